@@ -1,0 +1,58 @@
+import type { Adapter } from "../adapters/adapter.ts";
+import { InputError } from "../errors.ts";
+import type { AppendSummary } from "../store/mod.ts";
+import { say, withProgress } from "./output.ts";
+
+/** Runs an adapter into the store as one batch, and says what happened. */
+export async function runAdapter(
+  command: string,
+  options: { store: string; set?: string[] },
+  adapter: Adapter,
+): Promise<void> {
+  const [{ appendEvents }, { parseSettings }] = await Promise.all([
+    import("../store/mod.ts"),
+    import("../events/settings.ts"),
+  ]);
+  await runImport(options.store, (note, onProgress) => {
+    const settings = parseSettings(options.set ?? []);
+    return appendEvents(options.store, adapter({ settings, note }), { source: command, settings, onProgress });
+  });
+}
+
+/** Shows progress during an import, then its notes and counts. */
+export async function runImport(
+  store: string,
+  work: (note: (message: string) => void, onProgress: (text: string) => void) => Promise<AppendSummary>,
+): Promise<void> {
+  const notes = new Set<string>();
+  let summary: AppendSummary;
+  try {
+    summary = await withProgress("Importing", (update) => work((message) => notes.add(message), update));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(error.message, `Nothing was written. ${error.advice ?? ""}`.trim());
+  } finally {
+    for (const note of notes) say(`note: ${note}`);
+  }
+  say(describeAppend(summary, store));
+}
+
+/** The counts of an import, for a person. */
+export function describeAppend(summary: AppendSummary, store: string): string {
+  const lines = [
+    `Episodes: ${summary.episodesAdded} added, ${summary.episodesPresent} already present.`,
+    summary.episodesAdded > 0 &&
+    `  Of those added, ${summary.withoutConfidence} without a confidence, ${summary.withoutOutcome} without an outcome.`,
+    `Outcomes: ${summary.outcomesAdded} added, ${summary.outcomesPresent} already present.`,
+    summary.outcomesCorrecting > 0 && `  ${summary.outcomesCorrecting} corrected an earlier outcome.`,
+    summary.outcomesWaiting > 0 &&
+    `  ${summary.outcomesWaiting} match no stored episode, and count only once it arrives. Check the ids if none will.`,
+    summary.outcomesOutranked > 0 &&
+    `  ${summary.outcomesOutranked} had no effect, because a later correction or a higher outcome_cycle stands. ` +
+      "To change that, give a higher outcome_cycle.",
+    summary.batch === undefined
+      ? `Nothing new: ${store} is unchanged.`
+      : `Stored as batch ${summary.batch} in ${store}.`,
+  ];
+  return lines.filter(Boolean).join("\n");
+}

@@ -1,0 +1,71 @@
+import { Command, CommanderError, type CommandUnknownOpts } from "@commander-js/extra-typings";
+import manifest from "../../deno.json" with { type: "json" };
+import { InputError, messageOf } from "../errors.ts";
+import { say } from "./output.ts";
+
+type CommandModule = { register(parent: Command): void };
+
+// A module is loaded only when its command is named, or for the overall help.
+const COMMANDS: [names: string[], load: () => Promise<CommandModule>][] = [
+  [["ingest"], () => import("./ingest.ts")],
+  [["import"], () => import("./import.ts")],
+  [["sql"], () => import("./sql.ts")],
+  [["views"], () => import("./views.ts")],
+  [["export"], () => import("./export.ts")],
+  [["thresholds", "compare", "benefit"], () => import("./decisions.ts")],
+  [["report"], () => import("./report.ts")],
+  [["gate"], () => import("./gate.ts")],
+  [["verify"], () => import("./verify.ts")],
+  [["schema"], () => import("./schema.ts")],
+  [["bench"], () => import("./bench.ts")],
+  [["metad"], () => import("./metad.ts")],
+  [["run"], () => import("./run.ts")],
+  [["silence"], () => import("./silence.ts")],
+  [["audit"], () => import("./audit.ts")],
+];
+
+/** The command line, with every command or only the one named. */
+export async function buildProgram(name?: string): Promise<Command> {
+  const program = new Command("metacog")
+    .description("Measures whether an AI agent knows when it is wrong.")
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride();
+  const named = COMMANDS.filter(([names]) => names.includes(name ?? ""));
+  for (const [, load] of named.length ? named : COMMANDS) (await load()).register(program);
+  acceptStoreEverywhere(program);
+  return program;
+}
+
+/** Runs one command. Exit code 0: done. 1: a check did not pass. 2: bad input or usage. */
+export async function main(args: string[]): Promise<void> {
+  try {
+    const program = await buildProgram(args[0]);
+    program.hook("preAction", (_, command) => dropUnusedPermissions(command));
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    Deno.exitCode = reported(error);
+  }
+}
+
+function acceptStoreEverywhere(command: CommandUnknownOpts): void {
+  if (command.commands.length) return command.commands.forEach(acceptStoreEverywhere);
+  if (command.options.some((option) => option.long === "--store")) return;
+  command.addOption(command.createOption("--store <dir>").hideHelp());
+}
+
+// Only a command that was given an endpoint may use the network, and only two start programs.
+function dropUnusedPermissions(command: CommandUnknownOpts): void {
+  if (command.getOptionValue("endpoint") === undefined) Deno.permissions.revokeSync({ name: "net" });
+  if (!["run", "audit"].includes(command.name())) Deno.permissions.revokeSync({ name: "run" });
+}
+
+function reported(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  // The reader of a pipe, such as `head`, has all it wants.
+  if (error instanceof Deno.errors.BrokenPipe) return 0;
+  say(`error: ${messageOf(error)}`);
+  if (error instanceof InputError && error.advice) say(`  ${error.advice}`);
+  if (Deno.env.get("METACOG_DEBUG")) console.error(error);
+  return 2;
+}

@@ -1,0 +1,37 @@
+import { InvalidArgumentError, Option } from "@commander-js/extra-typings";
+
+/** `--store DIR`, for every command that reads or writes episodes. */
+export function storeOption(): Option<"--store <dir>", undefined, string> {
+  return new Option("--store <dir>", "the store's folder").env("METACOG_STORE").default(".metacog" as string);
+}
+
+/** `--format`, for every command that prints rows. */
+// deno-lint-ignore explicit-module-boundary-types
+export function formatOption() {
+  return new Option("--format <format>", "how to print rows")
+    .choices(["table", "csv", "json", "markdown"] as const).default("table" as const);
+}
+
+/** `--set FIELD=VALUE`, repeatable. `parseSettings` turns the list into episode fields. */
+export function setOption(): Option<"--set <field=value>", undefined, string[], string[]> {
+  return new Option("--set <field=value>", "give every episode this value, such as model=gpt-4o (repeatable)")
+    .argParser(collect).default([] as string[], "none");
+}
+
+/** Gathers a repeatable option. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** A parser for a numeric option. `expectation` completes "It must be ...". */
+export function numberWhere(expectation: string, isAllowed: (value: number) => boolean): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === "" ? NaN : Number(text);
+    if (!Number.isFinite(value) || !isAllowed(value)) throw new InvalidArgumentError(`It must be ${expectation}.`);
+    return value;
+  };
+}
+
+export const positiveInteger = numberWhere("a whole number above 0", (value) => Number.isInteger(value) && value > 0);
+export const positiveNumber = numberWhere("a number above 0", (value) => value > 0);
+export const fraction = numberWhere("a number between 0 and 1", (value) => value > 0 && value < 1);

@@ -1,0 +1,43 @@
+/**
+ * Data goes to stdout; progress and messages go to stderr.
+ *
+ * @module
+ */
+import type { Format, Table } from "../text/formats.ts";
+
+/** Writes all of the text to stdout. */
+export function print(text: string): void {
+  const bytes = new TextEncoder().encode(text);
+  for (let written = 0; written < bytes.length;) written += Deno.stdout.writeSync(bytes.subarray(written));
+}
+
+/** Prints rows in the chosen format, fitted to the terminal if there is one. */
+export async function printTable(table: Table, format: Format): Promise<void> {
+  const { formatTable } = await import("../text/formats.ts");
+  print(formatTable(table, format, terminalWidth()));
+}
+
+/** A message for the person at the terminal. */
+export function say(message: string): void {
+  console.error("%s", message.replace(/[^\P{Cc}\n\t]/gu, "?"));
+}
+
+/** Shows a spinner while long work runs, on a terminal only. `work` may update its text. */
+export async function withProgress<T>(text: string, work: (update: (text: string) => void) => Promise<T>): Promise<T> {
+  if (!Deno.stderr.isTerminal()) return await work(() => {});
+  const { default: yoctoSpinner } = await import("yocto-spinner");
+  const spinner = yoctoSpinner({ text });
+  const delay = setTimeout(() => spinner.start(), 400);
+  try {
+    return await work((next) => (spinner.text = next));
+  } finally {
+    clearTimeout(delay);
+    spinner.stop();
+  }
+}
+
+function terminalWidth(): number {
+  const declared = Number(Deno.env.get("COLUMNS"));
+  if (declared >= 20) return declared;
+  return Deno.stdout.isTerminal() ? Math.max(20, Deno.consoleSize().columns || 80) : Infinity;
+}

@@ -1,0 +1,134 @@
+/**
+ * Reads JSON and JSON Lines within stated limits, with errors that name the file and line.
+ *
+ * @module
+ */
+import { InputError, messageOf } from "../errors.ts";
+
+export const FILE_LIMITS = {
+  /** A file that is parsed as one JSON value. */
+  documentBytes: 256 * 2 ** 20,
+  /** One line of another system's log, which may hold prompts and replies. */
+  lineBytes: 64 * 2 ** 20,
+  nesting: 200,
+} as const;
+
+/** One line that is not blank. The first line of a file is number 1. */
+export interface Line {
+  text: string;
+  number: number;
+}
+
+/** How a path appears in messages. */
+export function displayName(path: string): string {
+  return path === "-" ? "stdin" : path;
+}
+
+/** Opens a file for reading, or says why not. */
+export async function openInput(path: string): Promise<Deno.FsFile> {
+  try {
+    if ((await Deno.stat(path)).isDirectory) throw new InputError(`${path} is a folder, not a file`);
+    return await Deno.open(path);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    if (error instanceof Deno.errors.NotFound) throw new InputError(`${path}: no such file`, "Check the path.");
+    throw new InputError(`${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+/** A whole UTF-8 file, without its byte-order mark. */
+export async function readText(path: string): Promise<string> {
+  let text = "";
+  for await (const piece of textPieces(path)) {
+    text += piece;
+    if (text.length > FILE_LIMITS.documentBytes) {
+      throw new InputError(`${path} is over the limit of ${FILE_LIMITS.documentBytes / 2 ** 20} MiB`, "Split it.");
+    }
+  }
+  return text;
+}
+
+/** A file that holds one JSON value. */
+export async function readJson(path: string): Promise<unknown> {
+  return parseJson(await readText(path), displayName(path));
+}
+
+/** The values of a JSON Lines file, each with its `file:line`. */
+export async function* readJsonLines(path: string): AsyncGenerator<{ value: unknown; where: string }> {
+  for await (const lines of readLineGroups(path)) {
+    for (const line of lines) {
+      const where = `${displayName(path)}:${line.number}`;
+      yield { value: parseJson(line.text, where), where };
+    }
+  }
+}
+
+/** The lines of a file (`-` is stdin), many at a time, because a promise per line costs more than parsing it. */
+export async function* readLineGroups(path: string, maxBytes: number = FILE_LIMITS.lineBytes): AsyncGenerator<Line[]> {
+  let number = 0;
+  let unfinished = "";
+  const refuseIfLong = (text: string, lineNumber: number): void => {
+    if (text.length <= maxBytes) return;
+    throw new InputError(
+      `${displayName(path)}:${lineNumber}: the line is over the limit of ${maxBytes} bytes`,
+      "JSON Lines holds one record on each line.",
+    );
+  };
+  for await (const piece of textPieces(path)) {
+    const texts = piece.split("\n");
+    texts[0] = unfinished + texts[0];
+    unfinished = texts.pop()!;
+    const lines: Line[] = [];
+    for (const text of texts) {
+      refuseIfLong(text, ++number);
+      if (/\S/.test(text)) lines.push({ text, number });
+    }
+    yield lines;
+    refuseIfLong(unfinished, number + 1);
+  }
+  if (/\S/.test(unfinished)) yield [{ text: unfinished, number: number + 1 }];
+}
+
+/** `JSON.parse` within the nesting limit, with an error that says where. */
+export function parseJson(text: string, where: string): unknown {
+  if (isNestedTooDeeply(text)) {
+    throw new InputError(`${where}: JSON is nested beyond the limit of ${FILE_LIMITS.nesting} levels`);
+  }
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const reason = messageOf(error);
+    const position = Number(/position (\d+)/.exec(reason)?.[1]);
+    if (/end of JSON/.test(reason) || position >= text.trimEnd().length) {
+      throw new InputError(`${where}: the JSON is cut off`, "Wait until the file is complete, or copy it again.");
+    }
+    throw new InputError(`${where}: not valid JSON (${reason.replace(/\s+/g, " ")})`);
+  }
+}
+
+function isNestedTooDeeply(text: string): boolean {
+  // Short text cannot nest deeply enough to do harm, and most lines are short.
+  if (text.length < 2048) return false;
+  let depth = 0;
+  let isInString = false;
+  for (let index = 0; index < text.length; index++) {
+    const character = text[index];
+    if (isInString) {
+      if (character === "\\") index++;
+      else if (character === '"') isInString = false;
+    } else if (character === '"') isInString = true;
+    else if (character === "]" || character === "}") depth--;
+    else if ((character === "[" || character === "{") && ++depth > FILE_LIMITS.nesting) return true;
+  }
+  return false;
+}
+
+async function* textPieces(path: string): AsyncGenerator<string> {
+  const bytes = path === "-" ? Deno.stdin.readable : (await openInput(path)).readable;
+  try {
+    yield* bytes.pipeThrough(new TextDecoderStream("utf-8", { fatal: true }));
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    throw new InputError(`${displayName(path)} is not UTF-8 text`, "Check that it is the right file, saved as UTF-8.");
+  }
+}

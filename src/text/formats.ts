@@ -1,0 +1,93 @@
+/**
+ * Rows as a terminal table, CSV, JSON or Markdown. Users' text stays text in each.
+ *
+ * @module
+ */
+import { stringify } from "csv-stringify/sync";
+import { terminalTable } from "./terminal_table.ts";
+
+export type Cell = string | number | bigint | boolean | null | Cell[] | { [key: string]: Cell };
+export type Format = "table" | "csv" | "json" | "markdown";
+
+/** Column names are kept apart from the rows, so that an empty result still has a header. */
+export interface Table {
+  columns: string[];
+  rows: Cell[][];
+}
+
+/** Objects as a table. Columns default to the keys of the first; a missing value is null. */
+export function toTable(records: readonly object[], columns: string[] = Object.keys(records[0] ?? {})): Table {
+  return { columns, rows: records.map((record) => columns.map((name) => Reflect.get(record, name) ?? null)) };
+}
+
+/**
+ * Text that ends with a newline. CSV and JSON keep full precision; the other two round for reading.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * assert.equal(formatTable({ columns: ["model", "n"], rows: [["=1+1", -2]] }, "csv"), "model,n\n'=1+1,-2\n");
+ * ```
+ */
+export function formatTable(table: Table, format: Format, width: number = Infinity): string {
+  switch (format) {
+    case "csv":
+      return csvLines([table.columns, ...table.rows]);
+    case "json":
+      return table.rows.length ? `[\n${table.rows.map((row) => jsonRow(table.columns, row)).join(",\n")}\n]\n` : "[]\n";
+    case "markdown":
+      return markdownTable(table);
+    case "table":
+      return terminalTable(table.columns, table.rows.map((row) => row.map(readable)), numericColumns(table), width);
+  }
+}
+
+/** CSV rows. Text that a spreadsheet would run as a formula gets a leading apostrophe; numbers never do. */
+export function csvLines(rows: Cell[][]): string {
+  const field = (cell: Cell): string => {
+    if (cell === null) return "";
+    if (typeof cell === "string") return /^[=+\-@\t\r]/.test(cell) ? `'${cell}` : cell;
+    return typeof cell === "object" ? jsonValue(cell) : String(cell);
+  };
+  return stringify(rows.map((row) => row.map(field)));
+}
+
+/** One row as a JSON object. */
+export function jsonRow(columns: string[], row: Cell[]): string {
+  return `{${columns.map((name, index) => `${JSON.stringify(name)}:${jsonValue(row[index] ?? null)}`).join(",")}}`;
+}
+
+function jsonValue(cell: Cell): string {
+  if (typeof cell === "bigint") return String(cell);
+  if (Array.isArray(cell)) return `[${cell.map(jsonValue).join(",")}]`;
+  return cell !== null && typeof cell === "object"
+    ? jsonRow(Object.keys(cell), Object.values(cell))
+    : JSON.stringify(cell);
+}
+
+/** Text that Markdown shows as written, on one line. */
+export function escapeMarkdown(text: string): string {
+  return text
+    .replace(/[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
+    .replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")
+    .replace(/\s*[\r\n]\s*/g, " ");
+}
+
+function markdownTable(table: Table): string {
+  const line = (cells: string[]): string => `| ${cells.join(" | ")} |\n`;
+  return line(table.columns.map(escapeMarkdown)) +
+    line(numericColumns(table).map((isNumeric) => (isNumeric ? "---:" : "---"))) +
+    table.rows.map((row) => line(row.map((cell) => escapeMarkdown(readable(cell))))).join("");
+}
+
+function numericColumns({ columns, rows }: Table): boolean[] {
+  return columns.map((_, index) => rows.some((row) => ["number", "bigint"].includes(typeof row[index])));
+}
+
+/** A cell for a person to read. Rounding never turns a number into a whole one: 0.9999993 is not shown as 1. */
+export function readable(cell: Cell): string {
+  if (typeof cell !== "number") return typeof cell === "string" ? cell : jsonValue(cell);
+  if (Number.isInteger(cell) || !Number.isFinite(cell)) return String(cell);
+  const rounded = Number(Math.abs(cell) < 0.01 ? cell.toPrecision(3) : cell.toFixed(4));
+  return String(Number.isInteger(rounded) ? Number(cell.toPrecision(12)) : rounded);
+}
