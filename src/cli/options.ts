@@ -6,7 +6,6 @@ export function storeOption(): Option<"--store <dir>", undefined, string> {
 }
 
 /** `--format`, for every command that prints rows. */
-// deno-lint-ignore explicit-module-boundary-types
 export function formatOption() {
   return new Option("--format <format>", "how to print rows")
     .choices(["table", "csv", "json", "markdown"] as const).default("table" as const);
