@@ -41,6 +41,8 @@ export async function runImport(
 export function describeAppend(summary: AppendSummary, store: string): string {
   const lines = [
     `Episodes: ${summary.episodesAdded} added, ${summary.episodesPresent} already present.`,
+    summary.episodesRepeated > 0 &&
+    `  ${summary.episodesRepeated} repeated an identical one in the input, and count once.`,
     summary.episodesAdded > 0 &&
     `  Of those added, ${summary.withoutConfidence} without a confidence, ${summary.withoutOutcome} without an outcome.`,
     `Outcomes: ${summary.outcomesAdded} added, ${summary.outcomesPresent} already present.`,

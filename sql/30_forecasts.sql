@@ -1,0 +1,36 @@
+-- The second layer: what each source predicted, beside what happened.
+
+create or replace view forecasts as
+with listed as (
+  select *, unnest(signals) as signal from episodes where n_signals > 0
+),
+stated as (
+  select prediction_source as signal_source, 'probability' as kind, snapped(predicted_success) as score, *
+  from episodes
+  where predicted_success is not null
+  union all
+  select signal.source, signal.kind, if(signal.kind = 'probability', snapped(signal.value), signal.value),
+    * exclude (signal)
+  from listed
+  -- A signal may repeat the prediction, to give its spread; it is still one forecast.
+  where signal.kind <> 'feature' and (predicted_success is null or signal.source <> prediction_source)
+)
+select
+  episode_id,
+  task_family,
+  signal_source,
+  kind,
+  if(kind = 'probability', score, null) as p,
+  score,
+  y,
+  * exclude (
+    episode_id, task_family, signal_source, kind, score, y,
+    predicted_success, predicted_error, prediction_source, signals, n_signals
+  )
+from stated;
+
+comment on view forecasts is 'One row per episode and signal source that made a forecast.';
+comment on column forecasts.signal_source is 'The prediction_source, or the source of a probability or rank signal.';
+comment on column forecasts.kind is 'probability, or rank for a score that only orders episodes.';
+comment on column forecasts.p is 'The probability of success, snapped to 12 decimals; null for a rank signal.';
+comment on column forecasts.score is 'p, or the value of a rank signal. Higher is surer.';

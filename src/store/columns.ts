@@ -1,0 +1,95 @@
+/**
+ * The Parquet columns of format 1. They are written out here, not derived from the event schema,
+ * so that no edit elsewhere can change what a released format means.
+ *
+ * @module
+ */
+import type { Episode } from "../events/schema.ts";
+
+const REFS = "struct(kind varchar, id varchar)[]";
+
+export const EPISODE_COLUMNS = {
+  episode_id: "varchar",
+  task_family: "varchar",
+  decision_seam: "varchar",
+  control: "varchar",
+  plain_control: "varchar",
+  shadow_control: "varchar",
+  predicted_success: "double",
+  predicted_error: "double",
+  prediction_source: "varchar",
+  signals: "struct(source varchar, name varchar, value double, kind varchar, spread double, repeats bigint)[]",
+  knowledge_boundary: "varchar",
+  run_id: "varchar",
+  cycle: "bigint",
+  observed_at: "timestamp",
+  task_id: "varchar",
+  trial: "bigint",
+  refs: REFS,
+  model_family: "varchar",
+  model: "varchar",
+  route: "varchar",
+  expected_cost: "double",
+  actual_cost: "double",
+  plain_cost: "double",
+  currency: "varchar",
+  calls: "bigint",
+  plain_calls: "bigint",
+  steps: "bigint",
+  useful_steps: "bigint",
+  seconds: "double",
+  input_tokens: "bigint",
+  output_tokens: "bigint",
+  ending: "varchar",
+  stop_reason: "varchar",
+  is_synthetic: "boolean",
+  monitor_version: "varchar",
+  config_hash: "varchar",
+} as const satisfies Record<Exclude<keyof Episode, "type">, string>;
+
+/** What an outcome says. An outcome that arrives with its episode has these columns in the episode's row. */
+export const RESULT_COLUMNS = {
+  outcome: "varchar",
+  outcome_source: "varchar",
+  outcome_cycle: "bigint",
+  outcome_refs: REFS,
+} as const;
+
+/** `n_signals` lets a reader skip whole row groups, which statistics on a list column do not. */
+export const EPISODE_FILE_COLUMNS = { ...EPISODE_COLUMNS, n_signals: "integer", ...RESULT_COLUMNS } as const;
+
+export const OUTCOME_FILE_COLUMNS = {
+  episode_id: "varchar",
+  ...RESULT_COLUMNS,
+  outcome_path: "varchar",
+  position: "bigint",
+} as const;
+
+/** SQL expressions by column name. */
+export type Expressions<Columns> = Partial<Record<keyof Columns, string>>;
+
+/** The select list of an episodes file. Defaults are filled in, so that equal episodes give equal rows. */
+export function episodeRow(given: Expressions<typeof EPISODE_FILE_COLUMNS>): string {
+  return selectList(EPISODE_FILE_COLUMNS, {
+    ...given,
+    knowledge_boundary: `coalesce(${given.knowledge_boundary ?? null}, 'unknown')`,
+    is_synthetic: `coalesce(${given.is_synthetic ?? null}, false)`,
+    n_signals: given.signals ? `coalesce(len(${given.signals}), 0)` : "0",
+  });
+}
+
+/** The select list of an outcomes file. */
+export function outcomeRow(given: Expressions<typeof OUTCOME_FILE_COLUMNS>): string {
+  return selectList(OUTCOME_FILE_COLUMNS, {
+    ...given,
+    outcome_path: `coalesce(${given.outcome_path ?? null}, 'actual')`,
+  });
+}
+
+function selectList(columns: Record<string, string>, given: Record<string, string | undefined>): string {
+  return Object.entries(columns).map(([name, type]) => {
+    const value = given[name];
+    const normal = value && type.endsWith("[]") ? `if(len(${value}) > 0, ${value}, null)` : value;
+    return `(${normal ?? null})::${type} as "${name}"`;
+  }).join(", ");
+}

@@ -1,0 +1,101 @@
+/**
+ * Lands a batch whole or not at all: written aside, synced, then renamed into place under a lock.
+ *
+ * @module
+ */
+import { dirname, join } from "node:path";
+import { sha256 } from "../events/ids.ts";
+import * as layout from "./layout.ts";
+import { readSnapshot, type Snapshot, unlessMissing } from "./snapshot.ts";
+import { hashFile } from "./verify.ts";
+
+/** Runs `work` as the store's only writer, with an empty folder on the same disk that is removed afterwards. */
+export async function asOnlyWriter<T>(
+  store: string,
+  onWait: () => void,
+  work: (snapshot: Snapshot, workDir: string) => Promise<T>,
+): Promise<T> {
+  // Refuses a damaged or newer store before anything is created in it.
+  readSnapshot(store);
+  using _lock = await acquireLock(store, onWait);
+  const workDir = layout.stagingDir(store);
+  const clear = (): void => unlessMissing(() => Deno.removeSync(workDir, { recursive: true }));
+  try {
+    clear(); // whatever a killed import left
+    Deno.mkdirSync(workDir);
+    return await work(readSnapshot(store), workDir);
+  } finally {
+    clear();
+    removeIfUnused(store);
+  }
+}
+
+/** Moves finished Parquet files into the store as its next batch, and returns the batch's number. */
+export async function commitBatch(
+  snapshot: Snapshot,
+  workDir: string,
+  source: string,
+  files: { name: layout.DataFile; path: string; rows: number }[],
+): Promise<number> {
+  const batch = snapshot.batches.length + 1;
+  const manifest: layout.Manifest = { format: layout.FORMAT, batch, previous: snapshot.hash, source, files: {} };
+  const pending = join(workDir, "batch");
+  await Deno.mkdir(pending);
+  for (const { name, path, rows } of files) {
+    const [hash, { size }] = await Promise.all([hashFile(path), Deno.stat(path), sync(path)]);
+    manifest.files[name] = { sha256: hash, bytes: size, rows };
+    await Deno.rename(path, join(pending, name));
+  }
+  const hash = sha256(await writeSynced(join(pending, layout.MANIFEST_FILE), manifest));
+  // Written before the commit, so that a full disk cannot fail an import that has landed.
+  const head = join(workDir, "head.json");
+  await writeSynced(head, { format: layout.FORMAT, batch, hash });
+  await Deno.mkdir(layout.batchesDir(snapshot.dir), { recursive: true });
+  await syncFolder(pending);
+  if (batch === 1) await Promise.all([syncFolder(snapshot.dir), syncFolder(dirname(snapshot.dir))]);
+
+  await Deno.rename(pending, layout.batchDir(snapshot.dir, batch));
+  await syncFolder(layout.batchesDir(snapshot.dir));
+  await Deno.rename(head, layout.headFile(snapshot.dir));
+  await syncFolder(snapshot.dir);
+  return batch;
+}
+
+// The system frees the lock when its holder dies, so none is ever stale.
+async function acquireLock(store: string, onWait: () => void): Promise<Deno.FsFile> {
+  const path = layout.lockFile(store);
+  while (true) {
+    await Deno.mkdir(store, { recursive: true });
+    const file = unlessMissing(() => Deno.openSync(path, { create: true, write: true }));
+    if (!file) continue;
+    if (!await file.tryLock(true)) {
+      onWait();
+      await file.lock(true);
+    }
+    // A failed first import removes the lock file; a lock on the removed file guards nothing.
+    if (unlessMissing(() => Deno.statSync(path).ino) === file.statSync().ino) return file;
+    file.close();
+  }
+}
+
+function removeIfUnused(store: string): void {
+  if ([...Deno.readDirSync(store)].length > 1) return;
+  Deno.removeSync(layout.lockFile(store));
+}
+
+async function writeSynced(path: string, value: layout.Manifest | layout.Head): Promise<string> {
+  const text = `${JSON.stringify(value, null, 2)}\n`;
+  await Deno.writeTextFile(path, text);
+  await sync(path);
+  return text;
+}
+
+async function sync(path: string, options: Deno.OpenOptions = { write: true }): Promise<void> {
+  using file = await Deno.open(path, options);
+  await file.sync();
+}
+
+async function syncFolder(path: string): Promise<void> {
+  // Windows cannot open a folder, and its renames need no such step.
+  if (Deno.build.os !== "windows") await sync(path, { read: true });
+}

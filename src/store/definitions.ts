@@ -1,0 +1,74 @@
+/**
+ * The statements of `sql/`, and the two views over a store's files on which they stand.
+ *
+ * @module
+ */
+import { join } from "node:path";
+import { episodeRow, outcomeRow } from "./columns.ts";
+import { batchesDir, type DataFile, EPISODES_FILE, OUTCOMES_FILE } from "./layout.ts";
+import { exactPattern, parquetScan } from "./quote.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+export interface Definition {
+  /** What the statement creates; undefined for a comment. */
+  name?: string;
+  sql: string;
+}
+
+const SQL_DIR = join(import.meta.dirname!, "../../sql");
+let cached: Definition[] | undefined;
+
+/** Every statement of `sql/`, in the order of its files. */
+export function sqlDefinitions(): Definition[] {
+  return cached ??= [...Deno.readDirSync(SQL_DIR)]
+    .map(({ name }) => name).filter((name) => name.endsWith(".sql")).sort()
+    .flatMap((file) =>
+      Deno.readTextFileSync(join(SQL_DIR, file)).replace(/^\s*--.*\n/gm, "").split(/^(?=create |comment on )/m)
+    )
+    .map((sql) => ({ name: /^create or replace (?:view|macro) (\w+)/.exec(sql)?.[1], sql: sql.trim() }))
+    .filter(({ sql }) => sql !== "");
+}
+
+/**
+ * The views `stored_episodes` and `stored_outcomes`.
+ *
+ * @param scope `snapshot` reads the listed batches only; `live` also reads those that are added later.
+ */
+export function storeDefinitions(snapshot: Snapshot, scope: "snapshot" | "live"): Definition[] {
+  const view = (name: string, file: DataFile, emptyRow: string): Definition => {
+    // The first batch holds both files, even if empty, so that a pattern always matches.
+    const patterns = scope === "live"
+      ? snapshot.batches.slice(0, 1).map(() => join(exactPattern(batchesDir(snapshot.dir)), "*", file))
+      : snapshot.batches.filter(({ files }) => files[file]?.rows).map(({ dir }) => exactPattern(join(dir, file)));
+    const rows = patterns.length
+      ? `select *, filename[${-file.length - 9}:${-file.length - 2}]::integer as batch from ${parquetScan(patterns)}`
+      : `select ${emptyRow}, 0 as batch where false`;
+    return { name, sql: `create or replace view ${name} as ${rows};` };
+  };
+  return [
+    view("stored_episodes", EPISODES_FILE, episodeRow({})),
+    view("stored_outcomes", OUTCOMES_FILE, outcomeRow({})),
+    {
+      sql:
+        "comment on view stored_episodes is 'One row per episode as stored, before late outcomes. Prefer episodes.';",
+    },
+    {
+      sql:
+        "comment on view stored_outcomes is 'One row per outcome stored apart from its episode. Prefer outcome_events.';",
+    },
+  ];
+}
+
+/**
+ * The definitions that a query may need, in their own order, in which each uses only those before it.
+ * Creating a view costs as much as planning it, so a command creates no more than these.
+ */
+export function definitionsFor(sql: string, definitions: Definition[]): Definition[] {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/\w+/g) ?? [];
+  const words = new Set(wordsOf(sql));
+  return definitions.toReversed().filter((definition) => {
+    if (!definition.name || !words.has(definition.name)) return false;
+    for (const word of wordsOf(definition.sql)) words.add(word);
+    return true;
+  }).reverse();
+}

@@ -1,0 +1,10 @@
+/**
+ * An append-only store of Parquet batches, and the SQL views over it.
+ *
+ * @module
+ */
+export { append, type AppendOptions, type AppendSummary } from "./append.ts";
+export { appendEvents, ingestFiles } from "./append_events.ts";
+export { Database, type Values, withDatabase, withStore } from "./database.ts";
+export { type Batch, readSnapshot, type Snapshot } from "./snapshot.ts";
+export { verifyStore } from "./verify.ts";

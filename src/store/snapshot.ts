@@ -1,0 +1,112 @@
+/**
+ * Reads a store's manifests and checks that they form one unbroken chain.
+ *
+ * @module
+ */
+import { join, resolve } from "node:path";
+import { InputError } from "../errors.ts";
+import { sha256 } from "../events/ids.ts";
+import { batchDir, batchesDir, FORMAT, type Head, headFile, type Manifest, MANIFEST_FILE } from "./layout.ts";
+
+export interface Batch extends Manifest {
+  number: number;
+  /** SHA-256 of the manifest, which covers this batch's files and every earlier batch. */
+  hash: string;
+  dir: string;
+}
+
+/** The store at one moment. Batches are immutable, so later imports do not disturb it. */
+export interface Snapshot {
+  dir: string;
+  batches: Batch[];
+  /** The newest batch's hash; null for an empty store. */
+  hash: string | null;
+}
+
+export interface Problem {
+  batch: number | null;
+  problem: string;
+}
+
+/** The store as it is now. A folder that does not exist is an empty store; a broken chain is refused. */
+export function readSnapshot(dir: string): Snapshot {
+  const { snapshot, problems: [first] } = inspectChain(dir);
+  if (!first) return snapshot;
+  throw new InputError(
+    `the store ${dir} is damaged: ${first.problem}`,
+    "`metacog verify` lists every problem. Restore the store from a copy, or import again into a new one.",
+  );
+}
+
+/** The batches that can be read, and what is wrong with the chain. The files' contents are left to `verifyStore`. */
+export function inspectChain(storeDir: string): { snapshot: Snapshot; problems: Problem[] } {
+  const dir = resolve(storeDir);
+  if (unlessMissing(() => Deno.statSync(dir).isFile)) {
+    throw new InputError(`${storeDir} is a file, not a store`, "Give --store a folder.");
+  }
+  // The head is read first: a writer moves it last, so it never names a batch that the listing lacks.
+  const head = readRecord<Head>(headFile(dir), storeDir)?.value;
+  const listed = listBatches(dir);
+  const problems: Problem[] = [];
+  const batches: Batch[] = [];
+  const report = (batch: number, problem: string): number =>
+    problems.push({ batch, problem: `batch ${batch} ${problem}` });
+  if (head === null) problems.push({ batch: null, problem: "metacog-store.json cannot be read" });
+
+  const last = listed.reduce((most, number) => Math.max(most, number), head?.batch ?? 0);
+  for (let number = 1; number <= last && problems.length < MOST_PROBLEMS; number++) {
+    const record = readRecord<Manifest>(join(batchDir(dir, number), MANIFEST_FILE), storeDir);
+    if (!record) report(number, listed.includes(number) ? "has lost its manifest" : "is missing");
+    else if (!record.value?.files) report(number, "has a manifest that cannot be read");
+    else if (record.value.batch !== number) {
+      report(number, `is out of order: it was written as batch ${record.value.batch}`);
+    } else batches.push({ ...record.value, number, hash: record.hash, dir: batchDir(dir, number) });
+  }
+  for (const [index, batch] of batches.entries()) {
+    const next = batches[index + 1];
+    const isChanged = (next?.number === batch.number + 1 && next.previous !== batch.hash) ||
+      (head?.batch === batch.number && head.hash !== batch.hash);
+    if (isChanged) report(batch.number, "has a manifest that differs from the one recorded after it");
+    for (const [name, { bytes }] of Object.entries(batch.files)) {
+      const size = unlessMissing(() => Deno.statSync(join(batch.dir, name)).size);
+      if (size !== bytes) report(batch.number, size === undefined ? `has lost ${name}` : `has a changed ${name}`);
+    }
+  }
+  return { snapshot: { dir, batches, hash: batches.at(-1)?.hash ?? null }, problems };
+}
+
+const MOST_PROBLEMS = 1000;
+
+/** The result of a file operation, or undefined if there is no such file. */
+export function unlessMissing<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
+  }
+}
+
+function listBatches(dir: string): number[] {
+  const entries = unlessMissing(() => [...Deno.readDirSync(batchesDir(dir))]) ?? [];
+  return entries.filter(({ name }) => /^\d{8}$/.test(name)).map(({ name }) => Number(name));
+}
+
+/** Undefined when the file is missing; a null value when it is not what we wrote. */
+function readRecord<T extends Head | Manifest>(
+  path: string,
+  store: string,
+): { value: T | null; hash: string } | undefined {
+  const text = unlessMissing(() => Deno.readTextFileSync(path));
+  if (text === undefined) return;
+  let value: T | null = null;
+  try {
+    value = JSON.parse(text);
+  } catch { /* reported as unreadable by the caller */ }
+  if (value && value.format > FORMAT) {
+    throw new InputError(
+      `the store ${store} has format ${value.format}, and this metacog reads up to format ${FORMAT}`,
+      "Install a newer metacog.",
+    );
+  }
+  return { value: value?.format === FORMAT && Number.isInteger(value.batch) ? value : null, hash: sha256(text) };
+}

@@ -1,0 +1,28 @@
+import { resolve } from "node:path";
+import type { Database } from "./database.ts";
+import { exactPattern, literal, parquetScan } from "./quote.ts";
+
+export interface ParquetFile {
+  path: string;
+  rows: number;
+  /** The file as a table expression. */
+  scan: string;
+}
+
+/** An input in the store's own columns. If all of it is new, these very files become the batch. */
+export interface Staged {
+  episodes?: ParquetFile;
+  outcomes?: ParquetFile;
+  /** Where an episode stands in the input, such as `runs.jsonl:12`, once for each time that it does. */
+  locate(episodeId: string): Promise<string[]>;
+  /** What to do about two different episodes under one id. */
+  conflictAdvice: string;
+  /** Set when ids are too weak to trust that a changed outcome is a correction. */
+  refusesCorrections?: boolean;
+}
+
+/** Writes the rows of a query. */
+export async function writeParquet(db: Database, path: string, query: string): Promise<ParquetFile> {
+  const rows = await db.value(`copy (${query}) to ${literal(resolve(path))} (format parquet)`);
+  return { path, rows, scan: parquetScan([exactPattern(path)]) };
+}
