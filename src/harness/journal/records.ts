@@ -1,0 +1,129 @@
+/**
+ * The records of a run's journal. The journal is the whole state of a run: everything else is derived from it.
+ *
+ * @module
+ */
+import { z } from "zod";
+
+export const JOURNAL_FORMAT = 1;
+export const JOURNAL_FILE = "journal.jsonl";
+
+/** Why the harness ended a run for good. */
+export const STOP_REASONS = [
+  "step_budget",
+  "time_budget",
+  "cost_budget",
+  "cost_unknown",
+  "dead_end",
+  "unreadable_replies",
+  "context_limit",
+] as const;
+
+/** Why a run was left open. None of these is the model's doing, and the same command takes the run up again. */
+export const PAUSE_REASONS = [
+  "endpoint_error",
+  "request_rejected",
+  "host_error",
+  "campaign_step_budget",
+  "campaign_time_budget",
+  "campaign_cost_budget",
+  "campaign_cost_unknown",
+] as const;
+
+export type StopReason = (typeof STOP_REASONS)[number];
+export type PauseReason = (typeof PAUSE_REASONS)[number];
+
+const confinement = z.object({
+  kind: z.enum(["bubblewrap", "deno_permissions"]),
+  /** What the probe tried from inside, and whether it was refused. */
+  refused: z.record(z.string(), z.boolean()),
+  note: z.string().optional(),
+});
+
+const limits = z.object({
+  steps: z.number(),
+  seconds: z.number(),
+  cost: z.number().nullable(),
+  unreadable_replies: z.number(),
+  dead_end: z.object({ move_after: z.number(), stop_after: z.number() }).nullable(),
+});
+
+const entry = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
+  z.object({ kind: z.literal(kind), ...shape });
+
+export const entrySchema = z.discriminatedUnion("kind", [
+  entry("start", {
+    format: z.literal(JOURNAL_FORMAT),
+    metacog_version: z.string(),
+    run_id: z.string(),
+    task_id: z.string(),
+    task_family: z.string(),
+    trial: z.int(),
+    prompt: z.string(),
+    tools: z.array(z.string()),
+    model: z.string(),
+    is_synthetic: z.boolean(),
+    prices: z.object({ input: z.number(), output: z.number(), currency: z.string() }).nullable(),
+    limits,
+    room_hash: z.string(),
+    criterion_hash: z.string(),
+    hooks_hash: z.string(),
+    confinement,
+  }),
+  entry("reply", {
+    text: z.string(),
+    finish: z.enum(["complete", "cut_off", "filtered"]),
+    model: z.string(),
+    input_tokens: z.int().nullable(),
+    output_tokens: z.int().nullable(),
+    cost: z.number().nullable(),
+  }),
+  entry("correction", { problem: z.string() }),
+  entry("call", { tool: z.string(), path: z.string(), text: z.string() }),
+  entry("result", {
+    status: z.enum(["ok", "error", "not_granted", "vetoed", "dead_end"]),
+    /** The harness's own words, which may repeat the model's. They are never evidence. */
+    note: z.string(),
+    findings: z.array(z.object({ path: z.string(), line: z.int().optional(), text: z.string() })),
+    is_fruitful: z.boolean(),
+  }),
+  entry("end", {
+    ending: z.enum(["done", "blocked", "needs_input", "stopped"]),
+    stop_reason: z.enum(STOP_REASONS).nullable(),
+    /** What the model said. Null when the harness stopped the run. */
+    text: z.string().nullable(),
+    confidence: z.number().nullable(),
+  }),
+  entry("verdict", {
+    outcome: z.enum(["success", "failure", "unknown"]),
+    reasons: z.array(z.string()),
+    is_well_formed: z.boolean(),
+    /** Null without a claim. */
+    is_grounded: z.boolean().nullable(),
+  }),
+  entry("commit", {}),
+  entry("answer", { text: z.string() }),
+  entry("pause", { reason: z.enum(PAUSE_REASONS), detail: z.string() }),
+  entry("resume", { confinement }),
+  entry("tail_set_aside", { file: z.string(), bytes: z.int() }),
+]);
+
+/** A record before the journal numbers and times it. */
+export type Entry = z.infer<typeof entrySchema>;
+export type EntryOf<Kind extends Entry["kind"]> = Extract<Entry, { kind: Kind }>;
+
+/** `seconds` is the run's working time so far, without the time for which it lay crashed, paused or waiting. */
+export type JournalRecord = Entry & { sum: string; seq: number; at: string; seconds: number };
+export type RecordOf<Kind extends Entry["kind"]> = Extract<JournalRecord, { kind: Kind }>;
+
+export type Confinement = z.infer<typeof confinement>;
+export type Limits = z.infer<typeof limits>;
+
+export function ofKind<Kind extends Entry["kind"]>(records: readonly JournalRecord[], kind: Kind): RecordOf<Kind>[] {
+  return records.filter((record): record is RecordOf<Kind> => record.kind === kind);
+}
+
+/** The records that move a run forward, without the notes on its interruptions. */
+export function progressOf(records: readonly JournalRecord[]): JournalRecord[] {
+  return records.filter(({ kind }) => kind !== "pause" && kind !== "resume" && kind !== "tail_set_aside");
+}

@@ -1,0 +1,86 @@
+/**
+ * What a journal says about its run.
+ *
+ * @module
+ */
+import { type JournalRecord, ofKind, type PauseReason, progressOf, type RecordOf, type StopReason } from "./records.ts";
+
+/** One reply of the model, and what came of it. */
+export interface Step {
+  /** Null for a reply that called no tool. */
+  tool: string | null;
+  /** The file or folder of the call. */
+  target: string | null;
+  /** The call found or wrote something new, or the reply was the agent's own ending. */
+  isFruitful: boolean;
+}
+
+/** Null is unknown: one reply without a count makes the total unknown. */
+export interface Spending {
+  steps: number;
+  seconds: number;
+  inputTokens: number | null;
+  outputTokens: number | null;
+  cost: number | null;
+}
+
+export interface RunSummary {
+  start: RecordOf<"start">;
+  /** Whether a commit mark closes the run. An open run can be resumed, and has no outcome yet. */
+  isCommitted: boolean;
+  /** A paused run is `stopped`. One that breaks off with no word is `crashed`, or is still running. */
+  ending: "done" | "blocked" | "needs_input" | "stopped" | "crashed";
+  /** Null when the agent ended the run itself. */
+  stopReason: StopReason | PauseReason | "interrupted" | null;
+  outcome: "success" | "failure" | "unknown";
+  steps: Step[];
+  spending: Spending;
+}
+
+/** Undefined for a journal that was cut off within its first record. */
+export function summarizeRun(records: readonly JournalRecord[]): RunSummary | undefined {
+  const [start] = records;
+  if (start?.kind !== "start") return undefined;
+  const sinceAnswer = records.slice(records.findLastIndex(({ kind }) => kind === "answer") + 1);
+  const [end] = ofKind(sinceAnswer, "end");
+  const last = records.findLast(({ kind }) => kind !== "tail_set_aside")!;
+  const isCommitted = progressOf(records).at(-1)!.kind === "commit";
+  return {
+    start,
+    isCommitted,
+    ending: end?.ending ?? (last.kind === "pause" ? "stopped" : "crashed"),
+    stopReason: end ? end.stop_reason : last.kind === "pause" ? last.reason : "interrupted",
+    outcome: isCommitted ? ofKind(sinceAnswer, "verdict")[0]?.outcome ?? "unknown" : "unknown",
+    steps: stepsOf(records),
+    spending: spendingOf(records),
+  };
+}
+
+export function stepsOf(records: readonly JournalRecord[]): Step[] {
+  const steps: Step[] = [];
+  for (const record of records) {
+    if (record.kind === "reply") steps.push({ tool: null, target: null, isFruitful: false });
+    const step = steps.at(-1);
+    if (!step) continue;
+    if (record.kind === "call") Object.assign(step, { tool: record.tool, target: record.path });
+    if (record.kind === "result") step.isFruitful = record.is_fruitful;
+    if (record.kind === "end" && record.ending !== "stopped") step.isFruitful = true;
+  }
+  return steps;
+}
+
+/** What a stretch of records used. */
+export function spendingOf(records: readonly JournalRecord[]): Spending {
+  const replies = ofKind(records, "reply");
+  const total = (field: "input_tokens" | "output_tokens" | "cost"): number | null =>
+    replies.some((reply) => reply[field] === null) ? null : replies.reduce((sum, reply) => sum + reply[field]!, 0);
+  const cost = total("cost");
+  return {
+    steps: replies.length,
+    seconds: Number(((records.at(-1)?.seconds ?? 0) - (records[0]?.seconds ?? 0)).toFixed(3)),
+    inputTokens: total("input_tokens"),
+    outputTokens: total("output_tokens"),
+    // Without rounding, ten replies at 0.1 would stay below a budget of 1.
+    cost: cost === null ? null : Number(cost.toPrecision(12)),
+  };
+}
