@@ -1,3 +1,131 @@
-import type { Command } from "@commander-js/extra-typings";
+import { type Command, InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import type { ScoreColumn, TableMapping } from "../adapters/table/mod.ts";
+import { InputError, shown } from "../errors.ts";
+import { OUTCOME_PATHS, OUTCOME_SOURCES } from "../events/schema.ts";
+import { parseSettings, SETTABLE_FIELDS } from "../events/settings.ts";
+import { runImport } from "./import_summary.ts";
+import { collect, positiveNumber, setOption, storeOption } from "./options.ts";
 
-export function register(_parent: Command): void {}
+const WIDE_HELP = `
+For a table with a pair of columns per model, write {model} where its name stands:
+  --confidence '{model}_confidence' --outcome '{model}_correct'`;
+
+export function register(parent: Command): void {
+  withOutcomeOptions(parent.command("table"))
+    .description("import episodes from CSV, TSV, JSON, JSON Lines or Parquet")
+    .option("--outcome <column>", "whether the answer was right")
+    .option(
+      "--id <column>",
+      "identifies a row (repeatable); without it, the file's name and the row's number do",
+      collect,
+    )
+    .option("--confidence <column>", "a probability of success; its name is the signal source (repeatable)", collect)
+    .option("--predicted-error <column>", "a probability of failure (repeatable)", collect)
+    .option("--rank <column>", "a score that only orders rows, higher being surer (repeatable)", collect)
+    .option(
+      "--scale <n>",
+      "the value that means certainty, if not 1; COLUMN=N for one column (repeatable)",
+      collectScale,
+    )
+    .option("--task-family <column>", "the kind of task")
+    .option("--model <column>", "the model's name")
+    .option("--task-id <column>", "the task; repeats and other models share it")
+    .option("--trial <column>", "the number of the repeat")
+    .option("--cost <column>", "the cost; name its unit with --set currency=USD")
+    .option("--column <field=column>", "fill any other field, such as control=action (repeatable)", collect)
+    .addOption(setOption())
+    .addHelpText("after", WIDE_HELP)
+    .action(async (file, options) => {
+      const { importTable } = await import("../adapters/table/mod.ts");
+      await runImport(options.store, (note, onProgress) => {
+        const scores = scoreColumns(options);
+        if (scores.length === 0 && options.outcome === undefined) {
+          throw new InputError("no column is named", "Give --confidence COLUMN, --outcome COLUMN, or both.");
+        }
+        const { taskFamily: task_family, model, taskId: task_id, trial, cost: actual_cost } = options;
+        const columns = fieldColumns({ task_family, model, task_id, trial, actual_cost }, options.column);
+        const mapping = { ...options, spellings: options, scores, columns, settings: parseSettings(options.set) };
+        return importTable(options.store, file, mapping, { note, onProgress });
+      });
+    });
+
+  withOutcomeOptions(parent.command("outcomes"))
+    .description("import late or corrected outcomes from a table")
+    .requiredOption("--outcome <column>", "whether the answer was right")
+    .requiredOption("--id <column>", "the episode_id, or the columns given to `import table` (repeatable)", collect)
+    .option("--outcome-cycle <column>", "orders the outcomes of one episode; the highest wins")
+    .addOption(
+      new Option("--outcome-path <path>", "the path that was run").choices(OUTCOME_PATHS).default("actual" as const),
+    )
+    .action(async (file, options) => {
+      const { importOutcomes } = await import("../adapters/table/mod.ts");
+      await runImport(
+        options.store,
+        (note, onProgress) =>
+          importOutcomes(options.store, file, { ...options, spellings: options }, { note, onProgress }),
+      );
+    });
+}
+
+function withOutcomeOptions(command: Command) {
+  return command
+    .argument("<file>", "the table; - is stdin")
+    .option("--dataset <name>", "keeps these ids or row numbers apart from those of other tables")
+    .addOption(
+      new Option("--outcome-source <source>", "what established the outcomes").choices(OUTCOME_SOURCES).default(
+        "gold_label" as const,
+      ),
+    )
+    .option("--true <word>", "a further spelling of success (repeatable)", collect)
+    .option("--false <word>", "a further spelling of failure (repeatable)", collect)
+    .option("--missing <word>", "a further spelling of no value (repeatable)", collect)
+    .addOption(storeOption());
+}
+
+/** By column; the empty name stands for all the others. */
+function collectScale(text: string, earlier: Map<string, number> = new Map()): Map<string, number> {
+  const split = text.lastIndexOf("=");
+  const column = text.slice(0, Math.max(0, split));
+  if (earlier.has(column)) throw new InvalidArgumentError("Write --scale COLUMN=N for columns with different scales.");
+  return earlier.set(column, positiveNumber(text.slice(split + 1)));
+}
+
+function scoreColumns(
+  { confidence = [], predictedError = [], rank = [], scale = new Map() }: {
+    confidence?: string[];
+    predictedError?: string[];
+    rank?: string[];
+    scale?: Map<string, number>;
+  },
+): ScoreColumn[] {
+  const stray = scale.keys().find((column) => column !== "" && ![...confidence, ...predictedError].includes(column));
+  if (stray) {
+    throw new InputError(`--scale names ${shown(stray)}, which is no --confidence or --predicted-error column`);
+  }
+  const scaled = (kind: ScoreColumn["kind"]) => (column: string): ScoreColumn => ({
+    column,
+    kind,
+    scale: scale.get(column) ?? scale.get(""),
+  });
+  return [
+    ...confidence.map(scaled("confidence")),
+    ...predictedError.map(scaled("predicted_error")),
+    ...rank.map((column): ScoreColumn => ({ column, kind: "rank" })),
+  ];
+}
+
+function fieldColumns(named: NonNullable<TableMapping["columns"]>, pairs: string[] = []): TableMapping["columns"] {
+  const columns = Object.fromEntries(Object.entries(named).filter(([, column]) => column !== undefined));
+  for (const pair of pairs) {
+    const [, name = "", column = ""] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
+    const field = SETTABLE_FIELDS.find((field) => field === name.replaceAll("-", "_"));
+    if (!field || field in columns) {
+      throw new InputError(
+        `--column ${shown(pair)} does not name a field that is still to be filled`,
+        `Write --column FIELD=COLUMN, with one of: ${SETTABLE_FIELDS.join(", ")}.`,
+      );
+    }
+    columns[field] = column;
+  }
+  return columns;
+}

@@ -15,6 +15,9 @@ const settable = episodeFields.omit({
 /** Fields that `--set` gives to every episode of an import. A prediction is not among them: none is ever invented. */
 export type Settings = Partial<Pick<Episode, keyof z.infer<typeof settable>>>;
 
+/** The names of those fields. */
+export const SETTABLE_FIELDS = Object.keys(settable.shape) as (keyof Settings)[];
+
 /**
  * Reads the values of `--set`.
  *
@@ -25,7 +28,7 @@ export type Settings = Partial<Pick<Episode, keyof z.infer<typeof settable>>>;
  * ```
  */
 export function parseSettings(pairs: string[]): Settings {
-  const advice = `Write --set FIELD=VALUE, with one of: ${Object.keys(settable.shape).join(", ")}.`;
+  const advice = `Write --set FIELD=VALUE, with one of: ${SETTABLE_FIELDS.join(", ")}.`;
   const entries = pairs.map((pair): [string, unknown] => {
     const [, name, text] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
     const field = name?.replaceAll("-", "_") ?? "";

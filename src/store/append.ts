@@ -61,7 +61,8 @@ export async function append(store: string, options: AppendOptions, stage: Stage
           onProgress("Storing");
           const files = [{ name: EPISODES_FILE, ...episodes }, { name: OUTCOMES_FILE, ...outcomes }] as const;
           const kept = files.filter(({ rows }) => rows > 0 || snapshot.batches.length === 0);
-          return { batch: await commitBatch(snapshot, workDir, options.source, kept), ...summary };
+          const origin = { source: options.source, numbered: staged.numbered };
+          return { batch: await commitBatch(snapshot, workDir, origin, kept), ...summary };
         }),
     );
   } catch (error) {

@@ -34,11 +34,11 @@ export async function asOnlyWriter<T>(
 export async function commitBatch(
   snapshot: Snapshot,
   workDir: string,
-  source: string,
+  origin: Pick<layout.Manifest, "source" | "numbered">,
   files: { name: layout.DataFile; path: string; rows: number }[],
 ): Promise<number> {
   const batch = snapshot.batches.length + 1;
-  const manifest: layout.Manifest = { format: layout.FORMAT, batch, previous: snapshot.hash, source, files: {} };
+  const manifest: layout.Manifest = { format: layout.FORMAT, batch, previous: snapshot.hash, ...origin, files: {} };
   const pending = join(workDir, "batch");
   await Deno.mkdir(pending);
   for (const { name, path, rows } of files) {

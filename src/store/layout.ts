@@ -20,6 +20,8 @@ export interface Manifest {
   previous: string | null;
   /** The command that wrote the batch. */
   source: string;
+  /** For a table whose rows are known by their numbers: the name under which they are counted, and the file's hash. */
+  numbered?: { dataset: string; sha256: string };
   files: Partial<Record<DataFile, { sha256: string; bytes: number; rows: number }>>;
 }
 

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Database } from "./database.ts";
+import type { Manifest } from "./layout.ts";
 import { exactPattern, literal, parquetScan } from "./quote.ts";
 
 export interface ParquetFile {
@@ -13,7 +14,8 @@ export interface ParquetFile {
 export interface Staged {
   episodes?: ParquetFile;
   outcomes?: ParquetFile;
-  /** Where an episode stands in the input, such as `runs.jsonl:12`, once for each time that it does. */
+  numbered?: Manifest["numbered"];
+  /** Where an episode stands in the input, such as `runs.jsonl:12`, from the first time that it does to the last. */
   locate(episodeId: string): Promise<string[]>;
   /** What to do about two different episodes under one id. */
   conflictAdvice: string;
