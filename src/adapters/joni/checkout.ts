@@ -1,0 +1,84 @@
+/**
+ * The files of a Joni checkout. Each is optional, and all are only ever opened for reading.
+ *
+ * @module
+ */
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { z } from "zod";
+import { InputError, messageOf } from "../../errors.ts";
+import { EVENT_LIMITS } from "../../events/limits.ts";
+import { readJsonLines } from "../../text/files.ts";
+import { parseWith } from "../../text/issues.ts";
+import type { Note } from "./decision.ts";
+
+const FILES = {
+  protocol: ["protocol/protocol.jsonl", "nothing shows which promotions a coherence verdict caused"],
+  journal: ["state/layer9.json", "no hypothesis, admission, method, trial or conflict episodes"],
+  extensions: ["state/extensions.json", "no coherence or commission episodes"],
+  calls: ["state/model_calls/calls.jsonl", "no call episodes"],
+  supervisor: ["state/metacognition.jsonl", "no episodes from Joni's own supervisor, which is off by default"],
+} as const;
+
+/** The path of each file that exists. */
+export type Checkout = Partial<Record<keyof typeof FILES, string>>;
+
+export const FOREIGN_ADVICE = "Check that this is Joni's file. If a newer Joni wrote it, install a newer metacog.";
+
+export const count = z.int().min(0).max(EVENT_LIMITS.magnitude);
+export const share = z.number().min(0).max(1);
+export const time = z.iso.datetime({ offset: true }).max(40);
+
+/** Finds the files, and reports those that are missing. */
+export function findFiles(dir: string, note: Note): Checkout {
+  const folder = statOf(dir);
+  if (!folder?.isDirectory) {
+    throw new InputError(
+      folder ? `${dir} is a file, not a folder` : `${dir}: no such folder`,
+      "Give the root of a Joni checkout: the folder that holds state/.",
+    );
+  }
+  const files = Object.entries(FILES).map(([role, [name, loss]]) => ({ role, name, loss, path: join(dir, name) }));
+  const present = files.filter(({ path }) => statOf(path));
+  if (present.length === 0) {
+    throw new InputError(
+      `${dir} is not a Joni checkout: it holds none of ${files.map(({ name }) => name).join(", ")}`,
+      "Give the folder that holds state/.",
+    );
+  }
+  for (const file of files) if (!present.includes(file)) note(`${file.name} is missing and was skipped: ${file.loss}.`);
+  return Object.fromEntries(present.map(({ role, path }) => [role, path]));
+}
+
+/** The default store lies in the current folder, which may be the checkout itself. */
+export function refuseStoreInside(dir: string, store: string): void {
+  if (!statOf(dir)?.isDirectory || !join(realPathOf(store), sep).startsWith(join(realPathOf(dir), sep))) return;
+  throw new InputError(
+    `the store ${store} lies inside ${dir}, and metacog never writes to a folder that it observes`,
+    "Give --store a folder outside the checkout.",
+  );
+}
+
+/** The checked lines of a log; none if the file is missing. */
+export async function readLog<Schema extends z.ZodType>(
+  path: string | undefined,
+  schema: Schema,
+): Promise<z.output<Schema>[]> {
+  const lines: z.output<Schema>[] = [];
+  if (path === undefined) return lines;
+  for await (const { value, where } of readJsonLines(path)) lines.push(parseWith(schema, value, where, FOREIGN_ADVICE));
+  return lines;
+}
+
+function statOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return;
+    throw new InputError(`${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+function realPathOf(path: string): string {
+  const absolute = resolve(path);
+  return statOf(absolute) ? Deno.realPathSync(absolute) : join(realPathOf(dirname(absolute)), basename(absolute));
+}

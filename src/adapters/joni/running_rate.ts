@@ -1,0 +1,23 @@
+/** The source of our own baseline. It is not a self-assessment by Joni. */
+export const RUNNING_RATE = "running_rate";
+
+/** The share of successes so far, by Laplace's rule. Read it before the outcome is recorded. */
+export class RunningRate {
+  successes = 0;
+  outcomes = 0;
+
+  get value(): number {
+    return (this.successes + 1) / (this.outcomes + 2);
+  }
+
+  record(isSuccess: boolean): void {
+    this.outcomes++;
+    if (isSuccess) this.successes++;
+  }
+}
+
+/** The rate of one group, which starts empty. */
+export function rateOf(rates: Map<string, RunningRate>, group: string): RunningRate {
+  if (!rates.has(group)) rates.set(group, new RunningRate());
+  return rates.get(group)!;
+}
