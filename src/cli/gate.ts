@@ -1,3 +1,60 @@
+import { statSync } from "node:fs";
 import type { Command } from "@commander-js/extra-typings";
+import { InputError } from "../errors.ts";
+import { printBrief } from "./brief_table.ts";
+import { formatOption, storeOption } from "./options.ts";
+import { print, say } from "./output.ts";
 
-export function register(_parent: Command): void {}
+// The sentences under the table give these once.
+const REPEATED = ["policy_verdict", "registration_hash"];
+
+export function register(program: Command): void {
+  const gate = program.command("gate")
+    .description("test whether a policy has earned a human review; nothing is ever switched on");
+
+  gate.command("example")
+    .description("print a policy to start from")
+    .action(() => print(Deno.readTextFileSync(new URL("../../fixtures/policies/joni.json", import.meta.url))));
+
+  gate.command("register")
+    .description("freeze a policy; only episodes that come later can speak for it")
+    .argument("<policy>", "a policy file (JSON)")
+    .addOption(storeOption())
+    .action(async (path, { store }) => {
+      const { readPolicy, registerPolicy } = await import("../gate/mod.ts");
+      const { registration, isNew } = await registerPolicy(store, await readPolicy(path));
+      const { policy, registered_at, start, hash } = registration;
+      say(`${isNew ? "Registered" : "Already registered:"} ${policy.name} at ${registered_at}.`);
+      say(`Evidence starts with batch ${start.batch + 1}. Give this hash to whoever will review the result:`);
+      print(`${hash}\n`);
+    });
+
+  gate.command("check")
+    .description("weigh the episodes since registration; exit 1 unless every policy checked is eligible for review")
+    .argument("[policy]", "a policy file or a registered name; by default, every registered policy")
+    .addOption(formatOption())
+    .addOption(storeOption())
+    .action(async (wanted, { format, store }) => {
+      const gates = await import("../gate/mod.ts");
+      const { withStore } = await import("../store/database.ts");
+      const results = await withStore(store, async (db) => {
+        if (wanted === undefined) return await gates.checkGates(db);
+        const isFile = /[./\\]/.test(wanted) || statSync(wanted, { throwIfNoEntry: false })?.isFile;
+        const registration = isFile
+          ? await gates.registrationOf(db.snapshot, await gates.readPolicy(wanted))
+          : await gates.readRegistration(db.snapshot, wanted);
+        return [await gates.checkGate(db, registration)];
+      });
+      if (results.length === 0) {
+        throw new InputError(`no policy is registered in ${store}`, "Run `metacog gate register POLICY.json` first.");
+      }
+      const table = gates.gateTable(results);
+      await printBrief(table, format, table.columns.filter((name) => !REPEATED.includes(name)));
+      for (const result of results) {
+        say(gates.describeGate(result).join("\n  "));
+        say(`  Registered at ${result.registration.registered_at} under ${result.registration.hash}.`);
+      }
+      if (results.length > 1) say("Each policy spends its own alpha: the more are tried, the likelier a lucky pass.");
+      if (results.some(({ verdict }) => verdict !== "eligible_for_human_review")) Deno.exitCode = 1;
+    });
+}

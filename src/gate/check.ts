@@ -1,0 +1,64 @@
+/**
+ * Weighs the episodes since a policy's registration. The tests themselves are in `sql/`.
+ *
+ * @module
+ */
+import type { Database } from "../store/database.ts";
+import { readRegistration, registeredNames, type Registration } from "./registrations.ts";
+
+/** One row of `gate_conditions()`. */
+export interface GateCondition {
+  task_family: string;
+  condition: "outcomes" | "beats_plain" | "beats_naive" | "safety" | "cost" | "liveness";
+  baseline: string | null;
+  status: "met" | "insufficient_evidence";
+  /** A count for `outcomes`, otherwise an e-value. */
+  evidence: number;
+  required: number;
+  n: number;
+  n_exact: number;
+  gain_min: number | null;
+  margin: number | null;
+}
+
+/** One row of `gate_intake()`. */
+export interface GateIntake {
+  task_family: string;
+  n_counted: number;
+  n_counted_without_signal: number;
+  n_counted_undated: number;
+  n_earlier: number;
+  n_undated: number;
+  n_synthetic: number;
+  n_repeats: number;
+}
+
+export interface GateResult {
+  registration: Registration;
+  /** There is no better result: nothing here switches a policy on. */
+  verdict: "eligible_for_human_review" | "insufficient_evidence";
+  /** The task families that meet every condition. */
+  familiesMet: string[];
+  conditions: GateCondition[];
+  intake: GateIntake[];
+}
+
+export async function checkGate(db: Database, registration: Registration): Promise<GateResult> {
+  const values = [JSON.stringify(registration)];
+  const conditions = await db.rows<GateCondition>("from gate_conditions($1)", values);
+  const intake = await db.rows<GateIntake>("from gate_intake($1)", values);
+  const familiesMet = [...Map.groupBy(conditions, ({ task_family }) => task_family)]
+    .filter(([, rows]) => rows.every(({ status }) => status === "met")).map(([family]) => family);
+  const isEligible = familiesMet.length >= registration.policy.min_families;
+  const verdict = isEligible ? "eligible_for_human_review" : "insufficient_evidence";
+  return { registration, verdict, familiesMet, conditions, intake };
+}
+
+/** The result of every policy registered in the store, by name. An edited registration is refused. */
+export async function checkGates(db: Database): Promise<GateResult[]> {
+  const results: GateResult[] = [];
+  for (const name of registeredNames(db.snapshot)) {
+    results.push(await checkGate(db, await readRegistration(db.snapshot, name)));
+  }
+  return results;
+}

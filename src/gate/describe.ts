@@ -1,0 +1,62 @@
+/**
+ * A gate's result as rows and as plain sentences. Neither is escaped for any format.
+ *
+ * @module
+ */
+import { type Table, toTable } from "../text/formats.ts";
+import type { GateIntake, GateResult } from "./check.ts";
+
+const LEFT_OUT = [
+  ["n_earlier", "from before registration"],
+  ["n_undated", "without observed_at"],
+  ["n_synthetic", "synthetic"],
+  ["n_repeats", "repeating a task"],
+] as const;
+
+/** One row per policy, task family and condition. */
+export function gateTable(results: GateResult[]): Table {
+  return toTable(results.flatMap(({ registration, verdict, conditions }) =>
+    conditions.map((row) => ({
+      policy: registration.policy.name,
+      ...row,
+      policy_verdict: verdict,
+      registration_hash: registration.hash,
+    }))
+  ));
+}
+
+/** The verdict first, then what each family rests on. */
+export function describeGate(result: GateResult): string[] {
+  const { registration: { policy }, verdict, familiesMet, intake } = result;
+  const tally = `Every condition is met in ${familiesMet.length} of ${policy.families.length} task families, ` +
+    `and ${policy.min_families} are required.`;
+  return [
+    `${policy.name}: ${verdict}. ${tally}`,
+    ...intake.map((family) => describeFamily(family, result)),
+    ...(verdict === "eligible_for_human_review"
+      ? [
+        `Only ${familiesMet.join(", ")} may go to review. Nothing was switched on: that needs a person's approval ` +
+        "and a separate, resealed change to the agent's core.",
+      ]
+      : []),
+  ];
+}
+
+function describeFamily(family: GateIntake, { conditions }: GateResult): string {
+  const own = conditions.filter(({ task_family }) => task_family === family.task_family);
+  const open = new Set(own.filter(({ status }) => status !== "met").map(({ condition }) => condition));
+  const cost = own.find(({ condition }) => condition === "cost")!;
+  const leftOut = LEFT_OUT.filter(([count]) => family[count] > 0).map(([count, why]) => `${family[count]} ${why}`);
+  return [
+    `${family.task_family}: ${family.n_counted} ${family.n_counted === 1 ? "episode" : "episodes"} counted.`,
+    leftOut.length > 0 && `Left out: ${leftOut.join(", ")}.`,
+    family.n_counted === 0 && leftOut.length === 0 && "The store holds none that the policy covers.",
+    family.n_counted > 0 && (open.size ? `Not yet shown: ${[...open].join(", ")}.` : "Every condition is met."),
+    family.n_counted_without_signal > 0 && `The policy's signal is missing in ${family.n_counted_without_signal}.`,
+    open.has("cost") && cost.n_exact < cost.n &&
+    `In ${cost.n - cost.n_exact} the cost counts at its worst: it needs actual_cost and plain_cost in the policy's ` +
+      "currency, for the action that the policy takes.",
+    family.n_counted_undated > 0 &&
+    `Without observed_at, only the order of import shows that ${family.n_counted_undated} are new.`,
+  ].filter(Boolean).join(" ");
+}
