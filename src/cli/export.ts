@@ -1,3 +1,28 @@
-import type { Command } from "@commander-js/extra-typings";
+import { type Command, Option } from "@commander-js/extra-typings";
+import { storeOption } from "./options.ts";
+import { say, withProgress } from "./output.ts";
+import { snapshotToQuery } from "./store_notice.ts";
 
-export function register(_parent: Command): void {}
+export function register(program: Command): void {
+  program.command("export")
+    .description("write views to files, one each")
+    .argument("<view...>", "such as metrics_by_model")
+    .requiredOption("--out <dir>", "the folder to write to")
+    .addOption(
+      new Option("--format <format>", "of the files").choices(["csv", "json", "markdown", "table", "parquet"] as const)
+        .default("csv" as const),
+    )
+    .addOption(storeOption())
+    .action(async (views, { out, format, store }) => {
+      const [{ exportViews }, { withSnapshot }] = await Promise.all([
+        import("../store/export.ts"),
+        import("../store/database.ts"),
+      ]);
+      const snapshot = snapshotToQuery(store);
+      const paths = await withProgress(
+        "Exporting",
+        () => withSnapshot(snapshot, {}, (db) => exportViews(db, views, out, format)),
+      );
+      for (const path of paths) say(`Wrote ${path}`);
+    });
+}

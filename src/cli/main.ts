@@ -1,7 +1,6 @@
 import { Command, CommanderError, type CommandUnknownOpts } from "@commander-js/extra-typings";
 import manifest from "../../deno.json" with { type: "json" };
-import { InputError, messageOf } from "../errors.ts";
-import { say } from "./output.ts";
+import { sayError } from "./output.ts";
 
 type CommandModule = { register(parent: Command): void };
 
@@ -64,8 +63,6 @@ function reported(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   // The reader of a pipe, such as `head`, has all it wants.
   if (error instanceof Deno.errors.BrokenPipe) return 0;
-  say(`error: ${messageOf(error)}`);
-  if (error instanceof InputError && error.advice) say(`  ${error.advice}`);
-  if (Deno.env.get("METACOG_DEBUG")) console.error(error);
+  sayError(error);
   return 2;
 }

@@ -3,7 +3,8 @@
  *
  * @module
  */
-import type { Format, Table } from "../text/formats.ts";
+import { InputError, messageOf } from "../errors.ts";
+import type { Cell, Format, Table, TableStream } from "../text/formats.ts";
 
 /** Writes all of the text to stdout. */
 export function print(text: string): void {
@@ -15,6 +16,31 @@ export function print(text: string): void {
 export async function printTable(table: Table, format: Format): Promise<void> {
   const { formatTable } = await import("../text/formats.ts");
   print(formatTable(table, format, terminalWidth()));
+}
+
+/** A terminal table is laid out in memory, and nobody reads more. */
+const MOST_TABLE_ROWS = 2000;
+
+/** Prints a result of any size. A terminal table stops after its first rows, and says so. */
+export async function printStream({ columns, parts }: TableStream, format: Format): Promise<void> {
+  if (format !== "table") {
+    const { formatStream } = await import("../text/formats.ts");
+    for await (const text of formatStream({ columns, parts }, format)) print(text);
+    return;
+  }
+  const rows: Cell[][] = [];
+  for await (const part of parts) if (rows.push(...part) > MOST_TABLE_ROWS) break;
+  await printTable({ columns, rows: rows.slice(0, MOST_TABLE_ROWS) }, format);
+  if (rows.length > MOST_TABLE_ROWS) {
+    say(`note: only the first ${MOST_TABLE_ROWS} rows are shown. Every other --format prints all.`);
+  }
+}
+
+/** An error and its advice, without a stack trace unless METACOG_DEBUG is set. */
+export function sayError(error: unknown): void {
+  say(`error: ${messageOf(error)}`);
+  if (error instanceof InputError && error.advice) say(`  ${error.advice}`);
+  if (Deno.env.get("METACOG_DEBUG")) console.error(error);
 }
 
 /** A message for the person at the terminal. */

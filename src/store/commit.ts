@@ -3,6 +3,7 @@
  *
  * @module
  */
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { sha256 } from "../events/ids.ts";
 import * as layout from "./layout.ts";
@@ -17,6 +18,7 @@ export async function asOnlyWriter<T>(
 ): Promise<T> {
   // Refuses a damaged or newer store before anything is created in it.
   readSnapshot(store);
+  const isNew = !existsSync(store);
   using _lock = await acquireLock(store, onWait);
   const workDir = layout.stagingDir(store);
   const clear = (): void => unlessMissing(() => Deno.removeSync(workDir, { recursive: true }));
@@ -26,7 +28,7 @@ export async function asOnlyWriter<T>(
     return await work(readSnapshot(store), workDir);
   } finally {
     clear();
-    removeIfUnused(store);
+    removeIfUnused(store, isNew);
   }
 }
 
@@ -48,16 +50,17 @@ export async function commitBatch(
   }
   const hash = sha256(await writeSynced(join(pending, layout.MANIFEST_FILE), manifest));
   // Written before the commit, so that a full disk cannot fail an import that has landed.
-  const head = join(workDir, "head.json");
-  await writeSynced(head, { format: layout.FORMAT, batch, hash });
+  const receipt = join(workDir, "receipt.json");
+  await writeSynced(receipt, { format: layout.FORMAT, batch, hash });
+  await Deno.mkdir(layout.receiptsDir(snapshot.dir), { recursive: true });
   await Deno.mkdir(layout.batchesDir(snapshot.dir), { recursive: true });
   await syncFolder(pending);
   if (batch === 1) await Promise.all([syncFolder(snapshot.dir), syncFolder(dirname(snapshot.dir))]);
 
   await Deno.rename(pending, layout.batchDir(snapshot.dir, batch));
   await syncFolder(layout.batchesDir(snapshot.dir));
-  await Deno.rename(head, layout.headFile(snapshot.dir));
-  await syncFolder(snapshot.dir);
+  await Deno.rename(receipt, layout.receiptFile(snapshot.dir, batch));
+  await syncFolder(layout.receiptsDir(snapshot.dir));
   return batch;
 }
 
@@ -78,12 +81,15 @@ async function acquireLock(store: string, onWait: () => void): Promise<Deno.FsFi
   }
 }
 
-function removeIfUnused(store: string): void {
+function removeIfUnused(store: string, isNew: boolean): void {
   if ([...Deno.readDirSync(store)].length > 1) return;
   Deno.removeSync(layout.lockFile(store));
+  try {
+    if (isNew) Deno.removeSync(store);
+  } catch { /* another import has just begun in it */ }
 }
 
-async function writeSynced(path: string, value: layout.Manifest | layout.Head): Promise<string> {
+async function writeSynced(path: string, value: layout.Manifest | layout.Receipt): Promise<string> {
   const text = `${JSON.stringify(value, null, 2)}\n`;
   await Deno.writeTextFile(path, text);
   await sync(path);

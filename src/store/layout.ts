@@ -25,17 +25,18 @@ export interface Manifest {
   files: Partial<Record<DataFile, { sha256: string; bytes: number; rows: number }>>;
 }
 
-/** Names the newest batch, so that its loss is noticed. A crash can leave it behind, never ahead. */
-export interface Head {
+/** Kept outside its batch, so that losing the newest batch is noticed. After a crash, a batch may have none. */
+export interface Receipt {
   format: number;
   batch: number;
   hash: string;
 }
 
 export const batchesDir = (store: string): string => join(store, "batches");
-export const batchDir = (store: string, number: number): string =>
-  join(batchesDir(store), String(number).padStart(8, "0"));
-export const headFile = (store: string): string => join(store, "metacog-store.json");
+export const batchDir = (store: string, batch: number): string => join(batchesDir(store), padded(batch));
+export const receiptsDir = (store: string): string => join(store, "receipts");
+export const receiptFile = (store: string, batch: number): string => join(receiptsDir(store), `${padded(batch)}.json`);
+const padded = (batch: number): string => String(batch).padStart(8, "0");
 
 // These are emptied freely, so their names must be ones that no user has chosen.
 export const lockFile = (store: string): string => join(store, ".metacog-lock");

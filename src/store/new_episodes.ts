@@ -44,10 +44,11 @@ export async function keepNewEpisodes(
       episode_id,
       stored.fields is not null as is_present,
       stored.fields <> incoming.fields as is_conflict,
-      episode_id in (select episode_id from stored_outcomes) as has_history,
+      history.episode_id is not null as has_history,
       coalesce(stored.result = incoming.result and not has_history, false) as has_same_result
     from ${digests(distinct.scan)} as incoming
     left join ${digests(`stored_episodes semi join ${distinct.scan} using (episode_id)`)} as stored using (episode_id)
+    left join (select distinct episode_id from stored_outcomes) as history using (episode_id)
     where is_present or has_history`);
 
   const conflict = await db.value<string | null>("select min(episode_id) from touched where is_conflict");

@@ -6,7 +6,16 @@
 import { join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { sha256 } from "../events/ids.ts";
-import { batchDir, batchesDir, FORMAT, type Head, headFile, type Manifest, MANIFEST_FILE } from "./layout.ts";
+import {
+  batchDir,
+  batchesDir,
+  FORMAT,
+  type Manifest,
+  MANIFEST_FILE,
+  type Receipt,
+  receiptFile,
+  receiptsDir,
+} from "./layout.ts";
 
 export interface Batch extends Manifest {
   number: number;
@@ -24,7 +33,7 @@ export interface Snapshot {
 }
 
 export interface Problem {
-  batch: number | null;
+  batch: number;
   problem: string;
 }
 
@@ -44,16 +53,17 @@ export function inspectChain(storeDir: string): { snapshot: Snapshot; problems: 
   if (unlessMissing(() => Deno.statSync(dir).isFile)) {
     throw new InputError(`${storeDir} is a file, not a store`, "Give --store a folder.");
   }
-  // The head is read first: a writer moves it last, so it never names a batch that the listing lacks.
-  const head = readRecord<Head>(headFile(dir), storeDir)?.value;
-  const listed = listBatches(dir);
+  // Receipts are read first: a writer adds one last, so it never names a batch that the listing lacks.
+  const receipted = Math.max(0, ...numbersIn(receiptsDir(dir)).slice(-1));
+  const receipt = readRecord<Receipt>(receiptFile(dir, receipted), storeDir)?.value;
+  const listed = numbersIn(batchesDir(dir));
   const problems: Problem[] = [];
   const batches: Batch[] = [];
   const report = (batch: number, problem: string): number =>
     problems.push({ batch, problem: `batch ${batch} ${problem}` });
-  if (head === null) problems.push({ batch: null, problem: "metacog-store.json cannot be read" });
+  if (receipt === null) report(receipted, "has a receipt that cannot be read");
 
-  const last = listed.reduce((most, number) => Math.max(most, number), head?.batch ?? 0);
+  const last = Math.max(receipted, ...listed.slice(-1));
   for (let number = 1; number <= last && problems.length < MOST_PROBLEMS; number++) {
     const record = readRecord<Manifest>(join(batchDir(dir, number), MANIFEST_FILE), storeDir);
     if (!record) report(number, listed.includes(number) ? "has lost its manifest" : "is missing");
@@ -65,7 +75,7 @@ export function inspectChain(storeDir: string): { snapshot: Snapshot; problems: 
   for (const [index, batch] of batches.entries()) {
     const next = batches[index + 1];
     const isChanged = (next?.number === batch.number + 1 && next.previous !== batch.hash) ||
-      (head?.batch === batch.number && head.hash !== batch.hash);
+      (receipt?.batch === batch.number && receipt.hash !== batch.hash);
     if (isChanged) report(batch.number, "has a manifest that differs from the one recorded after it");
     for (const [name, { bytes }] of Object.entries(batch.files)) {
       const size = unlessMissing(() => Deno.statSync(join(batch.dir, name)).size);
@@ -86,13 +96,15 @@ export function unlessMissing<T>(operation: () => T): T | undefined {
   }
 }
 
-function listBatches(dir: string): number[] {
-  const entries = unlessMissing(() => [...Deno.readDirSync(batchesDir(dir))]) ?? [];
-  return entries.filter(({ name }) => /^\d{8}$/.test(name)).map(({ name }) => Number(name));
+function numbersIn(dir: string): number[] {
+  const entries = unlessMissing(() => [...Deno.readDirSync(dir)]) ?? [];
+  return entries.filter(({ name }) => /^\d{8}(\.json)?$/.test(name)).map(({ name }) => parseInt(name)).sort((a, b) =>
+    a - b
+  );
 }
 
 /** Undefined when the file is missing; a null value when it is not what we wrote. */
-function readRecord<T extends Head | Manifest>(
+function readRecord<T extends Receipt | Manifest>(
   path: string,
   store: string,
 ): { value: T | null; hash: string } | undefined {

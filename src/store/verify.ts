@@ -22,7 +22,7 @@ export async function verifyStore(dir: string): Promise<{ snapshot: Snapshot; pr
       if (isStray) report(`holds ${name}, which its manifest does not list`);
     }
   }
-  return { snapshot, problems: problems.sort((a, b) => (a.batch ?? 0) - (b.batch ?? 0)) };
+  return { snapshot, problems: problems.sort((a, b) => a.batch - b.batch) };
 }
 
 /** SHA-256 of a file of any size. */

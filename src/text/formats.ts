@@ -34,12 +34,39 @@ export function formatTable(table: Table, format: Format, width: number = Infini
     case "csv":
       return csvLines([table.columns, ...table.rows]);
     case "json":
-      return table.rows.length ? `[\n${table.rows.map((row) => jsonRow(table.columns, row)).join(",\n")}\n]\n` : "[]\n";
+      return table.rows.length ? `[\n${jsonRows(table.columns, table.rows)}\n]\n` : "[]\n";
     case "markdown":
       return markdownTable(table);
     case "table":
       return terminalTable(table.columns, table.rows.map((row) => row.map(readable)), numericColumns(table), width);
   }
+}
+
+/** Rows that come a part at a time, and may not fit in memory. */
+export interface TableStream {
+  columns: string[];
+  parts: AsyncIterable<Cell[][]> | Iterable<Cell[][]>;
+}
+
+/** The text of `formatTable`, in pieces. Only a terminal table needs all of its rows at once. */
+export async function* formatStream(
+  { columns, parts }: TableStream,
+  format: Format,
+  width?: number,
+): AsyncGenerator<string> {
+  if (format === "table") {
+    return yield formatTable({ columns, rows: (await Array.fromAsync(parts)).flat() }, format, width);
+  }
+  let isFirst = true;
+  for await (const rows of parts) {
+    if (rows.length === 0) continue;
+    if (format === "json") yield `${isFirst ? "[" : ","}\n${jsonRows(columns, rows)}`;
+    else if (isFirst) yield formatTable({ columns, rows }, format);
+    else yield format === "csv" ? csvLines(rows) : markdownRows(rows);
+    isFirst = false;
+  }
+  if (isFirst) yield formatTable({ columns, rows: [] }, format);
+  else if (format === "json") yield "\n]\n";
 }
 
 /** CSV rows. Text that a spreadsheet would run as a formula gets a leading apostrophe; numbers never do. */
@@ -50,6 +77,10 @@ export function csvLines(rows: Cell[][]): string {
     return typeof cell === "object" ? jsonValue(cell) : String(cell);
   };
   return stringify(rows.map((row) => row.map(field)));
+}
+
+function jsonRows(columns: string[], rows: Cell[][]): string {
+  return rows.map((row) => jsonRow(columns, row)).join(",\n");
 }
 
 /** One row as a JSON object. */
@@ -74,10 +105,12 @@ export function escapeMarkdown(text: string): string {
 }
 
 function markdownTable(table: Table): string {
-  const line = (cells: string[]): string => `| ${cells.join(" | ")} |\n`;
-  return line(table.columns.map(escapeMarkdown)) +
-    line(numericColumns(table).map((isNumeric) => (isNumeric ? "---:" : "---"))) +
-    table.rows.map((row) => line(row.map((cell) => escapeMarkdown(readable(cell))))).join("");
+  const alignments = numericColumns(table).map((isNumeric) => (isNumeric ? "---:" : "---"));
+  return markdownRows([table.columns, alignments, ...table.rows]);
+}
+
+function markdownRows(rows: Cell[][]): string {
+  return rows.map((row) => `| ${row.map((cell) => escapeMarkdown(readable(cell))).join(" | ")} |\n`).join("");
 }
 
 function numericColumns({ columns, rows }: Table): boolean[] {

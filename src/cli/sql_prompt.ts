@@ -1,0 +1,80 @@
+/**
+ * The interactive prompt of `metacog sql`.
+ *
+ * @module
+ */
+import { homedir } from "node:os";
+import { join } from "node:path";
+import process from "node:process";
+import { createInterface } from "node:readline";
+import { describeViews } from "../store/catalogue.ts";
+import { type Database, withStore } from "../store/database.ts";
+import { runStatements } from "../store/statements.ts";
+import type { Format } from "../text/formats.ts";
+import { printStream, say, sayError } from "./output.ts";
+import { printViews } from "./views.ts";
+
+const HISTORY_SIZE = 1000;
+const HELP = "End a query with ;   .views [NAME] describes the views   .format table|csv|json|markdown   .quit";
+
+export function prompt(store: string, format: Format): Promise<void> {
+  return withStore(store, async (db) => {
+    const historyFile = Deno.env.get("METACOG_HISTORY") ?? join(homedir(), ".metacog_history");
+    const history = (await Deno.readTextFile(historyFile).catch(() => "")).split("\n").filter(Boolean).reverse();
+    const words = new Set((await describeViews(db)).flatMap((view) => [view, ...view.columns]).map(({ name }) => name));
+    const lines = createInterface({
+      input: process.stdin,
+      output: process.stderr,
+      history,
+      historySize: HISTORY_SIZE,
+      completer(line: string): [string[], string] {
+        const start = /\w*$/.exec(line)![0];
+        return [start ? [...words].filter((word) => word.startsWith(start)) : [], start];
+      },
+    });
+    let pending = "";
+    let isRunning = false;
+    let isClosed = false;
+    const ask = (): void => {
+      if (isClosed) return;
+      lines.setPrompt(pending ? "     ... " : "metacog> ");
+      lines.prompt();
+    };
+    lines.on("close", () => (isClosed = true));
+    lines.on("history", (newestFirst: string[]) => {
+      try {
+        Deno.writeTextFileSync(historyFile, `${newestFirst.toReversed().join("\n")}\n`, { mode: 0o600 });
+      } catch { /* the prompt works without a history */ }
+    });
+    lines.on("SIGINT", () => {
+      if (isRunning) return db.connection.interrupt();
+      pending = "";
+      lines.write(null, { ctrl: true, name: "u" });
+      ask();
+    });
+
+    say(HELP);
+    ask();
+    for await (const line of lines) {
+      const [command = "", ...args] = pending ? [] : line.trim().replace(/;$/, "").split(/\s+/);
+      if (/^(\.?(quit|exit)|\\q)$/i.test(command)) break;
+      isRunning = true;
+      try {
+        if (command === ".format" && /^(table|csv|json|markdown)$/.test(args[0] ?? "")) format = args[0] as Format;
+        else if (command === ".views") await printViews(await describeViews(db, args), args.length === 0, format);
+        else if (command.startsWith(".") || command === "help") say(HELP);
+        else if (/;\s*(--.*)?$/.test(line)) await run(db, pending + line, format).finally(() => (pending = ""));
+        else if (pending || line.trim()) pending += `${line}\n`;
+      } catch (error) {
+        sayError(error);
+      }
+      isRunning = false;
+      ask();
+    }
+    lines.close();
+  });
+}
+
+async function run(db: Database, sql: string, format: Format): Promise<void> {
+  for await (const result of runStatements(db, sql)) await printStream(result, format);
+}

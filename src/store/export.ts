@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { type Format, formatStream } from "../text/formats.ts";
+import { knownView } from "./catalogue.ts";
+import type { Database } from "./database.ts";
+import { identifier } from "./quote.ts";
+import { writeParquet } from "./staged.ts";
+import { runStatements } from "./statements.ts";
+
+const EXTENSIONS = { csv: "csv", json: "json", markdown: "md", table: "txt", parquet: "parquet" } as const;
+
+/** Writes each view to a file in `dir`, and returns the paths. No file is replaced until all are complete. */
+export async function exportViews(
+  db: Database,
+  names: string[],
+  dir: string,
+  format: Format | "parquet",
+): Promise<string[]> {
+  const views = [...new Set(names.map(knownView))];
+  await Deno.mkdir(dir, { recursive: true });
+  const workDir = await Deno.makeTempDir({ dir, prefix: ".metacog-export-" });
+  try {
+    for (const view of views) await write(db, `from ${identifier(view)}`, join(workDir, view), format);
+    return views.map((view) => {
+      const path = join(dir, `${view}.${EXTENSIONS[format]}`);
+      Deno.renameSync(join(workDir, view), path);
+      return path;
+    });
+  } finally {
+    await Deno.remove(workDir, { recursive: true });
+  }
+}
+
+async function write(db: Database, query: string, path: string, format: Format | "parquet"): Promise<void> {
+  if (format === "parquet") return void await writeParquet(db, path, query);
+  for await (const result of runStatements(db, query)) {
+    await Deno.writeTextFile(path, ReadableStream.from(formatStream(result, format)));
+  }
+}
