@@ -1,0 +1,25 @@
+import type { Baseline } from "./baseline.ts";
+import type { Tree } from "./tree.ts";
+
+/** One defect. */
+export interface Finding {
+  file: string;
+  line?: number;
+  message: string;
+}
+
+/** What a gate looked at, and what it found. */
+export interface Inspection {
+  /** How many things were checked. With none and no finding, the gate is not applicable. */
+  checked: number;
+  summary: string;
+  findings: Finding[];
+}
+
+/** `secrets` are values, such as an API key, that must reach no command and stand in no file. */
+export type Gate = (tree: Tree, baseline: Baseline, secrets: string[]) => Promise<Inspection>;
+
+/** The line, counted from 1, that holds a position of the text. */
+export function lineAt(text: string, index: number): number {
+  return text.slice(0, index).split("\n").length;
+}
