@@ -4,7 +4,7 @@
  * @module
  */
 import { createHash } from "node:crypto";
-import { createReadStream, existsSync, lstatSync } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { runHostCommand } from "../host_command.ts";
@@ -38,8 +38,10 @@ export async function listTree(root: string, usesGit: boolean): Promise<Tree> {
     : walk(root, "");
   const tree: Tree = { root, files: [], others: [] };
   for (const name of [...new Set(names)].sort()) {
-    const info = lstatSync(join(root, name), { throwIfNoEntry: false });
-    if (info) (info.isFile() ? tree.files : tree.others).push(name.replace(/\/$/, ""));
+    const info = await Deno.lstat(join(root, name)).catch((error) => {
+      if (!(error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory)) throw error;
+    });
+    if (info) (info.isFile ? tree.files : tree.others).push(name.replace(/\/$/, ""));
     else if (name.includes("\uFFFD")) throw new InputError(`${name}: the file's name is not UTF-8`, "Rename it.");
   }
   return tree;
