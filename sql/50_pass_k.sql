@@ -10,7 +10,11 @@ from query_table(source);
 comment on macro table agent_runs is 'The rows of source, each with the slice_id and labels of its task family, model and slicing.';
 
 create or replace macro agent_slices(slicing, source) as table
-select slice_id, any_value(labels) as labels, count(*) filter (is_synthetic) as n_synthetic
+select
+  slice_id,
+  any_value(labels) as labels,
+  count(distinct route) as n_routes,
+  count(*) filter (is_synthetic) as n_synthetic
 from agent_runs(slicing, source)
 group by slice_id;
 comment on macro table agent_slices is 'One row per slice of agent_runs(), with its labels.';
@@ -32,7 +36,8 @@ with repeats as (
   select slice_id, task_id, null::integer as lone_y, 1 as n_alike, count(*) as n_all, count(y) as n, coalesce(sum(y), 0) as s
   from agent_runs(slicing, source)
   where task_id is not null
-  group by slice_id, task_id, route -- a run by another route is another configuration, not a repeat
+  -- Neither a run by another route nor an answer replayed from a cache is a repeat.
+  group by slice_id, task_id, route, if(stop_reason = 'replayed', episode_id, null)
   union all
   -- A run without a task_id is a task of its own. One row stands for all of those with the same outcome.
   select slice_id, null, y, count(*), 1, (y is not null)::integer, coalesce(y, 0)

@@ -67,6 +67,7 @@ select
   clock.rate_high as accepted_per_hour_high,
   ratio(counted.n_accepted + n_unresolved, clock.total) as accepted_per_hour_max,
 
+  n_routes,
   n_synthetic,
   n_synthetic > 0 as is_synthetic
 from agent_slices(slicing, source)
@@ -129,6 +130,7 @@ comment on column agent_reliability.accepted_per_hour is 'Accepted runs per hour
 comment on column agent_reliability.accepted_per_hour_low is 'Lower end of a cautious 95% interval of accepted_per_hour. Null below two tasks.';
 comment on column agent_reliability.accepted_per_hour_high is 'Upper end of that interval.';
 comment on column agent_reliability.accepted_per_hour_max is 'The figure if every unresolved run succeeded and every unknown duration was 0.';
+comment on column agent_reliability.n_routes is 'Distinct routes pooled in this row. agent_reliability_by([''route'']) keeps them apart.';
 comment on column agent_reliability.is_synthetic is 'Whether any run of this task family and model is synthetic.';
 
 create or replace view run_endings as

@@ -1,0 +1,26 @@
+/**
+ * The results of tau-bench and tau2-bench: an episode for each conversation.
+ *
+ * @module
+ */
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { readDocument } from "../eval_tools/documents.ts";
+import type { EvalTool } from "../eval_tools/tool.ts";
+import { readRuns } from "./runs.ts";
+import { readSimulations } from "./simulations.ts";
+
+/** The reader for one import. */
+export function tauBench(): EvalTool {
+  return {
+    fileKind: "tau-bench result",
+    isCandidate: (path) => path.endsWith(".json") && !isPartOfResults(path),
+    async *read(path, context) {
+      const document = await readDocument(path, "tau-bench");
+      yield* Array.isArray(document) ? readRuns(path, document, context) : readSimulations(path, document, context);
+    },
+  };
+}
+
+const isPartOfResults = (path: string): boolean =>
+  basename(dirname(path)) === "simulations" && existsSync(join(path, "../../results.json"));

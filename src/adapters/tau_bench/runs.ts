@@ -1,0 +1,77 @@
+/**
+ * The first generation: a list of runs, in a file whose name is all that tells the model and the domain.
+ *
+ * @module
+ */
+import { basename } from "node:path";
+import { z } from "zod";
+import { configHash, stableId } from "../../events/ids.ts";
+import type { Episode } from "../../events/schema.ts";
+import { parseWith } from "../../text/issues.ts";
+import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
+import { amount, asLabel } from "../eval_tools/fields.ts";
+import type { ReadContext, Sample } from "../eval_tools/tool.ts";
+import { rewardResult, simulatorCost, TRANSFER_TOOL } from "./conversation.ts";
+
+const runSchema = z.object({
+  task_id: z.union([z.int(), z.string()]),
+  trial: z.int().min(0).default(0),
+  reward: z.number().min(0).max(1 + 1e-6).nullable(),
+  info: z.object({ user_cost: amount, reward_info: z.unknown().optional(), error: z.unknown().optional() }).default({}),
+  traj: z.array(z.object({ role: z.string(), name: z.string().nullish(), content: z.unknown().optional() })),
+});
+
+const PUBLISHED_NAME = /^(?<model>.+)-(?<domain>airline|retail)$/;
+const CHECKPOINT_NAME = /^(?<strategy>tool-calling|act|react|few-shot)-(?<model>.+)-(?<temperature>[\d.]+)_range_/;
+
+export function* readRuns(path: string, records: unknown[], { settings, note }: ReadContext): Generator<Sample> {
+  const name = basename(path, ".json");
+  const { model, domain, strategy, temperature } = (PUBLISHED_NAME.exec(name) ?? CHECKPOINT_NAME.exec(name))?.groups ??
+    {};
+  const labels = {
+    model: settings.model ?? asLabel(model ?? name),
+    task_family: domain ?? asLabel(name),
+    route: settings.route ?? (strategy && `${strategy}-${temperature}`),
+  };
+  for (const field of ["model", "task_family"] as const) {
+    if (!settings[field]) {
+      note(`${path}: ${field} ${labels[field]} comes from the file's name. --set ${field}=NAME gives another.`);
+    }
+  }
+  note("tau-bench logs neither the agent's cost nor a claim of completion, so cost and false-done rate are unknown.");
+
+  for (const [index, record] of records.entries()) {
+    const where = `${path}, run ${index + 1}`;
+    const run = parseWith(runSchema, record, where, LAYOUT_ADVICE);
+    const ending = endingOf(run);
+    // No run has an id, but no two conversations are alike. A run that failed before it began has only its file.
+    const identity = [configHash(record), run.traj.length ? null : name, settings.run_id ?? null, labels.route ?? null];
+    yield {
+      where,
+      record,
+      benchmark: domain,
+      result: ending.ending === "crashed" ? undefined : rewardResult(run.reward),
+      episode: {
+        episode_id: stableId("tau-bench", labels.model, settings.task_family ?? labels.task_family, ...identity),
+        ...labels,
+        decision_seam: "run",
+        control: ending.stop_reason === "transfer" ? "escalate" : "proceed",
+        signals: simulatorCost(run.info.user_cost),
+        task_id: asLabel(run.task_id),
+        trial: run.trial,
+        steps: run.traj.length ? run.traj.filter(({ role }) => role === "assistant").length : undefined,
+        ...ending,
+      },
+    };
+  }
+}
+
+// It is the simulated user who ends a conversation, so no ending here is a claim by the agent.
+function endingOf({ info, traj }: z.infer<typeof runSchema>): Pick<Episode, "ending" | "stop_reason"> {
+  const last = traj.at(-1);
+  if (info.error != null) return { ending: "crashed", stop_reason: "error" };
+  if (last?.role === "tool" && last.name === TRANSFER_TOOL) return { stop_reason: "transfer" };
+  if (last?.role === "user" && String(last.content).includes("###STOP###")) return { stop_reason: "user_stop" };
+  if (info.reward_info === null) return { ending: "stopped", stop_reason: "max_steps" };
+  return info.reward_info === undefined ? {} : { stop_reason: "completed" };
+}
