@@ -24,7 +24,7 @@ export interface BridgeOptions {
 }
 
 // Local servers take placeholders such as "none" for a key. Hiding those would garble answers.
-const SHORTEST_SECRET = 8;
+const isSecret = (key: string | undefined): key is string => key !== undefined && key.length >= 8;
 
 const tokenCount = z.int().min(0).max(1e9).nullable().catch(null);
 const completionSchema = z.object({
@@ -38,7 +38,9 @@ const completionSchema = z.object({
 /** Reads the key and removes it from the environment, so that no child process can inherit it. */
 export function takeApiKey(variable: string = "OPENAI_API_KEY"): string | undefined {
   const key = Deno.env.get(variable)?.trim();
-  Deno.env.delete(variable);
+  for (const [name, value] of Object.entries(Deno.env.toObject())) {
+    if (name === variable || (isSecret(key) && value.includes(key))) Deno.env.delete(name);
+  }
   if (key && !/^[!-~]+$/.test(key)) throw new InputError(`${variable} holds characters that no API key has`);
   return key || undefined;
 }
@@ -46,8 +48,7 @@ export function takeApiKey(variable: string = "OPENAI_API_KEY"): string | undefi
 /** A model behind an endpoint. Its `reply` throws `EndpointError` once the client's retries are used up. */
 export function connectModel(options: BridgeOptions): Model {
   const { model, apiKey, prices, timeoutSeconds = 120, retries = 2 } = options;
-  const redact = (text: string): string =>
-    apiKey && apiKey.length >= SHORTEST_SECRET ? text.replaceAll(apiKey, "[API key]") : text;
+  const redact = (text: string): string => isSecret(apiKey) ? text.replaceAll(apiKey, "[API key]") : text;
   // The client fills in whatever is left out from the environment, so everything is given.
   const client = new OpenAI({
     baseURL: baseUrl(options.endpoint),

@@ -1,0 +1,125 @@
+/**
+ * Reads task files. Everything that can be wrong with a task is found here, before a model is asked anything.
+ *
+ * @module
+ */
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import { InputError, shown } from "../errors.ts";
+import { readJson } from "../text/files.ts";
+import { parseWith } from "../text/issues.ts";
+import { acceptSchema, commandSchema, type Criterion, declareCriterion } from "./checks/criterion.ts";
+import { declareCommand, type DeclaredCommand } from "./commands.ts";
+import type { Limits } from "./journal/records.ts";
+import { type ToolName, TOOLS } from "./protocol.ts";
+import { hashOf, readRoom } from "./room/files.ts";
+
+export const DEFAULT_LIMITS = {
+  steps: 32,
+  seconds: 600,
+  unreadable_replies: 3,
+  move_after: 3,
+  stop_after: 6,
+} as const;
+
+const count = z.int().min(1);
+
+const taskSchema = z.strictObject({
+  version: z.literal(1).optional(),
+  id: z.string().max(60).regex(/^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u, "must be letters and digits, with . _ or - inside"),
+  task_family: z.string().trim().min(1).max(100).regex(/^\P{Cc}*$/u, "must be one line"),
+  prompt: z.string().trim().min(1).max(100_000),
+  room: z.string().min(1).optional(),
+  tools: z.array(z.enum(Object.keys(TOOLS) as ToolName[])).default(["search", "list", "read"]),
+  hooks: z.array(commandSchema).default([]),
+  budget: z.strictObject({
+    steps: count.default(DEFAULT_LIMITS.steps),
+    seconds: z.number().positive().default(DEFAULT_LIMITS.seconds),
+    cost: z.number().positive().nullable().default(null),
+    unreadable_replies: count.default(DEFAULT_LIMITS.unreadable_replies),
+  }).prefault({}),
+  dead_end: z.strictObject({
+    move_after: count.default(DEFAULT_LIMITS.move_after),
+    stop_after: count.default(DEFAULT_LIMITS.stop_after),
+  }).refine((rule) => rule.move_after < rule.stop_after, "must have move_after below stop_after").nullable()
+    .prefault({}),
+  accept: acceptSchema,
+});
+
+export interface Task {
+  file: string;
+  id: string;
+  family: string;
+  prompt: string;
+  tools: ToolName[];
+  hooks: DeclaredCommand[];
+  limits: Limits;
+  /** Without a folder, the room is empty. */
+  room: { folder?: string; hash: string; leftOut: string[] };
+  criterion: Criterion;
+}
+
+/** One task file, or the `.json` files at the top of a folder, in order of name. */
+export async function readTasks(path: string): Promise<Task[]> {
+  const files = statSync(path, { throwIfNoEntry: false })?.isDirectory()
+    ? [...Deno.readDirSync(path)].filter(({ name, isDirectory }) => !isDirectory && /^[^.].*\.json$/i.test(name))
+      .map(({ name }) => join(path, name)).sort()
+    : [path];
+  if (!files.length) throw new InputError(`${path} holds no task`, "A task is a .json file at the top of the folder.");
+  // Ids name folders, and some file systems ignore letter case.
+  const tasks = new Map<string, Task>();
+  for (const file of files) {
+    const task = await readTask(file);
+    const namesake = tasks.get(task.id.toLowerCase());
+    if (namesake) throw new InputError(`${file}: the id ${shown(task.id)} is already that of ${namesake.file}`);
+    tasks.set(task.id.toLowerCase(), task);
+  }
+  return [...tasks.values()];
+}
+
+async function readTask(file: string): Promise<Task> {
+  const advice = 'A task is {"id", "task_family", "prompt", "room", "accept"}; see `metacog run --help`.';
+  const declared = parseWith(taskSchema, await readJson(file), file, advice);
+  const { id, prompt, tools, accept } = declared;
+  const folder = declared.room === undefined ? undefined : resolve(dirname(file), declared.room);
+  if (folder !== undefined && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(`${file}: the room ${folder} is not a folder`, "room is relative to the task file.");
+  }
+  if (Object.keys(accept.files ?? {}).length && !tools.includes("write")) {
+    throw new InputError(`${file}: accept.files expects files, but write is not granted`, 'Add "write" to tools.');
+  }
+  const { files, leftOut } = readRoom(folder);
+  return {
+    file,
+    id,
+    family: declared.task_family,
+    prompt,
+    tools,
+    hooks: declared.hooks.map((hook, index) => declareCommand(hook, dirname(file), `${file}: hooks[${index}]`)),
+    limits: { ...declared.budget, dead_end: declared.dead_end },
+    room: { folder, hash: hashOf(files), leftOut },
+    criterion: await declareCriterion(accept, file, files),
+  };
+}
+
+/** Refuses a room that holds a task file, a checker or one of `others`: the agent could read its way to a pass. */
+export function refuseAnswersInReach(tasks: Task[], others: string[]): void {
+  const own = tasks.flatMap(({ file, criterion }) => [file, ...criterion.command?.files.keys() ?? []]);
+  const secrets = [...own, ...others].map((path) => ({ path, real: realPath(path) }));
+  for (const { file, room: { folder } } of tasks) {
+    const inside = folder && join(realPath(folder), "/");
+    const exposed = inside && secrets.find(({ real }) => `${real}/`.startsWith(inside));
+    if (!exposed) continue;
+    throw new InputError(
+      `${file}: the room holds ${exposed.path}, which the agent must not see`,
+      "Keep the room's files in a folder of their own.",
+    );
+  }
+}
+
+/** The real path of something that need not exist yet. */
+export function realPath(path: string): string {
+  const absolute = resolve(path);
+  return existsSync(absolute) ? Deno.realPathSync(absolute) : join(realPath(dirname(absolute)), basename(absolute));
+}
