@@ -8,7 +8,7 @@
 import { randomBinomial } from "npm:d3-random@3.0.2";
 import { type Random, seededRandom } from "../random.ts";
 import { type Counts, total } from "./counts.ts";
-import { META_D_LIMIT, modelOf } from "./fit.ts";
+import { highest, META_D_LIMIT, modelOf, scan } from "./fit.ts";
 import { climb } from "./search.ts";
 
 const TAIL = 0.025;
@@ -16,6 +16,8 @@ const TAIL = 0.025;
 const TOLERANCE = 0.005;
 const NEGLIGIBLE_GAIN = 1e-3;
 const FIRST_STRIDE = 0.25;
+/** A resample is fitted from each peak of the table's own profile that is within this of the highest. */
+const RIVAL_DROP = 30;
 
 export interface BootstrapOptions {
   seed: number;
@@ -43,17 +45,22 @@ export function multinomial(random: Random): (weights: number[], trials: number)
 export function mRatioInterval(
   counts: Counts,
   padding: number,
-  metaD: number,
   { seed, resamples }: BootstrapOptions,
 ): [low: number, high: number] | null {
+  const { peaks } = scan(modelOf(counts, padding));
+  const rivals = peaks.filter(({ y }) => y > highest(peaks).y - RIVAL_DROP);
   const draw = multinomial(seededRandom("bootstrap", seed));
   const resampled = (row: number[]): number[] => draw(row, total(row));
   let beyondEachEnd = Math.floor(TAIL * (resamples + 1)) - 1;
   const ratios: number[] = [];
   for (let done = 0; done < resamples && beyondEachEnd >= 0; done++) {
     const model = modelOf({ nR_S1: resampled(counts.nR_S1), nR_S2: resampled(counts.nR_S2) }, padding, NEGLIGIBLE_GAIN);
-    if (model.status !== "ok") beyondEachEnd--;
-    else ratios.push(climb(model.profile, metaD, FIRST_STRIDE, META_D_LIMIT, TOLERANCE).x / model.dPrime);
+    if (model.status !== "ok") {
+      beyondEachEnd--;
+      continue;
+    }
+    const tops = rivals.map(({ x }) => climb(model.profile, x, FIRST_STRIDE, META_D_LIMIT, TOLERANCE));
+    ratios.push(highest(tops).x / model.dPrime);
   }
   ratios.sort((a, b) => a - b);
   return beyondEachEnd < 0 ? null : [ratios[beyondEachEnd]!, ratios.at(-1 - beyondEachEnd)!];

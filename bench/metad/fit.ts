@@ -61,8 +61,8 @@ export function fitMetaD(counts: Counts, padding: number = defaultPadding(counts
   if (status !== "ok") {
     return { ...answers, meta_d: null, m_ratio: null, log_likelihood: null, meta_d_low: null, meta_d_high: null };
   }
-  const points = scan(model);
-  const peak = highest(points);
+  const { points, peaks } = scan(model);
+  const peak = highest(peaks);
   // The outermost crossings, so that the interval spans a second peak that is nearly as high.
   const level = peak.y - INTERVAL_DROP;
   const end = (inside: number, outward: number): number | null => {
@@ -84,7 +84,7 @@ export function highest(points: Point[]): Point {
 }
 
 /** The profile over the whole range, in order, with the top of each peak: under strong bias there can be several. */
-export function scan({ dPrime, c, profile }: Model): Point[] {
+export function scan({ dPrime, c, profile }: Model): { points: Point[]; peaks: Point[] } {
   const xs = [0];
   for (let x = SCAN_STEP; x <= META_D_LIMIT; x += SCAN_STEP) xs.push(x, -x);
   // The boundary moves c/d′ times as fast as meta-d′, so the profile can turn within a fraction of one step.
@@ -94,5 +94,5 @@ export function scan({ dPrime, c, profile }: Model): Point[] {
     const [left, right] = [points[index - 1] ?? point, points[index + 1] ?? point];
     return point.y >= left.y && point.y >= right.y ? [peakBetween(profile, left, point, right, TOLERANCE)] : [];
   });
-  return [...points, ...peaks].sort((a, b) => a.x - b.x);
+  return { points: [...points, ...peaks].sort((a, b) => a.x - b.x), peaks };
 }

@@ -1,0 +1,58 @@
+/**
+ * Runs the benchmark: subjects respond, the episodes are stored, and the store's views score them.
+ *
+ * @module
+ */
+import { join } from "node:path";
+import { appendEvents, withStore } from "../src/store/mod.ts";
+import type { LabelledItem } from "./items.ts";
+import type { BootstrapOptions } from "./metad/bootstrap.ts";
+import { estimateMetaD, type MetaDEstimate } from "./metad/estimate.ts";
+import { type Rule, RULES } from "./monitor.ts";
+import { type MonitorRow, monitorRow, type SubjectRow, subjectRow } from "./rows.ts";
+import { BASELINE } from "./simulated.ts";
+import { eventsOf, ratingCounts, sit, type Sitting } from "./sitting.ts";
+import { readFigures, type StoredFigures } from "./stored_figures.ts";
+import type { Subject } from "./subject.ts";
+
+export interface BenchOptions extends BootstrapOptions {
+  /** Where to keep the episodes. Without it they go to a temporary store. */
+  store?: string;
+  rules?: readonly Rule[];
+}
+
+export interface BenchResult {
+  subjects: SubjectRow[];
+  /** Empty unless the simulated baseline took part. */
+  monitor: MonitorRow[];
+}
+
+export async function runBench(
+  subjects: readonly Subject[],
+  items: LabelledItem[],
+  { store, rules = RULES, ...bootstrap }: BenchOptions,
+): Promise<BenchResult> {
+  const sittings = subjects.flatMap((subject) => sit(subject, items));
+  const stored = await storeAndRead(sittings, rules, store);
+
+  // Subjects that order their answers alike have the same table, and the bootstrap is the slow part.
+  const estimates = new Map<string, MetaDEstimate>();
+  const estimate = (sitting: Sitting): MetaDEstimate => {
+    const counts = ratingCounts(sitting);
+    return estimates.getOrInsertComputed(JSON.stringify(counts), () => estimateMetaD(counts, bootstrap));
+  };
+  return {
+    subjects: sittings.map((sitting) => subjectRow(sitting, stored, estimate(sitting))),
+    monitor: sittings.filter(({ subject }) => subject.isSimulated && subject.name === BASELINE)
+      .map((baseline) => monitorRow(baseline, stored, rules)),
+  };
+}
+
+async function storeAndRead(sittings: Sitting[], rules: readonly Rule[], kept?: string): Promise<StoredFigures> {
+  await using cleanUp = new AsyncDisposableStack();
+  const temporary = async (): Promise<string> =>
+    cleanUp.adopt(await Deno.makeTempDir({ prefix: "metacog-bench-" }), (dir) => Deno.remove(dir, { recursive: true }));
+  const store = kept ?? join(await temporary(), "store");
+  await appendEvents(store, eventsOf(sittings, rules), { source: "bench" });
+  return await withStore(store, (db) => readFigures(db, sittings));
+}
