@@ -30,7 +30,7 @@ const familySchema = z.strictObject({
   min_outcomes: z.int().min(30),
   cost_cap: z.number().gt(0),
   currency: label.optional(),
-}).refine(({ above, below }) => above !== below, { path: ["below"], message: "must differ from above" });
+}).refine(({ above, below }) => above !== below, "must have different actions above and below");
 
 export const policySchema = z.strictObject({
   format: z.literal(POLICY_FORMAT),
