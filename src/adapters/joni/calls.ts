@@ -18,7 +18,7 @@ const callSchema = z.object({
   escalation_reason: z.string().nullish(),
   max_tokens: count.nullish(),
   state_k: count.nullish(),
-  finish_reason: z.string().nullish(),
+  finish_reason: z.string().trim().toLowerCase().nullish(),
   content_len: count.nullish(),
   prompt_tokens: count.nullish(),
   completion_tokens: count.nullish(),

@@ -26,7 +26,10 @@ export const FOREIGN_ADVICE = "Check that this is Joni's file. If a newer Joni w
 
 export const count = z.int().min(0).max(EVENT_LIMITS.magnitude);
 export const share = z.number().min(0).max(1);
-export const time = z.iso.datetime({ offset: true }).max(40);
+/** In UTC, so that the zone it was written in changes no id. */
+export const time = z.iso.datetime({ offset: true }).transform((text) =>
+  new Date(text).toISOString().replace(".000", "")
+);
 
 /** Finds the files, and reports those that are missing. */
 export function findFiles(dir: string, note: Note): Checkout {
@@ -46,6 +49,7 @@ export function findFiles(dir: string, note: Note): Checkout {
     );
   }
   for (const file of files) if (!present.includes(file)) note(`${file.name} is missing and was skipped: ${file.loss}.`);
+  for (const { name, path } of present) if (statOf(path)?.size === 0) note(`${name} is empty.`);
   return Object.fromEntries(present.map(({ role, path }) => [role, path]));
 }
 

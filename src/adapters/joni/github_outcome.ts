@@ -25,14 +25,19 @@ export function traceCommission(commission: Commission | undefined, github: GitH
   if (!commission) return "only the verifier's record is there, and it names no issue";
   // Titles repeat, so the cycle must match too.
   const raised = new RegExp(`\\braised cycle ${commission.cycle}\\b`);
+  const wanted = plain(`[joni-auftrag] ${commission.title}`);
   const [issue, another] = github.issues.filter(({ title, body }) =>
-    title.trim() === `[joni-auftrag] ${commission.title}`.trim() && raised.test(body ?? "")
+    plain(title) === wanted && raised.test(body ?? "")
   );
   if (!issue) return "no issue matches";
   if (another) return "several issues match";
   const linked = github.pullRequests.filter((pull) => isLinked(pull, issue)).sort((a, b) => a.number - b.number);
   const merged = linked.filter(({ state }) => state === "MERGED");
   return merged.length > 0 ? traceMerged(issue, merged) : traceUnmerged(issue, linked);
+}
+
+function plain(title: string): string {
+  return title.normalize().replace(/\s+/g, " ").trim();
 }
 
 function traceMerged(issue: Issue, merged: PullRequest[]): Trace | string {

@@ -31,7 +31,7 @@ export async function readProtocol(path: string | undefined): Promise<Protocol> 
   const reset = all.findLastIndex(({ cycle }, index) => cycle <= 1 && (all[index - 1]?.cycle ?? 0) > 1);
   const lines = all.slice(Math.max(reset, 0));
   return {
-    startedAt: lines[0] && lines[0].cycle <= 1 ? new Date(lines[0].ts).toISOString().replace(".000", "") : undefined,
+    startedAt: lines[0] && lines[0].cycle <= 1 ? lines[0].ts : undefined,
     moves: Map.groupBy(lines.flatMap(movesIn), ({ claim }) => claim),
     cycleAt: (moment) => lines.findLast(({ ts }) => Date.parse(ts) <= Date.parse(moment))?.cycle,
   };

@@ -105,6 +105,7 @@ const TRACES = [
   ["a duplicate issue", [pull({ state: "CLOSED" })], U, [issue({ stateReason: "DUPLICATE" })]],
   ["states in lower case", [], F, [issue({ state: "closed", stateReason: "not_planned" })]],
   ["the same title in another cycle", [pull()], U, [issue({ body: "raised cycle 100" })]],
+  ["other spaces in its title", [pull()], S, [issue({ title: `${issue().title.replace(" ", "\u00a0")} ` })]],
   ["two matching issues", [pull()], U, [issue(), issue({ number: 5 })]],
 ];
 

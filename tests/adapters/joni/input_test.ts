@@ -93,7 +93,8 @@ Deno.test("a missing file is reported and skipped", async () => {
     assert.equal(episodes.length, expected, name);
     assert.ok(notes.includes(`${name} is missing and was skipped`));
   }
-  assert.doesNotMatch((await read(CHECKOUT)).notes, /missing/);
+  assert.match((await readFiles({ [CALLS]: "" }, CHECKOUT)).notes, /calls\.jsonl is empty/);
+  assert.doesNotMatch((await read(CHECKOUT)).notes, /missing|empty/);
 });
 
 Deno.test("files saved with a byte-order mark, CRLF and empty lines give the same events", async () => {

@@ -20,6 +20,12 @@ Deno.test("a retry under the same call id is an episode, and a line written twic
   assert.equal(family("call").length, 2);
 });
 
+Deno.test("a call is the same in another time zone or letter case", async () => {
+  const [call] = readLines(join(CHECKOUT, CALLS));
+  const respelt = { ...call, ts: "2031-03-01T09:05:00+01:00", finish_reason: "STOP" };
+  assert.deepEqual((await readFiles({ [CALLS]: [respelt] })).events, (await readFiles({ [CALLS]: [call] })).events);
+});
+
 Deno.test("a promotion that the verdict caused is no outcome, with or without the journal", async () => {
   for (const files of [{}, NO_JOURNAL]) {
     const { family, column, notes } = await readFiles(files, CHECKOUT);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { configHash } from "../../../src/events/ids.ts";
 import { metacog, query, scratch } from "../../support.ts";
 import {
   CALLS,
@@ -108,4 +109,10 @@ Deno.test("logs that have lost their beginning neither count twice nor conflict"
     await query(folder.store, "select run_id, count(*) as n from episodes group by all"),
     [{ run_id: "joni-2031-03-01T08:00:00Z", n: 55 }],
   );
+});
+
+// A snapshot, not a reference: if it changes, a store made by an earlier release would double its episodes or refuse them.
+Deno.test("the fixture's episodes and ids stay as released", async () => {
+  const { events } = await read(CHECKOUT);
+  assert.equal(configHash(events.filter(({ type }) => type === "episode")), "fb2177739593ad6e");
 });
