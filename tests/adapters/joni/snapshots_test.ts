@@ -111,7 +111,7 @@ Deno.test("logs that have lost their beginning neither count twice nor conflict"
   );
 });
 
-// A snapshot, not a reference: if it changes, a store made by an earlier release would double its episodes or refuse them.
+// A snapshot, not a reference. If it changes, older stores would count episodes twice or refuse them.
 Deno.test("the fixture's episodes and ids stay as released", async () => {
   const { events } = await read(CHECKOUT);
   assert.equal(configHash(events.filter(({ type }) => type === "episode")), "fb2177739593ad6e");
