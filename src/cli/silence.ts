@@ -3,6 +3,13 @@ import { criterionOption } from "./import_herness.ts";
 import { formatOption } from "./options.ts";
 import { printTable, say } from "./output.ts";
 
+// What fits a terminal. The other formats have every column.
+const TERMINAL_COLUMNS = {
+  class: ["task_family", "model", "silence_class", "stop_reason", "n_runs", "useful_step_share"],
+  family: undefined,
+  run: ["journal", "ending", "silence_class", "outcome", "steps", "useful_steps"],
+};
+
 export function register(program: Command): void {
   program.command("silence")
     .description("say why runs ended with no claim, and what share of their steps was useful")
@@ -14,7 +21,7 @@ export function register(program: Command): void {
     .addOption(criterionOption())
     .addOption(formatOption())
     .action(async (path, { by, criterion, format }) => {
-      const [{ readSilence }, { silenceTables }, { readable, toTable }] = await Promise.all([
+      const [{ readSilence }, { recordsOf, silenceTables }, { toTable }] = await Promise.all([
         import("../harness/silence.ts"),
         import("../harness/silence_tables.ts"),
         import("../text/formats.ts"),
@@ -22,17 +29,15 @@ export function register(program: Command): void {
       const notes = new Set<string>();
       const readings = await readSilence(path, criterion, (message) => notes.add(message))
         .finally(() => notes.forEach((note) => say(`note: ${note}`)));
-      if (by === "run") return await printTable(toTable(readings), format);
-
-      const tables = await silenceTables(readings);
-      await printTable(tables[by], format);
+      const tables = { ...await silenceTables(readings), run: toTable(readings) };
+      const columns = format === "table" ? TERMINAL_COLUMNS[by] : undefined;
+      await printTable(toTable(recordsOf(tables[by]), columns ?? tables[by].columns), format);
       if (by === "family") return;
-      for (const row of tables.family.rows) {
-        const cell = (name: string): string => readable(row[tables.family.columns.indexOf(name)] ?? null);
+
+      for (const row of recordsOf(tables.family)) {
+        const name = [row.task_family, row.model, row.is_synthetic && "synthetic"].filter(Boolean).join(", ");
         say(
-          `${cell("task_family")}${row[1] === null ? "" : `, ${cell("model")}`}: ` +
-            `no claim in ${cell("n_no_claim")} of ${cell("n_runs")} runs; ` +
-            `useful steps: ${cell("n_useful_steps")} of ${cell("n_steps")}.`,
+          `${name}: no claim in ${row.n_no_claim} of ${row.n_runs} runs; ${row.n_useful_steps} of ${row.n_steps} steps useful.`,
         );
       }
       say("--by family gives these shares with their intervals.");
