@@ -1,0 +1,145 @@
+/**
+ * Where to abstain, which signal to prefer, and whether an intervention paid.
+ *
+ * @module
+ */
+import { name, text } from "../document.ts";
+import { count, estimate, exactPercent, percent, percentAtMost, range, threePlaces, twoPlaces } from "../numbers.ts";
+import type { Figure } from "../numbers.ts";
+import { type Benefit, type Comparison, ENOUGH_COVERAGE, type Slice, sliceKey, type Threshold } from "../rows.ts";
+import { type Rule, sample } from "./rule.ts";
+
+export function thresholdRules(target: number, slices: Slice[]): Rule<Threshold>[] {
+  const goal = `${exactPercent(target)} errors`;
+  const byKey = new Map(slices.map((slice) => [sliceKey(slice), slice]));
+  const errors = (row: Threshold): string => {
+    // The slice's interval fits only when both views count the same outcomes, which withheld answers can prevent.
+    const slice = byKey.get(sliceKey(row));
+    const isSame = slice?.n === row.n && row.n > 0 && Math.abs(1 - slice.success_rate! - row.error_rate!) < 1e-9;
+    const interval = isSame ? ` (${range(percent, 1 - slice.wilson_high!, 1 - slice.wilson_low!)})` : "";
+    return `${percent(row.error_rate)}${interval} of all answers are wrong, ${sample(row)}`;
+  };
+  const bound = (row: Threshold): string =>
+    `${percent(row.risk)} errors (at most ${percentAtMost(row.risk_bound)}), n = ${count(row.n_kept)}`;
+  return [
+    {
+      level: "problem",
+      headline: `No threshold that keeps 5% of the answers or more gets down to ${goal}`,
+      applies: (row) => row.verdict === "none_exists",
+      example: ["Worst", (row) => row.error_rate!],
+      evidence: errors,
+    },
+    {
+      level: "open",
+      isMinor: true,
+      headline: `No threshold is proven to reach ${goal}, and none is ruled out`,
+      applies: (row) => row.verdict === "insufficient_evidence" && row.n > 0,
+      example: ["Largest", (row) => row.n],
+      evidence: errors,
+    },
+    {
+      level: "good",
+      headline: `Abstaining below a threshold keeps the rest within ${goal}`,
+      applies: (row) => row.verdict === "threshold_found",
+      example: ["The largest gain", (row) => row.coverage! * (row.error_rate! - row.risk!)],
+      evidence: (row) => `answering from ${row.threshold} up keeps ${percent(row.coverage)}, with ${bound(row)}`,
+    },
+    {
+      level: "good",
+      headline: `No abstention is needed to stay within ${goal}`,
+      applies: (row) => row.verdict === "none_needed",
+      example: ["Closest to the limit", (row) => row.risk_bound!],
+      evidence: bound,
+    },
+  ];
+}
+
+/** Each comparison as given and with its sides swapped, so that a rule need only ask whether `a` won. */
+export function bothWays(rows: Comparison[]): Comparison[] {
+  const minus = (value: Figure): Figure => (value === null ? null : -value);
+  const swapped = (verdict: string): string => ({ a_better: "b_better", b_better: "a_better" })[verdict] ?? verdict;
+  return rows.flatMap((row) => [row, {
+    ...row,
+    signal_a: row.signal_b,
+    signal_b: row.signal_a,
+    ranking_verdict: swapped(row.ranking_verdict),
+    calibration_verdict: swapped(row.calibration_verdict),
+    auroc_a: row.auroc_b,
+    auroc_b: row.auroc_a,
+    auroc_difference: minus(row.auroc_difference),
+    auroc_difference_low: minus(row.auroc_difference_high),
+    auroc_difference_high: minus(row.auroc_difference_low),
+    ece_a: row.ece_b,
+    ece_b: row.ece_a,
+    ece_difference: minus(row.ece_difference),
+    ece_difference_low: minus(row.ece_difference_high),
+    ece_difference_high: minus(row.ece_difference_low),
+  }]);
+}
+
+export function comparisonRules(slices: Slice[]): Rule<Comparison>[] {
+  const key = (row: Slice | Comparison, signal: string): string => JSON.stringify([row.task_family, row.model, signal]);
+  const partial = new Set(
+    slices.filter((row) => row.outcome_coverage < ENOUGH_COVERAGE).map((row) => key(row, row.signal_source)),
+  );
+  const common = {
+    level: "neutral",
+    signal: (row) => text`${name(row.signal_a)} over ${name(row.signal_b)}`,
+    isPartial: (row) => partial.has(key(row, row.signal_a)) || partial.has(key(row, row.signal_b)),
+  } satisfies Partial<Rule<Comparison>>;
+  return [
+    {
+      ...common,
+      headline: "One signal ranks better than another on the same episodes",
+      applies: (row) => row.ranking_verdict === "a_better",
+      example: ["Clearest", (row) => row.auroc_difference_low ?? row.auroc_difference!],
+      evidence: (row) =>
+        `AUROC ${twoPlaces(row.auroc_a)} against ${twoPlaces(row.auroc_b)}, a difference of ` +
+        `${estimate(threePlaces, row.auroc_difference, row.auroc_difference_low, row.auroc_difference_high)}, ` +
+        `n = ${count(row.n)}`,
+    },
+    {
+      ...common,
+      isMinor: true,
+      headline: "One signal is better calibrated than another, which says nothing of its ranking",
+      applies: (row) => row.calibration_verdict === "a_better",
+      example: ["Clearest", (row) => -row.ece_difference_high!],
+      evidence: (row) =>
+        `ECE ${threePlaces(row.ece_a)} against ${threePlaces(row.ece_b)}, a difference of ` +
+        `${estimate(threePlaces, row.ece_difference, row.ece_difference_low, row.ece_difference_high)}, ` +
+        `n = ${count(row.n)}`,
+    },
+  ];
+}
+
+function gain(row: Benefit): string {
+  const seen = row.benefit === null
+    ? `between ${threePlaces(row.benefit_min)} and ${threePlaces(row.benefit_max)}`
+    : threePlaces(row.benefit);
+  return `the gain in utility per episode is ${seen} (${range(threePlaces, row.benefit_low, row.benefit_high)}), ` +
+    `n = ${count(row.n_paired)}, ${percent(row.exact_share)} known exactly`;
+}
+
+export const BENEFIT_RULES: Rule<Benefit>[] = [
+  {
+    level: "problem",
+    headline: "The intervention does worse than the plain path",
+    applies: (row) => row.verdict === "harms",
+    example: ["Worst", (row) => -row.benefit_high!],
+    evidence: gain,
+  },
+  {
+    level: "open",
+    headline: "It is not known whether the intervention helps",
+    applies: (row) => row.verdict === "insufficient_evidence",
+    example: ["Largest", (row) => row.n_paired],
+    evidence: gain,
+  },
+  {
+    level: "good",
+    headline: "The intervention does better than the plain path, cost aside",
+    applies: (row) => row.verdict === "helps",
+    example: ["Best", (row) => row.benefit_low!],
+    evidence: gain,
+  },
+];

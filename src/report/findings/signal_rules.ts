@@ -1,0 +1,106 @@
+/**
+ * Can a signal be trusted? Calibration and ranking are judged apart.
+ *
+ * @module
+ */
+import { count, estimate, percent, threePlaces, twoPlaces } from "../numbers.ts";
+import { ENOUGH_COVERAGE, isThin, MIN_OUTCOMES, type Slice } from "../rows.ts";
+import { type Rule, sample } from "./rule.ts";
+
+const success = (row: Slice): string => estimate(percent, row.success_rate, row.wilson_low, row.wilson_high);
+const rarer = (row: Slice): number => Math.min(row.n_success, row.n - row.n_success);
+const isConstant = (row: Slice): boolean => row.n_distinct === 1 && !isThin(row);
+const isTooHigh = (row: Slice): boolean => row.mean_confidence! > row.wilson_high!;
+const isTooLow = (row: Slice): boolean => row.mean_confidence! < row.wilson_low!;
+const allowsChance = (row: Slice): boolean => row.auroc_low !== null && row.auroc_low <= 0.5 && row.auroc_high! >= 0.5;
+const isUnranked = (row: Slice): boolean => row.ranking_verdict === "insufficient_evidence" && !isThin(row);
+
+const calibration = {
+  isPartial: (row: Slice) => row.worst_case_verdict !== row.verdict,
+  example: ["Worst", (row) => row.ece_low!],
+  evidence: (row: Slice) =>
+    `it says ${percent(row.mean_confidence)} on average and succeeds in ${success(row)}; ` +
+    `ECE ${estimate(threePlaces, row.ece, row.ece_low, row.ece_high)}, ${sample(row)}`,
+} satisfies Partial<Rule<Slice>>;
+
+const ranking = {
+  isPartial: (row: Slice) => row.outcome_coverage < ENOUGH_COVERAGE,
+  evidence: (row: Slice) => `AUROC ${estimate(twoPlaces, row.auroc, row.auroc_low, row.auroc_high)}, ${sample(row)}`,
+};
+
+export const SIGNAL_RULES: Rule<Slice>[] = [
+  {
+    ...ranking,
+    level: "problem",
+    headline: "Confidence points the wrong way: failures score higher than successes",
+    applies: (row) => row.ranking_verdict === "inverted",
+    example: ["Worst", (row) => -row.auroc!],
+  },
+  {
+    ...calibration,
+    level: "problem",
+    headline: "Confidence is too high",
+    applies: (row) => row.verdict === "miscalibrated" && isTooHigh(row),
+  },
+  {
+    ...calibration,
+    level: "problem",
+    headline: "Confidence is too low",
+    applies: (row) => row.verdict === "miscalibrated" && isTooLow(row),
+  },
+  {
+    ...calibration,
+    level: "problem",
+    headline: "Confidence fits on average, but is wrong at its different levels",
+    applies: (row) => row.verdict === "miscalibrated" && !isTooHigh(row) && !isTooLow(row),
+  },
+  {
+    level: "problem",
+    headline: "Confidence never varies, so it cannot tell success from failure",
+    applies: isConstant,
+    isPartial: ranking.isPartial,
+    example: ["Largest", (row) => row.n],
+    evidence: (row) => `one value throughout, with success in ${success(row)}, ${sample(row)}`,
+  },
+  {
+    ...ranking,
+    level: "open",
+    headline: "Confidence is not shown to rank better than chance",
+    applies: (row) => isUnranked(row) && allowsChance(row),
+    example: ["Clearest", (row) => row.auroc_low! - row.auroc_high!],
+    evidence: (row) => `${ranking.evidence(row)}. Chance is 0.5; any skill within that interval remains possible`,
+  },
+  {
+    level: "open",
+    headline: `Too few outcomes to judge the signal: a verdict needs ${MIN_OUTCOMES} independent ones`,
+    applies: isThin,
+    example: ["Largest", (row) => row.n_episodes],
+    evidence: (row) =>
+      `${count(row.n)} of ${count(row.n_episodes)} episodes have an outcome` +
+      (row.n_effective < row.n ? `, and repeats make them worth ${count(Math.floor(row.n_effective))}` : ""),
+  },
+  {
+    level: "open",
+    isMinor: true,
+    headline: `Too few failures or successes to judge the ranking: a verdict needs ${MIN_OUTCOMES} independent of each`,
+    applies: (row) => isUnranked(row) && !allowsChance(row) && !isConstant(row),
+    example: ["Thinnest", (row) => -rarer(row)],
+    evidence: (row) => `${count(row.n - row.n_success)} failed and ${count(row.n_success)} succeeded, ${sample(row)}`,
+  },
+  {
+    ...ranking,
+    level: "good",
+    headline: "Confidence ranks successes above failures better than chance",
+    applies: (row) => row.ranking_verdict === "better_than_chance",
+    example: ["Best", (row) => row.auroc_low ?? row.auroc!],
+  },
+  {
+    ...calibration,
+    level: "good",
+    isMinor: true,
+    headline: "Confidence is calibrated to within 0.05",
+    applies: (row) => row.verdict === "calibrated_within_tolerance",
+    example: ["Best", (row) => -row.ece_high!],
+    evidence: (row) => `${calibration.evidence(row)}. That alone does not make it useful for ranking`,
+  },
+];

@@ -1,0 +1,51 @@
+/**
+ * Figures for reading. The CSV files keep full precision.
+ *
+ * @module
+ */
+
+export type Figure = number | null;
+export type Formatter = (value: Figure) => string;
+
+export const UNDEFINED = "–";
+
+const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+const SIGNIFICANT = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+
+function formatter(format: (value: number) => string): Formatter {
+  return (value) => (value === null ? UNDEFINED : format(value).replace(/^-(?=[0.]*$)/, "").replace("-", "−"));
+}
+
+export const count: Formatter = formatter(WHOLE.format);
+export const twoPlaces: Formatter = formatter((value) => value.toFixed(2));
+export const threePlaces: Formatter = formatter((value) => value.toFixed(3));
+/** Costs and rates, which can have any size. */
+export const amount: Formatter = formatter(SIGNIFICANT.format);
+
+/** Only none reads 0%, and only all reads 100%. */
+export const percent: Formatter = formatter((share) => {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  if (share < 1 && share > 0.999) return ">99.9%";
+  return `${Number((share * 100).toFixed(1))}%`;
+});
+
+/** A setting is shown as it was given. */
+export const exactPercent = (share: number): string => `${Number((share * 100).toPrecision(12))}%`;
+
+/** An upper bound is never rounded down. */
+export const percentAtMost: Formatter = formatter((share) => `${Math.ceil(share * 1000 - 1e-9) / 10}%`);
+
+/** "0.61 to 0.72", or nothing when an end is undefined. */
+export function range(format: Formatter, low: Figure, high: Figure): string {
+  return low === null || high === null ? "" : `${format(low)} to ${format(high)}`;
+}
+
+/** "0.66 (0.61 to 0.72)". */
+export function estimate(format: Formatter, value: Figure, low: Figure, high: Figure): string {
+  return `${format(value)} (${range(format, low, high) || "no interval"})`;
+}
+
+/** "1 slice", "2 slices". */
+export function counted(n: number, one: string, many: string = `${one}s`): string {
+  return `${count(n)} ${n === 1 ? one : many}`;
+}

@@ -1,0 +1,60 @@
+/**
+ * Charts as SVG: a panel inside a page, or a whole chart as a file.
+ *
+ * @module
+ */
+import type { Chart, Panel } from "../document.ts";
+
+const FONT = 'font-family="system-ui, sans-serif" font-size="10.5" fill="currentColor" text-anchor="middle"';
+const PADDING = 12;
+const LINE = 18;
+// A generous width of one letter, as a share of the font size.
+const LETTER = 0.62;
+
+/** Text that HTML and XML show as written, between tags or in a quoted attribute. */
+export function escapeXml(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`).replace(/[\ufffe\uffff]/g, "\ufffd");
+}
+
+/** At most `length` characters. The middle goes, since names often differ only at their ends. */
+export function shortened(text: string, length: number): string {
+  const letters = [...text.replace(/[\ufffe\uffff]/g, "\ufffd")];
+  if (letters.length <= length) return letters.join("");
+  const half = Math.floor((length - 1) / 2);
+  return `${letters.slice(0, half).join("")}…${letters.slice(-half).join("")}`;
+}
+
+/** A panel that takes its text colour from the page around it. */
+export function inlineSvg({ width, height, description, svg }: Panel): string {
+  return `<svg viewBox="0 0 ${width} ${height}" width="${width}" height="${height}" role="img" ` +
+    `aria-label="${escapeXml(description)}" ${FONT}>${svg}</svg>`;
+}
+
+/** A chart with its title and its own background, readable on any page. */
+export function svgFile(chart: Chart): string {
+  const width = chart.panels.reduce((sum, panel) => sum + panel.width + PADDING, PADDING);
+  const warnings = [chart.isSynthetic && "Synthetic data", chart.isThin && "Thin: too few outcomes"].filter(Boolean);
+  const lines: [text: string, size: number, style: string][] = [
+    [chart.title, 13, 'font-weight="600"'],
+    [chart.subtitle, 11, 'fill="#56616e"'],
+  ];
+  if (warnings.length) lines.push([warnings.join(" · "), 11, 'font-weight="600" fill="#9a4a00"']);
+  const top = PADDING + lines.length * LINE + 4;
+  const height = top + Math.max(...chart.panels.map((panel) => panel.height)) + PADDING;
+  return [
+    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" width="${width}" height="${height}" ` +
+    `role="img" color="#1d2530" ${FONT}>`,
+    `<title>${escapeXml([chart.title, chart.subtitle, ...warnings].join(" · "))}</title>`,
+    `<rect x="0.5" y="0.5" width="${width - 1}" height="${height - 1}" rx="8" fill="#fff" stroke="#c5ccd4"` +
+    `${chart.isThin ? ' stroke-dasharray="5 4"' : ""}/>`,
+    ...lines.map(([text, size, style], index) =>
+      `<text x="${PADDING + 4}" y="${PADDING + 13 + index * LINE}" text-anchor="start" font-size="${size}" ${style}>` +
+      `${escapeXml(shortened(text, Math.floor((width - 2 * PADDING) / (size * LETTER))))}</text>`
+    ),
+    ...chart.panels.map((panel, index) =>
+      `<g transform="translate(${PADDING + index * (panel.width + PADDING)},${top})">` +
+      `<desc>${escapeXml(panel.description)}</desc>${panel.svg}</g>`
+    ),
+    "</svg>\n",
+  ].join("\n");
+}

@@ -1,0 +1,134 @@
+/**
+ * The columns that the report reads. The comments in `sql/` define them.
+ *
+ * @module
+ */
+import type { Figure } from "./numbers.ts";
+
+type Figures<Name extends string> = Record<Name, Figure>;
+type Counts<Name extends string> = Record<Name, number>;
+type Estimates<Name extends string> = Figures<Name | `${Name}_low` | `${Name}_high`>;
+
+/** What a row is about. */
+export interface Subject {
+  task_family: string;
+  signal_source?: string | null;
+  model_family?: string | null;
+  model?: string | null;
+  is_synthetic?: boolean;
+}
+
+export type Family = Subject & Counts<"n_episodes" | "n" | "outcome_coverage" | "n_synthetic">;
+
+export type Slice =
+  & Subject
+  & Record<"signal_source" | "verdict" | "worst_case_verdict" | "ranking_verdict" | "kind", string>
+  & Counts<"n_episodes" | "n" | "n_effective" | "n_success" | "n_distinct" | "outcome_coverage">
+  & Figures<"success_rate" | "wilson_low" | "wilson_high" | "mean_confidence" | "brier_skill" | "mcb" | "dsc" | "unc">
+  & Estimates<"brier" | "ece" | "auroc">;
+
+export type Bin =
+  & Subject
+  & Counts<"bin_low" | "bin_high" | "n" | "n_effective">
+  & Figures<"mean_confidence" | "success_rate" | "wilson_low" | "wilson_high">;
+
+export type RiskPoint = Subject & Counts<"n_kept" | "coverage" | "risk">;
+
+export type Threshold =
+  & Subject
+  & { verdict: string }
+  & Counts<"n" | "n_episodes" | "outcome_coverage" | "target">
+  & Figures<"threshold" | "coverage" | "n_kept" | "risk" | "risk_bound" | "error_rate">;
+
+export type Comparison =
+  & Subject
+  & Record<"signal_a" | "signal_b" | "ranking_verdict" | "calibration_verdict", string>
+  & Counts<"n" | "n_effective">
+  & Figures<"auroc_a" | "auroc_b" | "ece_a" | "ece_b">
+  & Estimates<"auroc_difference" | "ece_difference">;
+
+export type Health =
+  & Subject
+  & { is_constant: boolean | null }
+  & Counts<"n_episodes" | "n_forecasts" | "n_dark" | "dark_share" | "outcome_coverage" | "n_repeated">
+  & Figures<"forecast_outcome_coverage" | "mean_spread" | "zero_spread_share">;
+
+export type Agent =
+  & Subject
+  & { evidence: string; currency: string | null; has_mixed_currencies: boolean }
+  & Counts<"n_runs" | "n_tasks" | "outcome_coverage" | "n_done_claims" | "n_false_done" | "n_done_unresolved">
+  & Figures<"pass_1_min" | "pass_1_max" | "total_cost">
+  & Estimates<"pass_1" | "false_done_rate" | "no_claim_rate" | "cost_per_accepted" | "accepted_per_hour">;
+
+export type PassK =
+  & Subject
+  & { evidence: string }
+  & Counts<"k" | "n_tasks" | "n" | "n_unresolved">
+  & Figures<"pass_1_same_tasks">
+  & Estimates<"pass_hat_k" | "pass_at_k">;
+
+export type ControlEffect =
+  & Subject
+  & { control: string; currency: string | null }
+  & Counts<"n_episodes" | "coverage" | "n" | "n_answer_known">
+  & Figures<"success_rate" | "wilson_low" | "wilson_high" | "mean_cost" | "cost_vs_plain" | "calls_vs_plain">
+  & Figures<"n_right_withholding" | "n_needless_withholding" | "n_unknown_withholding">;
+
+export type Benefit =
+  & Subject
+  & { verdict: string }
+  & Counts<"n_paired" | "n_effective" | "n_changed" | "exact_share" | "benefit_min" | "benefit_max">
+  & Counts<"utility_success" | "utility_withhold" | "utility_failure">
+  & Estimates<"benefit">;
+
+/** The rows of each table, under the name of its CSV file. */
+export interface Results {
+  task_families: Family[];
+  metrics_by_model: Slice[];
+  calibration_bins: Bin[];
+  risk_coverage: RiskPoint[];
+  thresholds: Threshold[];
+  signal_comparisons: Comparison[];
+  monitor_health: Health[];
+  agent_reliability: Agent[];
+  pass_k: PassK[];
+  control_effects: ControlEffect[];
+  intervention_benefit: Benefit[];
+}
+
+/** The value of `min_outcomes()` in SQL. */
+export const MIN_OUTCOMES = 30;
+
+/** Below this share of episodes with an outcome, a finding says that it is about the resolved ones only. */
+export const ENOUGH_COVERAGE = 0.9;
+
+/** Whether a row rests on too few independent outcomes to be relied on. */
+export function isThin(row: { n_effective: number } | { evidence: string }): boolean {
+  return "evidence" in row ? row.evidence !== "measured" : row.n_effective < MIN_OUTCOMES;
+}
+
+/** The same for every row of one slice. */
+export function sliceKey(row: Subject): string {
+  return JSON.stringify([row.task_family, row.signal_source, row.model_family, row.model]);
+}
+
+/** The model's name, or else its family's. */
+export function modelOf(row: Subject): string | null {
+  return row.model ?? row.model_family ?? null;
+}
+
+/** The results of each task family, in the order of `task_families`. */
+export function byFamily(results: Results): Results[] {
+  const tables = Object.entries(results).map(([table, rows]: [string, Subject[]]) =>
+    [table, Map.groupBy(rows, (row) => row.task_family)] as const
+  );
+  return results.task_families.map(({ task_family }) =>
+    Object.fromEntries(tables.map(([table, groups]) => [table, groups.get(task_family) ?? []])) as unknown as Results
+  );
+}
+
+/** Per model, the row with the most repeats that enough tasks reach, or else the one with the most repeats. */
+export function mostRepeats(rows: PassK[]): PassK[] {
+  return [...Map.groupBy(rows.filter(({ k, n_tasks }) => k > 1 && n_tasks > 0), sliceKey).values()]
+    .map((ks) => ks.findLast((row) => !isThin(row)) ?? ks.at(-1)!);
+}

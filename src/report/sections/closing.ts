@@ -1,0 +1,71 @@
+/**
+ * Where the figures come from, and what they do not prove.
+ *
+ * @module
+ */
+import manifest from "../../../deno.json" with { type: "json" };
+import type { Snapshot } from "../../store/snapshot.ts";
+import { type Block, heading, link, name, paragraph, strong, type Text, text } from "../document.ts";
+import { count, counted } from "../numbers.ts";
+import { csvPath, type ReportOptions, type Source } from "../queries.ts";
+import type { Results } from "../rows.ts";
+
+export function provenance(snapshot: Snapshot, sources: Source[], options: ReportOptions): Block[] {
+  const { full, target, confidence, success, withhold, failure } = options;
+  const flags = Object.entries({ target, confidence, success, withhold, failure })
+    .map(([flag, value]) => ` --${flag} ${value}`).join("");
+  return [
+    heading(2, "Where the figures come from", "sources"),
+    paragraph(
+      text`Written by metacog ${manifest.version} from a store of ${
+        counted(snapshot.batches.length, "batch", "batches")
+      }
+        with the hash ${name(snapshot.hash!)}. With METACOG_STORE set to that store's folder, this gives the same
+        report:`,
+    ),
+    { kind: "command", text: `metacog report --out report${flags}${full ? " --full" : ""}` },
+    paragraph(text`Each file holds every row and column, unrounded. Only the risk-coverage curves are cut down, to one
+      point for each percent of coverage.`),
+    {
+      kind: "fold",
+      summary: "The command behind each table",
+      blocks: sources.flatMap(({ name, table, origin }): Block[] => {
+        const file = text`${link(`${name}.csv`, csvPath(name))}, ${counted(table.rows.length, "row")}`;
+        return "command" in origin
+          ? [paragraph(text`${file}:`), { kind: "command", text: origin.command }]
+          : [paragraph(text`${file}. ${origin.description}`)];
+      }),
+    },
+  ];
+}
+
+export function limits({ task_families, metrics_by_model }: Results): Block[] {
+  const total = (part: (family: Results["task_families"][number]) => number): number =>
+    task_families.reduce((sum, family) => sum + part(family), 0);
+  const [unresolved, synthetic] = [total((row) => row.n_episodes - row.n), total((row) => row.n_synthetic)];
+  const items: (Text | false)[] = [
+    text`${strong("That the agent is aware of anything.")} This is functional measurement: it shows only whether
+      logged signals went together with later outcomes.`,
+    text`${strong("That the figures will hold elsewhere.")} They describe these tasks, models and prompts. A slice
+      pools its runs and routes, and a signal can seem to rank well only because those differ.`,
+    text`${strong("That every verdict is right.")} Each interval stands alone, so among many${
+      metrics_by_model.length > 1 && ` (here ${counted(metrics_by_model.length, "slice")})`
+    } some will miss. A case that is quoted as the worst or the best was picked for being extreme.`,
+    text`${strong("That one model is better than another.")} Models may have met different tasks. The command
+      "metacog compare models" uses only those that they share.`,
+    text`${strong("That the outcomes are true or independent.")} They are taken as logged, and only repeats that share
+      a task id are counted as dependent.`,
+    unresolved > 0 &&
+    text`${strong("Anything about the episodes without an outcome")} (${count(unresolved)} here), beyond the bounds
+      given. They may differ from the others.`,
+    synthetic > 0 &&
+    text`${strong("Anything about a real agent, where the data is synthetic")} (${counted(synthetic, "episode")} here).
+      A slice is marked synthetic if any of its episodes is.`,
+    text`${strong("That a signal may be switched on.")} A threshold is advice. Even a passed gate only allows a human
+      review; enforcement needs a person's approval and a separate change to the agent.`,
+  ];
+  return [heading(2, "What this does not prove", "limits"), {
+    kind: "list",
+    items: items.filter((item) => item !== false),
+  }];
+}

@@ -1,0 +1,104 @@
+/**
+ * Rows as a table for reading, with a note on where the rest of them are.
+ *
+ * @module
+ */
+import { aside, type Block, link, name, note, SYNTHETIC, tag, type Text, text, THIN, type Tone } from "../document.ts";
+import { count, type Figure, type Formatter, range, UNDEFINED } from "../numbers.ts";
+import { csvPath } from "../queries.ts";
+import { modelOf, type Subject } from "../rows.ts";
+
+export interface Column<Row> {
+  heading: string;
+  isNumeric: boolean;
+  /** Null where the row has nothing to show. A column of nulls is left out. */
+  cell(row: Row): Text | null;
+}
+
+export interface TableSpec<Row> {
+  source: string;
+  columns: Column<Row>[];
+  /** How to read the table. */
+  legend: string;
+  /** When there are more than `most` rows, the largest are shown. */
+  size(row: Row): number;
+  most: number;
+  isThin?(row: Row): boolean;
+}
+
+const VERDICTS: Record<string, [label: string, tone: Tone]> = {
+  insufficient_evidence: ["undecided", "neutral"],
+  miscalibrated: ["miscalibrated", "problem"],
+  calibrated_within_tolerance: ["calibrated", "good"],
+  better_than_chance: ["beats chance", "good"],
+  inverted: ["inverted", "problem"],
+  none_needed: ["none needed", "good"],
+  threshold_found: ["found", "good"],
+  none_exists: ["none exists", "problem"],
+  a_better: ["A is better", "good"],
+  b_better: ["B is better", "good"],
+  helps: ["helps", "good"],
+  harms: ["harms", "problem"],
+  met: ["met", "good"],
+};
+
+/** A verdict of the views as a tag, after `before`. */
+export function verdict(value: string, before: string = ""): Text {
+  const [label, tone] = VERDICTS[value] ?? [value, "neutral"];
+  return [tag(before + label, tone)];
+}
+
+export function words<Row>(heading: string, cell: Column<Row>["cell"]): Column<Row> {
+  return { heading, isNumeric: false, cell };
+}
+
+export function label<Row>(heading: string, value: (row: Row) => string | null | undefined): Column<Row> {
+  return words(heading, (row) => (value(row) ? [name(value(row)!)] : null));
+}
+
+export const MODEL: Column<Subject> = label("Model", modelOf);
+export const SIGNAL: Column<Subject> = label("Signal", (row) => row.signal_source);
+
+type FigureKey<Row> = { [Key in keyof Row]-?: Row[Key] extends Figure ? Key : never }[keyof Row];
+
+/** One column of the view, with two more as its interval. */
+export function figure<Row>(
+  heading: string,
+  format: Formatter,
+  ...[value, low, high]: [FigureKey<Row>] | [FigureKey<Row>, FigureKey<Row>, FigureKey<Row>]
+): Column<Row> {
+  const cell = (row: Row): Text | null => {
+    if (row[value] === null) return null;
+    const interval = low && high ? range(format, row[low] as Figure, row[high] as Figure) : "";
+    return text`${format(row[value] as Figure)}${interval !== "" && [" ", aside(interval)]}`;
+  };
+  return { heading, isNumeric: true, cell };
+}
+
+/** The `most` largest rows, in their own order. */
+export function largest<Row>(rows: Row[], most: number, size: (row: Row) => number): Row[] {
+  const kept = new Set(rows.toSorted((a, b) => size(b) - size(a)).slice(0, most));
+  return rows.filter((row) => kept.has(row));
+}
+
+export function tableOf<Row extends Pick<Subject, "is_synthetic">>(rows: Row[], spec: TableSpec<Row>): Block[] {
+  if (!rows.length) return [];
+  const shown = largest(rows, spec.most, spec.size);
+  const isThin = (row: Row): boolean => spec.isThin?.(row) ?? false;
+  const columns = spec.columns.filter(({ cell }) => shown.some((row) => cell(row) !== null));
+  const cells = (row: Row): Text[] => {
+    const [first, ...rest] = columns.map(({ cell }) => cell(row) ?? [UNDEFINED]);
+    // The marks go in the first cell, which a narrow screen shows without scrolling.
+    return [text`${first!}${isThin(row) && [" ", THIN]}${!!row.is_synthetic && [" ", SYNTHETIC]}`, ...rest];
+  };
+  const csv = link(`${spec.source}.csv`, csvPath(spec.source));
+  return [
+    { kind: "table", columns, rows: shown.map((row) => ({ cells: cells(row), isThin: isThin(row) })) },
+    note(
+      shown.length < rows.length
+        ? text`Only the ${count(shown.length)} largest of ${count(rows.length)} rows are shown; all are in ${csv}.
+          ${spec.legend}`
+        : text`${spec.legend} From ${csv}.`,
+    ),
+  ];
+}
