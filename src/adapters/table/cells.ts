@@ -76,7 +76,7 @@ export class CellReaders {
       allows: (value) => `length(${value}) <= ${maxLength} and not regexp_matches(${value}, '\\p{Cc}')`,
       isMissing: (cell) => (isRequired ? "false" : isBlank(cell)),
       expectation: `${isRequired ? "filled in, with " : ""}one line of at most ${maxLength} characters`,
-      advice: "The store holds ids and labels, never prose.",
+      advice: "Correct the cell, or name another column: the store holds ids and labels, never prose.",
     };
   }
 
@@ -148,13 +148,17 @@ export class CellReaders {
     };
   }
 
-  /** Year first, since 01/02/2026 can be two different days. A time without a zone is taken as UTC. */
+  /** Any spelling but 01/02/2026, which can be two different days. A time without a zone is taken as UTC. */
   time(): CellReader {
+    const formats = ["%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"]
+      .flatMap((day) => [day, `${day} %H:%M`, `${day} %H:%M:%S`]);
     return {
       read: (cell) =>
-        `if(regexp_matches(${cell}, '^\\s*\\d{4}[-/]'), try_cast(${trimmed(cell)} as timestamptz)::timestamp, null)`,
+        `case when regexp_matches(${cell}, '^\\s*\\d{4}[-/]') then try_cast(${trimmed(cell)} as timestamptz)::timestamp
+          when regexp_matches(${cell}, '\\d{4}') then try_strptime(${trimmed(cell)}, [${formats.map(literal)}]) end`,
       isMissing: (cell) => this.#isMissing(cell),
-      expectation: "a date with its year first, such as 2026-03-01 or 2026-03-01T12:00:00Z",
+      expectation: "a date whose day and month cannot be confused",
+      advice: "Write it as 2026-03-01 or 2026-03-01T12:00:00Z.",
     };
   }
 
