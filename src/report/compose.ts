@@ -6,7 +6,7 @@
 import type { GateResult } from "../gate/mod.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { formatTable } from "../text/formats.ts";
-import { type Block, chartsOf, heading, link, paragraph, SYNTHETIC, text } from "./document.ts";
+import { type Block, chartsOf, heading, link, note, paragraph, SYNTHETIC, text } from "./document.ts";
 import { findingBlocks, findingsOf } from "./findings/mod.ts";
 import { count, counted } from "./numbers.ts";
 import { csvPath, type ReportOptions, type Source } from "./queries.ts";
@@ -20,6 +20,11 @@ import { gateFindings, gateSection, gateSources } from "./sections/gate.ts";
 import { overview } from "./sections/overview.ts";
 
 const OPEN_FINDINGS = 9;
+const INTERVALS = "The range after a figure is its 95% interval. An episode is resolved, and counts in n, " +
+  "when its outcome is success or failure.";
+const TERMS = "A slice is one signal of one model in one task family. AUROC is the chance that a success gets a " +
+  "higher confidence than a failure; 0.5 is a coin toss. ECE is the mean gap between confidence and success over " +
+  "ten equal bins, closed on the left; each end of its range is a one-sided 95% bound.";
 
 /** All that a report is made from. */
 export interface Evidence {
@@ -40,6 +45,7 @@ export function reportFiles(evidence: Evidence, options: ReportOptions): Map<str
     introduction(results),
     heading(2, "Findings, worst first"),
     ...findingBlocks(findingsOf(results, options.target, scope, gateFindings(gates)), OPEN_FINDINGS),
+    note([results.metrics_by_model.length ? `${INTERVALS} ${TERMS}` : INTERVALS]),
     ...summary.blocks,
     ...families.blocks,
     ...gateSection(gates),
@@ -64,7 +70,7 @@ function introduction({ task_families }: Results): Block {
       ${resolved === all ? "all" : count(resolved)} with an outcome.${
       synthetic > 0 && text` ${SYNTHETIC} ${synthetic === all ? "All" : count(synthetic)} of them came from a
         simulation or a benchmark.`
-    } Ranges in brackets are 95% intervals. See also the ${link("adoption gate", "#gate")} and
+    } See also the ${link("adoption gate", "#gate")} and
       ${link("what this does not prove", "#limits")}.`,
   );
 }

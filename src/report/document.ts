@@ -41,7 +41,7 @@ export type Block =
   | { kind: "heading"; level: 2 | 3; text: string; id?: string }
   | { kind: "paragraph" | "note"; text: Text }
   | { kind: "list"; items: Text[] }
-  | { kind: "findings"; items: { label: Span; text: Text }[] }
+  | { kind: "findings"; items: { label: Span; claim: Text; evidence: Text }[] }
   | { kind: "command"; text: string }
   | { kind: "charts"; charts: Chart[] }
   | { kind: "fold"; summary: string; blocks: Block[] }

@@ -26,14 +26,14 @@ export const amount: Formatter = formatter(SIGNIFICANT.format);
 export const percent: Formatter = formatter((share) => {
   if (share > 0 && share < 0.001) return "<0.1%";
   if (share < 1 && share > 0.999) return ">99.9%";
-  return `${Number((share * 100).toFixed(1))}%`;
+  return `${(share * 100).toFixed(Number.isInteger(share) ? 0 : 1)}%`;
 });
 
 /** A setting is shown as it was given. */
 export const exactPercent = (share: number): string => `${Number((share * 100).toPrecision(12))}%`;
 
 /** An upper bound is never rounded down. */
-export const percentAtMost: Formatter = formatter((share) => `${Math.ceil(share * 1000 - 1e-9) / 10}%`);
+export const percentAtMost: Formatter = formatter((share) => `${(Math.ceil(share * 1000 - 1e-9) / 10).toFixed(1)}%`);
 
 /** "0.61 to 0.72", or nothing when an end is undefined. */
 export function range(format: Formatter, low: Figure, high: Figure): string {

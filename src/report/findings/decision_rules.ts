@@ -24,7 +24,7 @@ export function thresholdRules(target: number, slices: Slice[]): Rule<Threshold>
   return [
     {
       level: "problem",
-      headline: `No threshold that keeps 5% of the answers or more gets down to ${goal}`,
+      headline: `No threshold gets down to ${goal} while keeping 5% of the answers`,
       applies: (row) => row.verdict === "none_exists",
       example: ["Worst", (row) => row.error_rate!],
       evidence: errors,
@@ -84,6 +84,7 @@ export function comparisonRules(slices: Slice[]): Rule<Comparison>[] {
   );
   const common = {
     level: "neutral",
+    isChancy: true,
     signal: (row) => text`${name(row.signal_a)} over ${name(row.signal_b)}`,
     isPartial: (row) => partial.has(key(row, row.signal_a)) || partial.has(key(row, row.signal_b)),
   } satisfies Partial<Rule<Comparison>>;

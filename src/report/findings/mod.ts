@@ -15,19 +15,29 @@ const LABELS: Record<Level, string> = { problem: "Problem", open: "Open", neutra
 
 /** Every finding about the results, after any given ones of the same level. Real data comes before synthetic. */
 export function findingsOf(results: Results, target: number, scope: Scope, given: Finding[] = []): Finding[] {
-  const slices = results.metrics_by_model;
+  const { metrics_by_model: slices, intervention_benefit: benefits, signal_comparisons: comparisons } = results;
   const agentKey = (row: Subject): string => JSON.stringify([row.task_family, row.model]);
   const withSignal = new Set(slices.filter(({ n }) => n > 0).map(agentKey));
+  const repeats = mostRepeats(results.pass_k);
+  const cases = (rows: Subject[]): [number, string] => [rows.length, scope === "family" ? "model" : "case"];
   const rank = (finding: Finding): number => 2 * LEVELS.indexOf(finding.level) + Number(finding.isSynthetic);
   return [
     ...given,
-    ...apply(results.intervention_benefit, scope, BENEFIT_RULES),
-    ...apply(results.agent_reliability, scope, agentRules(target, (row) => withSignal.has(agentKey(row)))),
+    ...apply(benefits, scope, BENEFIT_RULES, [benefits.length, "task family", "task families"]),
+    ...apply(
+      results.agent_reliability,
+      scope,
+      agentRules(target, (row) => withSignal.has(agentKey(row))),
+      cases(results.agent_reliability),
+    ),
     ...apply(slices, scope, SIGNAL_RULES),
     ...apply(results.thresholds, scope, thresholdRules(target, slices)),
-    ...apply(mostRepeats(results.pass_k), scope, REPEAT_RULES),
-    ...apply(bothWays(results.signal_comparisons), scope, comparisonRules(slices)),
-    ...apply(results.monitor_health, scope, healthRules(results.monitor_health)),
+    ...apply(repeats, scope, REPEAT_RULES, cases(repeats)),
+    ...apply(bothWays(comparisons), scope, comparisonRules(slices), [comparisons.length, "comparison"]),
+    ...apply(results.monitor_health, scope, healthRules(results.monitor_health), [
+      results.monitor_health.length,
+      "case",
+    ]),
   ].sort((a, b) => rank(a) - rank(b));
 }
 
@@ -47,7 +57,10 @@ function listOf(findings: Finding[]): Block {
     kind: "findings",
     items: findings.map((finding) => ({
       label: tag(LABELS[finding.level], finding.level),
-      text: text`${finding.isSynthetic && [SYNTHETIC, " "]}${strong(finding.headline)} ${finding.text}`,
+      claim: text`${finding.isSynthetic && [SYNTHETIC, " "]}${strong(finding.headline)}${
+        finding.extent.length > 0 && [" ", ...finding.extent]
+      }`,
+      evidence: finding.evidence,
     })),
   };
 }

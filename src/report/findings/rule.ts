@@ -13,7 +13,9 @@ export type Level = (typeof LEVELS)[number];
 export interface Finding {
   level: Level;
   headline: string;
-  text: Text;
+  /** Where it holds; empty when the evidence says it all. */
+  extent: Text;
+  evidence: Text;
   isSynthetic: boolean;
   /** Folded away first. */
   isMinor: boolean;
@@ -22,6 +24,8 @@ export interface Finding {
 export interface Rule<Row> {
   level: Level;
   isMinor?: boolean;
+  /** Set where noise alone meets the rule in up to one row in twenty. */
+  isChancy?: boolean;
   headline: string;
   applies(row: Row): boolean;
   /** Whether the episodes without an outcome could overturn the finding. */
@@ -37,27 +41,38 @@ export interface Rule<Row> {
 export type Scope = "store" | "family";
 
 const MOST_PLACES = 3;
-const MOST_NAMES = 2;
 
-/** Real and synthetic rows never share a finding, nor do sure and partial ones. */
-export function apply<Row extends Subject>(rows: Row[], scope: Scope, rules: Rule<Row>[]): Finding[] {
+/**
+ * Real and synthetic rows never share a finding, nor do sure and partial ones.
+ *
+ * @param outOf What the rows are, and how many; "3 of 60 slices" needs both.
+ */
+export function apply<Row extends Subject>(
+  rows: Row[],
+  scope: Scope,
+  rules: Rule<Row>[],
+  outOf: [total: number, one: string, many?: string] = [rows.length, "slice"],
+): Finding[] {
   return rules.flatMap((rule) => {
     const isPartial = (row: Row): boolean => rule.isPartial?.(row) ?? false;
-    const kinds = Map.groupBy(
-      rows.filter(rule.applies),
-      (row) => 2 * Number(row.is_synthetic) + Number(isPartial(row)),
-    );
+    const met = rows.filter(rule.applies);
+    const caution = rule.isChancy && met.length * 20 <= outOf[0] && " So few among so many can be chance.";
+    const kinds = Map.groupBy(met, (row) => 2 * Number(row.is_synthetic) + Number(isPartial(row)));
     return [...kinds].sort(([a], [b]) => a - b).map(([, hits]): Finding => {
       const [word, score] = rule.example;
       const example = hits.reduce((best, row) => (score(row) > score(best) ? row : best));
-      const subject = subjectOf(example, rule, scope);
       const isOpen = isPartial(example);
+      const where = hits.length > 1 && text`: ${places(hits, rows, rule, scope)}`;
       return {
         level: isOpen && rule.level === "good" ? "open" : rule.level,
-        headline: `${rule.headline}${isOpen ? ", among the episodes with an outcome" : ""}.`,
-        text: text`${hits.length > 1 && text`${extent(hits, rows, rule, scope)}. ${word} is `}${subject}: ${
-          rule.evidence(example)
-        }.`,
+        headline: `${rule.headline}${isOpen ? " (resolved episodes only)" : ""}.`,
+        extent: outOf[0] > 1
+          ? text`In ${count(hits.length)} of ${counted(...outOf)}${where && where.length > 1 && where}.${
+            caution ?? false
+          }`
+          : [],
+        evidence: text`${hits.length > 1 ? `${word} is` : "This is"} ${subjectOf(example, rule, scope)}:
+          ${rule.evidence(example)}.`,
         isSynthetic: example.is_synthetic ?? false,
         isMinor: rule.isMinor ?? false,
       };
@@ -84,29 +99,23 @@ function subjectOf<Row extends Subject>(row: Row, rule: Rule<Row>, scope: Scope)
   return joined(who, "on", scope === "store" || !who.length ? [name(row.task_family)] : []);
 }
 
-/** "Seen with verbal on sums (3 of 4 models) and maps (2 of 4 models), and in 5 more cases". */
-function extent<Row extends Subject>(hits: Row[], rows: Row[], rule: Rule<Row>, scope: Scope): Text {
+/** "verbal on sums (3 of 4 models) and maps (2 of 4 models); and 5 more". Empty where it would add nothing. */
+function places<Row extends Subject>(hits: Row[], rows: Row[], rule: Rule<Row>, scope: Scope): Text {
   const signalKey = (row: Row): string => JSON.stringify(signalOf(row, rule));
   const placeKey = (row: Row): string => signalKey(row) + row.task_family;
   const all = Map.groupBy(rows, placeKey);
-  const places = [...Map.groupBy(hits, placeKey).values()].sort((a, b) => b.length - a.length);
-  const shown = places.slice(0, places.length === MOST_PLACES + 1 ? undefined : MOST_PLACES);
+  if (scope === "family" && all.size === 1) return [];
+  const found = [...Map.groupBy(hits, placeKey).values()].sort((a, b) => b.length - a.length);
+  const shown = found.length === MOST_PLACES + 1 ? found : found.slice(0, MOST_PLACES);
   const describe = (place: Row[]): Text => {
     const total = all.get(placeKey(place[0]!))!.length;
-    const share = `${count(place.length)} of ${counted(total, "model")}`;
-    if (scope === "store") return text`${name(place[0]!.task_family)}${total > 1 && ` (${share})`}`;
-    const models = place.flatMap((row) => (modelOf(row) === null ? [] : [[name(modelOf(row)!)]]));
-    if (total === 1) return listed(models);
-    return text`${share}${models.length === place.length && place.length <= MOST_NAMES && text` (${listed(models)})`}`;
+    const share = total > 1 && `${count(place.length)} of ${count(total)} models`;
+    return scope === "store" ? text`${name(place[0]!.task_family)}${share && ` (${share})`}` : text`${share}`;
   };
-  const parts = [...Map.groupBy(shown, (place) => signalKey(place[0]!)).values()].map((group) => {
-    const signal = signalOf(group[0]![0]!, rule);
-    const where = listed(group.map(describe));
-    return text`${signal.length > 0 && text` with ${signal}`}${
-      where.length > 0 && text` ${scope === "store" ? "on" : "for"} ${where}`
-    }`;
-  });
+  const parts = [...Map.groupBy(shown, (place) => signalKey(place[0]!)).values()].map((group) =>
+    joined(signalOf(group[0]![0]!, rule), scope === "store" ? "on" : "for", listed(group.map(describe)))
+  );
   const rest = hits.length - shown.flat().length;
-  if (rest) parts.push([` and in ${counted(rest, "more case")}`]);
-  return ["Seen", ...parts.flatMap((part, index) => (index ? [";", ...part] : part))];
+  if (rest) parts.push([`and ${count(rest)} more`]);
+  return parts.flatMap((part, index) => (index ? ["; ", ...part] : part));
 }

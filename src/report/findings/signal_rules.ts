@@ -12,7 +12,8 @@ const rarer = (row: Slice): number => Math.min(row.n_success, row.n - row.n_succ
 const isConstant = (row: Slice): boolean => row.n_distinct === 1 && !isThin(row);
 const isTooHigh = (row: Slice): boolean => row.mean_confidence! > row.wilson_high!;
 const isTooLow = (row: Slice): boolean => row.mean_confidence! < row.wilson_low!;
-const allowsChance = (row: Slice): boolean => row.auroc_low !== null && row.auroc_low <= 0.5 && row.auroc_high! >= 0.5;
+const isNearChance = (row: Slice): boolean =>
+  row.auroc_low !== null && row.auroc_low <= 0.5 && row.auroc_high! >= 0.5 && Math.abs(row.auroc! - 0.5) <= 0.15;
 const isUnranked = (row: Slice): boolean => row.ranking_verdict === "insufficient_evidence" && !isThin(row);
 
 const calibration = {
@@ -33,6 +34,7 @@ export const SIGNAL_RULES: Rule<Slice>[] = [
     ...ranking,
     level: "problem",
     headline: "Confidence points the wrong way: failures score higher than successes",
+    isChancy: true,
     applies: (row) => row.ranking_verdict === "inverted",
     example: ["Worst", (row) => -row.auroc!],
   },
@@ -65,10 +67,10 @@ export const SIGNAL_RULES: Rule<Slice>[] = [
   {
     ...ranking,
     level: "open",
-    headline: "Confidence is not shown to rank better than chance",
-    applies: (row) => isUnranked(row) && allowsChance(row),
+    headline: "Confidence ranks near chance, and is not shown to beat it",
+    applies: (row) => isUnranked(row) && isNearChance(row),
     example: ["Clearest", (row) => row.auroc_low! - row.auroc_high!],
-    evidence: (row) => `${ranking.evidence(row)}. Chance is 0.5; any skill within that interval remains possible`,
+    evidence: (row) => `${ranking.evidence(row)}. Any value in that range remains possible`,
   },
   {
     level: "open",
@@ -82,8 +84,8 @@ export const SIGNAL_RULES: Rule<Slice>[] = [
   {
     level: "open",
     isMinor: true,
-    headline: `Too few failures or successes to judge the ranking: a verdict needs ${MIN_OUTCOMES} independent of each`,
-    applies: (row) => isUnranked(row) && !allowsChance(row) && !isConstant(row),
+    headline: "Too few failures or successes to judge the ranking",
+    applies: (row) => isUnranked(row) && !isNearChance(row) && !isConstant(row),
     example: ["Thinnest", (row) => -rarer(row)],
     evidence: (row) => `${count(row.n - row.n_success)} failed and ${count(row.n_success)} succeeded, ${sample(row)}`,
   },
@@ -91,6 +93,7 @@ export const SIGNAL_RULES: Rule<Slice>[] = [
     ...ranking,
     level: "good",
     headline: "Confidence ranks successes above failures better than chance",
+    isChancy: true,
     applies: (row) => row.ranking_verdict === "better_than_chance",
     example: ["Best", (row) => row.auroc_low ?? row.auroc!],
   },

@@ -41,7 +41,9 @@ function block(item: Block): string {
       return `<ul>\n${item.items.map((text) => `<li>${spans(text)}</li>\n`).join("")}</ul>`;
     case "findings":
       return `<ol class="findings">\n${
-        item.items.map(({ label, text }) => `<li>${span(label)} <p>${spans(text)}</p></li>\n`).join("")
+        item.items.map(({ label, claim, evidence }) =>
+          `<li>${span(label)} <p>${spans(claim)} <small>${spans(evidence)}</small></p></li>\n`
+        ).join("")
       }</ol>`;
     case "command":
       return `<pre>${escapeXml(item.text)}</pre>`;

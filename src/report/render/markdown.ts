@@ -25,7 +25,9 @@ function block(item: Block): string {
     case "list":
       return item.items.map((text) => `- ${spans(text)}`).join("\n");
     case "findings":
-      return item.items.map(({ label, text }) => `- ${span(label)} ${spans(text)}`).join("\n");
+      return item.items.map(({ label, claim, evidence }) => `- ${span(label)} ${spans(claim)} ${spans(evidence)}`).join(
+        "\n",
+      );
     case "command":
       return `\`\`\`sh\n${item.text}\n\`\`\``;
     case "charts":

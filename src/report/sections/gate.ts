@@ -31,7 +31,8 @@ export function gateFindings(gates: GateResult[]): Finding[] {
       headline: isEligible
         ? "A policy is eligible for human review; nothing was switched on."
         : "The evidence is insufficient to adopt a policy.",
-      text: text`The policy ${listed(cases)}.`,
+      extent: [],
+      evidence: text`The policy ${listed(cases)}.`,
       isSynthetic: false,
       isMinor: false,
     };

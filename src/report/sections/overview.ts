@@ -30,17 +30,20 @@ export function overview(
   const groups = Map.groupBy(tallies, (row) => row.question + row.task_family);
   const counts = (question: string) => (row: Family): Text | null =>
     groups.get(question + row.task_family)
-      ?.flatMap((tally) => [" ", ...verdict(tally.verdict, `${count(tally.n_slices)} `)]).slice(1) ?? null;
+      ?.flatMap((tally) => [" ", ...verdict(tally.verdict, `: ${count(tally.n_slices)}`)]).slice(1) ?? null;
   const families = results.task_families;
   const leftOut = families.length - withSection.size;
   const blocks = [
     heading(2, "Overview"),
-    paragraph(
-      text`A slice is one signal of one model in one task family. Its n counts the episodes that ended in success or
-        failure, and it is thin below ${count(MIN_OUTCOMES)} independent ones. "Undecided" means that the evidence is
-        insufficient, not that there is no effect. The range beside a figure is its 95% interval; for ECE, each end is
-        a one-sided 95% bound.`,
-    ),
+    ...(tallies.length
+      ? [
+        paragraph(
+          text`The number of slices with each verdict, from ${link("verdict_counts.csv", csvPath("verdict_counts"))}.
+"Undecided" means that the evidence is insufficient, not that there is no effect. A slice is thin below
+${count(MIN_OUTCOMES)} independent outcomes.`,
+        ),
+      ]
+      : []),
     ...tableOf<Family>(families, {
       source: "task_families",
       columns: [
@@ -53,7 +56,9 @@ export function overview(
         words("Ranking", counts("ranking")),
         words("Threshold", counts("threshold")),
       ],
-      legend: "Slices per verdict. Calibration counts here only if it holds whatever the unknown outcomes are.",
+      legend: tallies.length
+        ? "A calibration verdict counts here only if it holds whatever the unknown outcomes are."
+        : "No signal was logged.",
       size: (row) => (withSection.has(row.task_family) ? 2 ** 40 : 0) + row.n_episodes,
       most: full ? Infinity : MOST_ROWS,
     }),
@@ -62,8 +67,7 @@ export function overview(
     blocks.push(note(
       text`Only ${count(withSection.size)} of ${counted(families.length, "task family", "task families")} have a
         section: first those with a problem, then those with most outcomes. The findings above and the CSV files cover
-        all of them; start with ${link("verdict_counts.csv", csvPath("verdict_counts"))}, or write the report with
-        --full.`,
+        all of them, and --full shows them all.`,
     ));
   }
   const description = "Counts the verdicts in metrics_by_model.csv and thresholds.csv.";

@@ -4,12 +4,12 @@
  * @module
  */
 import { sliceCharts } from "../charts/mod.ts";
-import { aside, type Block, heading, note, tag, text } from "../document.ts";
+import { aside, type Block, heading, name, note, tag, type Text, text } from "../document.ts";
 import { count, counted, exactPercent, percent, percentAtMost, threePlaces, twoPlaces } from "../numbers.ts";
 import type { ReportOptions } from "../queries.ts";
 import { type Comparison, type Health, isThin, MIN_OUTCOMES, type Results, type Slice, sliceKey } from "../rows.ts";
 import type { Threshold } from "../rows.ts";
-import { figure, label, MODEL, SIGNAL, tableOf, verdict, words } from "./table.ts";
+import { figure, label, MODEL, SLICE, tableOf, verdict, words } from "./table.ts";
 
 const OPEN_CHARTS = 4;
 
@@ -17,40 +17,40 @@ export function verdicts(slices: Slice[], most: number): Block[] {
   return tableOf<Slice>(slices, {
     source: "metrics_by_model",
     columns: [
-      MODEL,
-      SIGNAL,
-      {
-        heading: "n",
-        isNumeric: true,
-        cell: (row) => text`${count(row.n)}${row.n < row.n_episodes && [" ", aside(`of ${count(row.n_episodes)}`)]}`,
-      },
+      SLICE,
+      { heading: "n", isNumeric: true, cell: sampleSize },
+      words("Calibration", (row) => (row.kind === "rank" ? null : calibration(row))),
       figure("Mean confidence", percent, "mean_confidence"),
       figure("Success rate", percent, "success_rate", "wilson_low", "wilson_high"),
       figure("ECE", threePlaces, "ece", "ece_low", "ece_high"),
-      words(
-        "Calibration",
-        (row) =>
-          row.kind === "rank"
-            ? null
-            : text`${verdict(row.verdict)}${row.verdict !== row.worst_case_verdict && [" ", aside("resolved only")]}`,
-      ),
-      figure("AUROC", twoPlaces, "auroc", "auroc_low", "auroc_high"),
       words("Ranking", (row) => verdict(row.ranking_verdict)),
+      figure("AUROC", twoPlaces, "auroc", "auroc_low", "auroc_high"),
     ],
-    legend: "ECE is the mean gap between confidence and success; lower is better. " +
-      "AUROC is the chance that a success outscores a failure; 0.5 is a coin toss.",
+    legend: '"Calibrated" is an ECE shown to be below 0.05, "miscalibrated" above. A ranking verdict needs ' +
+      `${MIN_OUTCOMES} independent failures and as many successes. Repeats of a task are worth fewer outcomes.`,
     size: (row) => row.n,
     most,
     isThin,
   });
 }
 
+function sampleSize({ n, n_episodes, n_effective }: Slice): Text {
+  const notes = [
+    n < n_episodes && `of ${count(n_episodes)}`,
+    n_effective < n && `worth ${count(Math.floor(n_effective))}`,
+  ].filter(Boolean);
+  return text`${count(n)}${notes.length > 0 && [" ", aside(notes.join(", "))]}`;
+}
+
+function calibration(row: Slice): Text {
+  return text`${verdict(row.verdict)}${row.verdict !== row.worst_case_verdict && [" ", aside("resolved only")]}`;
+}
+
 export function decomposition(slices: Slice[], most: number): Block[] {
   return tableOf<Slice>(slices.filter(({ brier }) => brier !== null), {
     source: "metrics_by_model",
     columns: [
-      MODEL,
-      SIGNAL,
+      SLICE,
       figure("n", count, "n"),
       figure("Brier score", threePlaces, "brier", "brier_low", "brier_high"),
       figure("Miscalibration", threePlaces, "mcb"),
@@ -100,8 +100,7 @@ export function thresholds(results: Results, { target, confidence }: ReportOptio
   return tableOf<Threshold>(results.thresholds, {
     source: "thresholds",
     columns: [
-      MODEL,
-      SIGNAL,
+      SLICE,
       figure("n", count, "n"),
       figure("Errors in all", percent, "error_rate"),
       words("Threshold", (row) => verdict(row.verdict)),
@@ -144,7 +143,7 @@ export function health(rows: Health[], most: number): Block[] {
   return tableOf<Health>(rows, {
     source: "monitor_health",
     columns: [
-      words("Signal", (row) => SIGNAL.cell(row) ?? ["none logged"]),
+      words("Signal", (row) => [row.signal_source ? name(row.signal_source) : "none logged"]),
       figure("Episodes", count, "n_episodes"),
       figure("With an outcome", percent, "outcome_coverage"),
       figure("Forecasts", count, "n_forecasts"),

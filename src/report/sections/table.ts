@@ -30,7 +30,7 @@ const VERDICTS: Record<string, [label: string, tone: Tone]> = {
   insufficient_evidence: ["undecided", "neutral"],
   miscalibrated: ["miscalibrated", "problem"],
   calibrated_within_tolerance: ["calibrated", "good"],
-  better_than_chance: ["beats chance", "good"],
+  better_than_chance: ["above chance", "good"],
   inverted: ["inverted", "problem"],
   none_needed: ["none needed", "good"],
   threshold_found: ["found", "good"],
@@ -42,10 +42,10 @@ const VERDICTS: Record<string, [label: string, tone: Tone]> = {
   met: ["met", "good"],
 };
 
-/** A verdict of the views as a tag, after `before`. */
-export function verdict(value: string, before: string = ""): Text {
+/** A verdict of the views as a tag. */
+export function verdict(value: string, suffix: string = ""): Text {
   const [label, tone] = VERDICTS[value] ?? [value, "neutral"];
-  return [tag(before + label, tone)];
+  return [tag(label + suffix, tone)];
 }
 
 export function words<Row>(heading: string, cell: Column<Row>["cell"]): Column<Row> {
@@ -57,7 +57,10 @@ export function label<Row>(heading: string, value: (row: Row) => string | null |
 }
 
 export const MODEL: Column<Subject> = label("Model", modelOf);
-export const SIGNAL: Column<Subject> = label("Signal", (row) => row.signal_source);
+export const SLICE: Column<Subject> = words(
+  "Slice",
+  (row) => modelOf(row) === null ? [name(row.signal_source!)] : [name(modelOf(row)!), " ", aside(row.signal_source!)],
+);
 
 type FigureKey<Row> = { [Key in keyof Row]-?: Row[Key] extends Figure ? Key : never }[keyof Row];
 
