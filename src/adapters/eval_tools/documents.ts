@@ -39,7 +39,10 @@ export function parsePythonJson(text: string, where: string): unknown {
 /** The one JSON value of a file that `tool` wrote. */
 export async function readDocument(path: string, tool: ToolName): Promise<unknown> {
   refuseByName(path, tool);
-  const document = parsePythonJson(await readText(path), path);
+  const text = await readText(path);
+  // An empty file is one that was cut off, which the parser says.
+  if (!/^\s*([[{]|$)/.test(text)) throw foreignFile(path, tool);
+  const document = parsePythonJson(text, path);
   const writer = writerOf(document);
   if (writer !== tool) throw foreignFile(path, tool, writer);
   return document;

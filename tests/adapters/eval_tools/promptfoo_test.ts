@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { promptfoo } from "../../../src/adapters/promptfoo/mod.ts";
+import { scratch } from "../../support.ts";
+import { assertFields, read, sampleFile, sampleJson } from "./support.ts";
+
+async function readRows(changes, options) {
+  using tmp = scratch();
+  const output = sampleJson("promptfoo/repeat_2.json");
+  const [first] = output.results.results;
+  output.results.results = changes.map((change, index) => ({ ...first, id: `${index}`, testIdx: index, ...change }));
+  return await read(promptfoo, tmp.write("out.json", JSON.stringify(output)), options);
+}
+
+/** A row with one assertion for each type, and whether it passed. */
+function asserting(passes, testCase = {}) {
+  const componentResults = Object.entries(passes)
+    .map(([type, pass]) => ({ pass, score: pass ? 0.9 : 0.2, assertion: { type } }));
+  const success = Object.values(passes).every(Boolean);
+  return {
+    success,
+    failureReason: success ? 0 : 1,
+    gradingResult: { componentResults },
+    testCase: { assert: componentResults.map(({ assertion }) => assertion), ...testCase },
+  };
+}
+
+Deno.test("repeats share a task although each has its own testIdx, and an error is not a failure", async () => {
+  const { episodes, column } = await read(promptfoo, sampleFile("promptfoo/repeat_2.json"));
+  assert.equal(new Set(column("task_id")).size, 3);
+  assert.deepEqual(column("trial"), [0, 1, 0, 1, 0, 1]);
+  assert.equal(column("outcome").join(" "), "success success failure success success unknown");
+  assertFields(episodes[0], { task_family: "toy sums", model: "toy:model", actual_cost: 0.01, seconds: 0.5 });
+  assertFields(episodes[5], { ending: "crashed", actual_cost: undefined });
+});
+
+Deno.test("another prompt, or the same provider listed again, is another route and no repeat", async () => {
+  const { column } = await readRows([{}, { promptIdx: 1, promptId: "fedcba9876" }, { promptIdx: 2 }]);
+  assert.deepEqual(column("route"), ["prompt-01234567", "prompt-fedcba98", "prompt-01234567/2"]);
+  assert.deepEqual(column("trial"), [0, 0, 0]);
+  assert.equal(new Set(column("task_id")).size, 1);
+});
+
+Deno.test("a cached answer is marked as replayed, and has the time of the real call", async () => {
+  const { episodes, notes } = await readRows([{ latencyMs: 2, response: { cached: true, latencyMs: 900 } }]);
+  assertFields(episodes[0], { stop_reason: "replayed", seconds: 0.9 });
+  assert.match(notes, /1 of 1 samples: replayed/);
+});
+
+Deno.test("only deterministic assertions and people decide an outcome", async () => {
+  const cases = [
+    [{ "not-icontains": true, "is-json": true }, "success"],
+    [{ "llm-rubric": true }, "unknown"],
+    [{ "llm-rubric": false, "equals": true }, "unknown"],
+    [{ "llm-rubric": true, "equals": false }, "failure"],
+    [{ "llm-rubric": true, "equals": false }, "unknown", { threshold: 0.5 }],
+    [{ "a-grader-of-the-future": true }, "unknown"],
+    [{}, "unknown"],
+    [{ "llm-rubric": false, "human": true }, "success"],
+  ];
+  const { episodes, column, notes } = await readRows(cases.map(([passes, , testCase]) => asserting(passes, testCase)));
+  assert.deepEqual(column("outcome"), cases.map(([, outcome]) => outcome));
+  assert.equal(episodes.at(-1).outcome_source, "human_decision");
+  assert.deepEqual(
+    episodes[2].signals.map(({ source, value, kind }) => [source, value, kind]),
+    [["llm-rubric", 0, "probability"], ["llm-rubric_score", 0.2, "rank"]],
+  );
+  assert.match(notes, /1 of 8 samples: no assertion checked[^]*stored as signals, not as outcomes/);
+});
+
+Deno.test("--model-graded marks a script that asks a model", async () => {
+  const rows = [asserting({ python: true })];
+  assert.deepEqual((await readRows(rows)).column("outcome"), ["success"]);
+  assert.deepEqual((await readRows(rows, { modelGraded: ["python"] })).column("outcome"), ["unknown"]);
+});
+
+Deno.test("the address of a provider stays out of the store", async () => {
+  const id = "https://example.com/chat?key=secret";
+  const { column } = await readRows([{ provider: { id } }, { promptIdx: 1, provider: { id, label: "staging" } }]);
+  assert.match(column("model")[0], /^provider-[0-9a-f]{8}$/);
+  assert.equal(column("model")[1], "staging");
+});

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { evalAdapter } from "../../../src/adapters/eval_tools/mod.ts";
+import { InputError } from "../../../src/errors.ts";
+import { validateEvent } from "../../../src/events/validate.ts";
+import { appendEvents } from "../../../src/store/mod.ts";
+import { assertClose, fixture } from "../../support.ts";
+
+export const sampleFile = (...parts) => fixture("eval_tools", ...parts);
+export const sampleJson = (...parts) => JSON.parse(Deno.readTextFileSync(sampleFile(...parts)));
+
+/** The episodes that a tool yields, each with its outcome, and the notes as one text. */
+export async function read(tool, path, { settings = {}, ...options } = {}) {
+  const [episodes, notes] = [[], []];
+  for await (const event of evalAdapter(tool(), path, options)({ settings, note: (text) => notes.push(text) })) {
+    validateEvent(event, "test");
+    if (event.type === "episode") episodes.push({ ...event, outcome: "unknown" });
+    else Object.assign(episodes.at(-1), { outcome: event.outcome, outcome_source: event.outcome_source });
+  }
+  return { episodes, notes: notes.join("\n"), column: (field) => episodes.map((episode) => episode[field]) };
+}
+
+export function importInto(store, tool, path, { settings = {}, ...options } = {}) {
+  const events = evalAdapter(tool(), path, options)({ settings, note() {} });
+  return appendEvents(store, events, { source: "test", settings });
+}
+
+export function assertRefused(work, pattern) {
+  return assert.rejects(work, (error) => {
+    assert.ok(error instanceof InputError, error.stack);
+    assert.match(`${error.message}\n${error.advice}`, pattern);
+    return true;
+  });
+}
+
+export function assertFields(row, expected, tolerance = 1e-6) {
+  for (const [field, value] of Object.entries(expected)) {
+    if (typeof value === "number") assertClose(row[field], value, tolerance, field);
+    else assert.deepEqual(row[field], value, field);
+  }
+}
+
+/** An Inspect log whose samples have these fields. */
+export function inspectLog(samples, spec = {}, rest = {}) {
+  return {
+    version: 2,
+    status: "success",
+    eval: { eval_id: "e1", run_id: "r1", task_id: "t1", task: "quiz", model: "toy/m", ...spec },
+    samples: samples.map((fields, index) => ({ id: index + 1, epoch: 1, ...fields })),
+    ...rest,
+  };
+}
+
+export const scored = (grades, fields = {}) => ({
+  scores: Object.fromEntries(Object.entries(grades).map(([scorer, value]) => [scorer, { value }])),
+  ...fields,
+});
