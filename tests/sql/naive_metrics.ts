@@ -1,0 +1,220 @@
+// The metrics written out row by row from their definitions, sharing nothing with sql/.
+
+const Z = 1.959963984540054;
+const sum = (values, of = (value) => value) => values.reduce((total, value, index) => total + of(value, index), 0);
+const mean = (values, of = (value) => value) => (values.length ? sum(values, of) / values.length : null);
+const clamp = (value) => Math.min(1, Math.max(0, value));
+const snap = (p) => Math.round(p * 1e12) / 1e12;
+const loss = ({ p, y }) => (y - p) ** 2;
+const worstLoss = (row) => (row.y === null ? Math.max(row.p, 1 - row.p) ** 2 : loss(row));
+const bestLoss = (row) => (row.y === null ? Math.min(row.p, 1 - row.p) ** 2 : loss(row));
+const resolved = (rows) => rows.filter(({ y }) => y !== null);
+const groups = (rows, keyOf) => [...Map.groupBy(rows, keyOf).values()];
+
+/** One row per episode and source. `events` are in the order in which they were appended. */
+export function naiveForecasts(events) {
+  const standing = new Map();
+  for (const event of events) {
+    if (event.type !== "outcome" || (event.outcome_path ?? "actual") !== "actual") continue;
+    const rival = standing.get(event.episode_id)?.outcome_cycle ?? -1;
+    if ((event.outcome_cycle ?? -1) >= rival) standing.set(event.episode_id, event);
+  }
+  return events.filter(({ type }) => type === "episode").flatMap((episode) => {
+    const y = { success: 1, failure: 0 }[standing.get(episode.episode_id)?.outcome] ?? null;
+    const value = episode.predicted_success ?? (episode.predicted_error == null ? null : 1 - episode.predicted_error);
+    const stated = value === null ? [] : [{ source: episode.prediction_source, kind: "probability", value }];
+    const listed = (episode.signals ?? []).filter(({ kind, source }) =>
+      kind !== "feature" && source !== stated[0]?.source
+    );
+    return [...stated, ...listed].map(({ source, kind, value }) => {
+      const p = kind === "probability" ? snap(value) : null;
+      return { ...episode, signal_source: source, p, score: p ?? value, y };
+    });
+  });
+}
+
+export function binOf(p, closed = "left") {
+  const edges = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
+  return edges.filter((edge) => (closed === "left" ? p >= edge : p > edge)).length;
+}
+
+/** Kish's design effect: the mean size of a row's own task. */
+function inflation(rows) {
+  return mean(rows, ({ task_id }) => (task_id ? rows.filter((other) => other.task_id === task_id).length : 1)) ?? 1;
+}
+
+function wilson(scored) {
+  if (scored.length === 0) return { success_rate: null, wilson_low: null, wilson_high: null };
+  const success_rate = mean(scored, ({ y }) => y);
+  const n = scored.length / inflation(scored);
+  const s = success_rate * n;
+  const end = (sign) => (s + Z * Z / 2 + sign * Z * Math.sqrt(s * (n - s) / n + Z * Z / 4)) / (n + Z * Z);
+  return { success_rate, wilson_low: end(-1), wilson_high: end(1) };
+}
+
+/** The Brier score after pooling adjacent violators. */
+function recalibratedBrier(scored) {
+  const pools = [];
+  for (const tied of groups(scored.toSorted((a, b) => a.score - b.score), ({ score }) => score)) {
+    pools.push(tied.map(({ y }) => y));
+    while (pools.length > 1 && mean(pools.at(-2)) > mean(pools.at(-1))) pools.push([...pools.pop(), ...pools.pop()]);
+  }
+  return sum(pools, (pool) => sum(pool, (y) => (y - mean(pool)) ** 2)) / scored.length;
+}
+
+/** Bounds on the ECE of rows, some of which may be unresolved, and the verdict that they allow. */
+function eceBounds(rows, closed) {
+  const bins = groups(rows, ({ p }) => binOf(p, closed));
+  const ranges = bins.map((bin) => [0, 1].map((guess) => sum(bin, ({ p, y }) => (y ?? guess) - p)));
+  const least = sum(ranges, ([low, high]) => (low > 0 ? low : high < 0 ? -high : 0)) / rows.length;
+  const most = sum(ranges, (ends) => Math.max(...ends.map(Math.abs))) / rows.length;
+  const variances = bins.map((bin) =>
+    inflation(rows) * Math.max(sum(bin, worstLoss), sum(bin, ({ p }) => p * (1 - p)))
+  );
+  const n = rows.length / inflation(rows);
+  const low = clamp(least - (0.8 * sum(variances, Math.sqrt) + 1.2 * Math.sqrt(sum(variances))) / rows.length);
+  const high = clamp(most + 1.645 * Math.sqrt(mean(rows, worstLoss) / n) + 3 / n);
+  const verdict = low > 0.05 ? "miscalibrated" : high < 0.05 ? "calibrated_within_tolerance" : "insufficient_evidence";
+  return { least, most, low, high, verdict };
+}
+
+function calibration(scored, closed) {
+  const n = scored.length;
+  const nEffective = n / inflation(scored);
+  const bounds = eceBounds(scored, closed);
+  const brier = mean(scored, loss);
+  const centre = (brier * nEffective + 2) / (nEffective + 4);
+  const second = (mean(scored, (row) => loss(row) ** 2) * nEffective + 2) / (nEffective + 4);
+  const margin = Z * Math.sqrt((second - centre ** 2) / (nEffective + 4));
+  const rate = mean(scored, ({ y }) => y);
+  const given = scored.map(({ p, y }) => (y ? p : 1 - p));
+  const variance = inflation(scored) * sum(scored, ({ p }) => (1 - 2 * p) ** 2 * p * (1 - p));
+  const debiased = (bin) => {
+    const binRate = mean(bin, ({ y }) => y);
+    return bin.length * (mean(bin, ({ p, y }) => y - p) ** 2 - binRate * (1 - binRate) / (bin.length - 1));
+  };
+  return {
+    mean_confidence: mean(scored, ({ p }) => p),
+    brier,
+    brier_low: clamp(centre - margin),
+    brier_high: clamp(centre + margin),
+    brier_skill: rate % 1 ? 1 - brier / (rate * (1 - rate)) : null,
+    ece: bounds.least,
+    ece_low: bounds.low,
+    ece_high: bounds.high,
+    verdict: nEffective < 30 ? "insufficient_evidence" : bounds.verdict,
+    mcb: brier - recalibratedBrier(scored),
+    log_loss: given.includes(0) ? null : mean(given, (p) => -Math.log(p)),
+    log_loss_clipped: mean(given, (p) => -Math.log(Math.min(1 - 2 ** -52, Math.max(2 ** -52, p)))),
+    ce2_debiased: sum(groups(scored, ({ p }) => binOf(p, closed)).filter((bin) => bin.length > 1), debiased) / n,
+    spiegelhalter_z: variance ? sum(scored, ({ p, y }) => (y - p) * (1 - 2 * p)) / Math.sqrt(variance) : null,
+  };
+}
+
+function missingOutcomeBounds(rows, closed) {
+  const scored = resolved(rows);
+  const bounds = eceBounds(rows, closed);
+  return {
+    n_certain_wrong: scored.filter((row) => Math.abs(row.y - row.p) === 1).length,
+    bin_counts: Array.from({ length: 10 }, (_, bin) => scored.filter(({ p }) => binOf(p, closed) === bin).length),
+    brier_min: mean(rows, bestLoss),
+    brier_max: mean(rows, worstLoss),
+    ece_min: bounds.least,
+    ece_max: bounds.most,
+    worst_case_verdict: scored.length / inflation(scored) < 30 ? "insufficient_evidence" : bounds.verdict,
+  };
+}
+
+function ranking(scored) {
+  const [failures, successes] = [0, 1].map((label) => scored.filter(({ y }) => y === label));
+  if (!failures.length || !successes.length) return {};
+  const wins = (success, failure) => (Math.sign(success.score - failure.score) + 1) / 2;
+  const v = successes.map((success) => mean(failures, (failure) => wins(success, failure)));
+  const w = failures.map((failure) => mean(successes, (success) => wins(success, failure)));
+  const auroc = mean(v);
+  if (v.length < 2 || w.length < 2) return { auroc };
+  const varianceOfMean = (values) => sum(values, (value) => (value - auroc) ** 2) / (values.length - 1) / values.length;
+  const classes = [scored, successes, failures];
+  const auroc_se = Math.sqrt(Math.max(...classes.map(inflation)) * (varianceOfMean(v) + varianceOfMean(w)));
+  const [auroc_low, auroc_high] = [-Z, Z].map((z) =>
+    auroc_se > 1e-12 ? 1 / (1 + Math.exp(-Math.log(auroc / (1 - auroc)) - z * auroc_se / auroc / (1 - auroc))) : null
+  );
+  const figures = { auroc, auroc_se, auroc_low, auroc_high };
+  if (classes.some((rows) => rows.length / inflation(rows) < 30)) return figures;
+  if (auroc === 1 || auroc_low > 0.5) return { ...figures, ranking_verdict: "better_than_chance" };
+  return auroc === 0 || (auroc_high ?? 1) < 0.5 ? { ...figures, ranking_verdict: "inverted" } : figures;
+}
+
+/** The rows of `risk_coverage` for one slice. */
+export function naiveRiskCoverage(rows) {
+  const scored = resolved(rows);
+  return [...new Set(scored.map(({ score }) => score))].sort((a, b) => b - a).map((threshold) => {
+    const kept = scored.filter(({ score }) => score >= threshold);
+    const n_errors = sum(kept, ({ y }) => 1 - y);
+    const [coverage, risk] = [kept.length / scored.length, n_errors / kept.length];
+    return { threshold, n_kept: kept.length, n_errors, coverage, risk };
+  });
+}
+
+function riskAreas(scored) {
+  const n = scored.length;
+  const areas = { aurc: 0, aurc_trapezoid: 0, augrc: 0 };
+  let before = { n_kept: 0, n_errors: 0 };
+  for (const point of naiveRiskCoverage(scored)) {
+    const [g, e] = [point.n_kept - before.n_kept, point.n_errors - before.n_errors];
+    for (let j = 1; j <= g; j++) areas.aurc += (before.n_errors + j * e / g) / (before.n_kept + j) / n;
+    areas.aurc_trapezoid += g / n * (point.risk + (before.risk ?? point.risk)) / 2;
+    areas.augrc += g * (before.n_errors + e / 2) / n / n;
+    before = point;
+  }
+  return areas;
+}
+
+/** The figures of one slice. One that is left out is undefined, and so must be null in SQL. */
+export function naiveMetrics(rows, closed = "left") {
+  const scored = resolved(rows);
+  const isProbability = rows.every(({ p }) => p !== null);
+  const n_success = sum(scored, ({ y }) => y);
+  const unc = n_success * (scored.length - n_success) / scored.length ** 2;
+  return {
+    n_episodes: rows.length,
+    n: scored.length,
+    n_effective: scored.length / inflation(scored),
+    n_success,
+    n_distinct: new Set(scored.map(({ score }) => score)).size,
+    n_synthetic: rows.filter((row) => row.is_synthetic).length,
+    is_synthetic: rows.some((row) => row.is_synthetic),
+    kind: isProbability ? "probability" : "rank",
+    outcome_coverage: scored.length / rows.length,
+    success_rate_min: mean(rows, ({ y }) => y ?? 0),
+    success_rate_max: mean(rows, ({ y }) => y ?? 1),
+    verdict: "insufficient_evidence",
+    worst_case_verdict: "insufficient_evidence",
+    ranking_verdict: "insufficient_evidence",
+    ...wilson(scored),
+    ...ranking(scored),
+    ...(scored.length ? { unc, dsc: unc - recalibratedBrier(scored), ...riskAreas(scored) } : {}),
+    ...(isProbability ? missingOutcomeBounds(rows, closed) : {}),
+    ...(isProbability && scored.length ? calibration(scored, closed) : {}),
+  };
+}
+
+/** The rows of `calibration_bins` for one slice. */
+export function naiveBins(rows) {
+  if (rows.some(({ p }) => p === null)) return [];
+  return groups(rows.toSorted((a, b) => a.p - b.p), ({ p }) => binOf(p)).map((members) => {
+    const [bin, scored] = [binOf(members[0].p), resolved(members)];
+    return {
+      bin,
+      bin_low: bin / 10,
+      bin_high: (bin + 1) / 10,
+      n_episodes: members.length,
+      n: scored.length,
+      n_effective: scored.length / inflation(scored),
+      outcome_coverage: scored.length / members.length,
+      n_success: sum(scored, ({ y }) => y),
+      mean_confidence: mean(scored, ({ p }) => p),
+      ...wilson(scored),
+    };
+  });
+}
