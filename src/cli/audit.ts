@@ -33,7 +33,9 @@ export function register(program: Command): void {
 
 /** The top of the checkout that holds the folder, or the folder itself outside git. */
 function topOf(dir: string): string {
-  if (!existsSync(`${dir}/.`)) throw new InputError(`${dir}: no such folder`, "Check the path.");
+  if (!existsSync(dir) || !Deno.statSync(dir).isDirectory) {
+    throw new InputError(`${dir}: no such folder`, "Check the path.");
+  }
   for (let folder = resolve(dir); folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, ".git"))) return folder;
   }

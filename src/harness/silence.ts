@@ -3,7 +3,6 @@
  *
  * @module
  */
-import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import * as herness from "../adapters/herness/mod.ts";
 import { InputError } from "../errors.ts";
@@ -45,7 +44,7 @@ const AGENTS_DOING = ["step_budget", "time_budget", "cost_budget", "dead_end", "
 /** The runs of a journal, or of every journal in a folder. The criteria are for herness's runs. */
 export async function readSilence(path: string, criterionFiles: string[], note: Note): Promise<RunReading[]> {
   const own: string[] = [];
-  for (const file of existsSync(`${path}/.`) ? findJournals(path) : [path]) {
+  for (const file of herness.isFolder(path) ? findJournals(path) : [path]) {
     if (JOURNAL_MAGIC.startsWith(new TextDecoder().decode(await herness.firstBytes(file)))) own.push(file);
     else if (file !== path) note(`${file} does not begin like a journal of metacog run, and is left out.`);
   }

@@ -12,7 +12,7 @@ import { endingOf, hasError } from "./ending.ts";
 import { findJournals, type JudgedRun, readRuns } from "./read.ts";
 import { callsOf, detailsOf, isWellFormed, type Run, spendOf } from "./runs.ts";
 
-export { findJournals, firstBytes, type JudgedRun, readRuns } from "./read.ts";
+export { findJournals, firstBytes, isFolder, type JudgedRun, readRuns } from "./read.ts";
 export { callsOf } from "./runs.ts";
 
 /** `path` is a journal or a folder of them. */

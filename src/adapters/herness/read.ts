@@ -25,7 +25,7 @@ type Note = (message: string) => void;
 
 /** The file itself, or the journals anywhere in a folder. They are known by their first bytes, not by their names. */
 export async function findJournals(path: string, note: Note, isLeftOut = (_: string) => false): Promise<string[]> {
-  if (!existsSync(`${path}/.`)) return [path];
+  if (!isFolder(path)) return [path];
   const found: string[] = [];
   for (const { name, isDirectory } of [...Deno.readDirSync(path)].sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const inner = join(path, name);
@@ -36,6 +36,10 @@ export async function findJournals(path: string, note: Note, isLeftOut = (_: str
     else if (/\.bin$/i.test(name)) note(`${inner} does not begin like a herness journal, and is left out.`);
   }
   return found;
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && Deno.statSync(path).isDirectory;
 }
 
 export async function firstBytes(path: string): Promise<Uint8Array> {

@@ -35,6 +35,13 @@ Deno.test("import herness stores what happened, where herness says otherwise too
   ]);
 });
 
+Deno.test("import herness takes a single journal as well as a folder", async () => {
+  using temp = scratch();
+  const { code, stderr } = await metacog(["import", "herness", sample("done-v2.bin"), "--store", temp.store]);
+  assert.equal(code, 0, stderr);
+  assert.deepEqual(await query(temp.store, "select ending from episodes"), [{ ending: "done" }]);
+});
+
 Deno.test("a criterion that checks only shape never makes the wrong answer a success", async () => {
   const { outcomes: [outcome], notes } = await read(sample("wrong-accepted-v1.bin"), criteria("done"));
   assert.equal(outcome.outcome, "unknown");
