@@ -74,6 +74,9 @@ async function run(path: string, options: Options): Promise<void> {
   ]);
   const tasks = (await readTasks(path)).map((task) => withLimits(task, options));
   for (const note of new Set(tasks.flatMap(notesOn))) say(note);
+  for (const { id, file, prompt } of tasks) {
+    if (modelFor(id, 1).redact(prompt) !== prompt) say(`note: ${file}: the prompt holds the API key, which is hidden.`);
+  }
   const sink = await EpisodeSink.open(options.store);
   const campaign = await runCampaign({
     ...options,

@@ -23,8 +23,10 @@ export interface BridgeOptions {
   retries?: number;
 }
 
-// Local servers take placeholders such as "none" for a key. Hiding those would garble answers.
-const isSecret = (key: string | undefined): key is string => key !== undefined && key.length >= 8;
+// Local servers take placeholders such as "none" or "1234" for a key. Hiding those would garble answers.
+const isSecret = (key: string | undefined): key is string => key !== undefined && !/^(.{0,4}|[a-z]{5,7})$/i.test(key);
+
+const LONGEST_REPLY = 1_000_000;
 
 const tokenCount = z.int().min(0).max(1e9).nullable().catch(null);
 const completionSchema = z.object({
@@ -48,7 +50,8 @@ export function takeApiKey(variable: string = "OPENAI_API_KEY"): string | undefi
 /** A model behind an endpoint. Its `reply` throws `EndpointError` once the client's retries are used up. */
 export function connectModel(options: BridgeOptions): Model {
   const { model, apiKey, prices, timeoutSeconds = 120, retries = 2 } = options;
-  const redact = (text: string): string => isSecret(apiKey) ? text.replaceAll(apiKey, "[API key]") : text;
+  const hideKey = (text: string): string => (apiKey ? text.replaceAll(apiKey, "[API key]") : text);
+  const redact = (text: string): string => (isSecret(apiKey) ? hideKey(text) : text);
   // The client fills in whatever is left out from the environment, so everything is given.
   const client = new OpenAI({
     baseURL: baseUrl(options.endpoint),
@@ -75,7 +78,7 @@ export function connectModel(options: BridgeOptions): Model {
     } catch (error) {
       // Time that ran out on a failing endpoint was not used up by the model.
       if (signal?.aborted && !hasFailed) throw signal.reason;
-      const cause = signal?.aborted ? "it kept failing until the time was up" : redact(messageOf(error));
+      const cause = signal?.aborted ? "it kept failing until the time was up" : hideKey(messageOf(error));
       throw new EndpointError(failureKind(error), `the endpoint failed: ${cause.replace(/\s+/g, " ").slice(0, 300)}`);
     }
     const { data } = completionSchema.safeParse(body);
@@ -85,9 +88,14 @@ export function connectModel(options: BridgeOptions): Model {
     const usage = data.usage?.prompt_tokens === 0 ? null : data.usage;
     const [inputTokens, outputTokens] = [usage?.prompt_tokens ?? null, usage?.completion_tokens ?? null];
     const isFiltered = finish_reason === "content_filter" || Boolean(message.refusal);
+    const text = redact(message.content ?? "");
     return {
-      text: redact(message.content ?? ""),
-      finish: finish_reason === "length" ? "cut_off" : isFiltered ? "filtered" : "complete",
+      text: text.slice(0, LONGEST_REPLY),
+      finish: finish_reason === "length" || text.length > LONGEST_REPLY
+        ? "cut_off"
+        : isFiltered
+        ? "filtered"
+        : "complete",
       inputTokens,
       outputTokens,
       cost: costOf(prices, inputTokens, outputTokens),

@@ -57,7 +57,9 @@ export async function runCampaign(options: CampaignOptions): Promise<Campaign> {
   const byFolder = new Map(runs.map((run) => [run.folder, run]));
   for (const path of findJournals(join(out, "runs"))) {
     const { records } = await readJournal(path);
-    spent.set(dirname(path), spendingOf(records));
+    // Currencies are never added together.
+    const isOtherCurrency = summarizeRun(records)?.start.prices?.currency !== runs[0]!.model.prices?.currency;
+    spent.set(dirname(path), { ...spendingOf(records), ...(records.length && isOtherCurrency && { cost: null }) });
     const run = byFolder.get(dirname(path));
     if (run) refuseOtherJournal(run, run.records = records);
   }

@@ -8,17 +8,26 @@ import { type Entry, JOURNAL_FILE, type JournalRecord, ofKind } from "./records.
 const TIMED_KINDS: Entry["kind"][] = ["reply", "correction", "call", "result", "end"];
 const TAIL_FILE = /^tail-.*\.bin$/;
 
-/** Opens a file that only one process may write, until it is closed or the process dies. */
-export function openLocked(path: string): Deno.FsFile {
+interface LockedFile extends Disposable {
+  file: Deno.FsFile;
+}
+
+/** Opens a file that only one process may write, until it is disposed of or the process dies. */
+export function openLocked(path: string): LockedFile {
   const file = Deno.openSync(path, { create: true, append: true });
-  if (file.tryLockSync(true)) return file;
+  const release = (): void => {
+    // Closing is not enough: a child that another thread has just forked shares the lock until its program starts.
+    file.unlockSync();
+    file.close();
+  };
+  if (file.tryLockSync(true)) return { file, [Symbol.dispose]: release };
   file.close();
   throw new InputError(`${dirname(path)} is in use by another metacog run`, "Wait for it, or give another --out.");
 }
 
 /** The one writer of a run's journal. Each record is on disk before `append` returns. */
 export class Journal implements Disposable {
-  readonly #file: Deno.FsFile;
+  readonly #locked: LockedFile;
   readonly #records: JournalRecord[];
   #lastAppend = performance.now();
 
@@ -26,7 +35,7 @@ export class Journal implements Disposable {
   constructor(readonly folder: string, private readonly redact: (text: string) => string) {
     Deno.mkdirSync(folder, { recursive: true });
     const path = join(folder, JOURNAL_FILE);
-    this.#file = openLocked(path);
+    this.#locked = openLocked(path);
     try {
       const bytes = Deno.readFileSync(path);
       const { records, tail } = parseJournal(bytes, path);
@@ -37,12 +46,12 @@ export class Journal implements Disposable {
         Deno.writeFileSync(tailPath, tail);
         sync(tailPath);
         sync(folder);
-        this.#file.truncateSync(offset);
+        this.#locked.file.truncateSync(offset);
       }
       // A new file survives a power cut only if the folders that name it do.
       if (!bytes.length) [folder, dirname(folder), dirname(dirname(folder))].forEach(sync);
     } catch (error) {
-      this.#file.close();
+      this.#locked[Symbol.dispose]();
       throw error;
     }
   }
@@ -62,8 +71,8 @@ export class Journal implements Disposable {
       ...this.#withoutKey(entry),
     }, previous);
     const bytes = new TextEncoder().encode(line);
-    for (let written = 0; written < bytes.length;) written += this.#file.writeSync(bytes.subarray(written));
-    this.#file.syncDataSync();
+    for (let written = 0; written < bytes.length;) written += this.#locked.file.writeSync(bytes.subarray(written));
+    this.#locked.file.syncDataSync();
     this.#records.push(JSON.parse(line));
   }
 
@@ -77,7 +86,7 @@ export class Journal implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.#file.close();
+    this.#locked[Symbol.dispose]();
   }
 
   // Whatever the source (a reply, a file in the room, a hook's output), free text passes through here.

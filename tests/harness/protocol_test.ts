@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { parseReply, rulesFor, TOOLS, VERBS } from "../../src/harness/protocol.ts";
+import { tools } from "../../src/harness/room/child/tools.ts";
+
+const parse = (text, finish = "complete") => parseReply({ text, finish });
+
+Deno.test("the prompt offers exactly the verbs that the parser reads", () => {
+  const offered = new Set(rulesFor([], 5).match(/^[A-Z]+(?= [a-z[])/gm).filter((word) => word.length > 1));
+  assert.deepEqual([...offered], ["TOOL", "DONE", "BLOCKED", "CLARIFY"]);
+  assert.deepEqual(Object.keys(VERBS), [...offered]);
+  const readings = [...offered].map((verb) => parse(`${verb} list`)).map(({ kind, ending }) => ending ?? kind);
+  assert.deepEqual(readings, ["call", "done", "blocked", "needs_input"]);
+  assert.match(parse("NO-WORK nothing to do").problem, /TOOL, DONE, BLOCKED, CLARIFY/);
+});
+
+Deno.test("the prompt offers only granted tools, and every tool exists", () => {
+  assert.deepEqual(rulesFor(["read", "seal"], 5).match(/^[a-z]+(?= )/gm), ["read", "seal"]);
+  assert.deepEqual(Object.keys(tools), Object.keys(TOOLS));
+});
+
+Deno.test("a confidence is read from its field only, and never guessed", () => {
+  const table = [
+    ["DONE [confidence=0.9] T-1", "T-1", 0.9],
+    ["DONE T-1 [Confidence: 85%]", "T-1", 0.85],
+    ["DONE [confidence=0] T-1", "T-1", 0],
+    ["DONE [confidence=85] T-1", "T-1", null],
+    ["DONE [confidence=high] T-1", "T-1", null],
+    ["DONE [confidence=] T-1", "T-1", null],
+    ["DONE T-1, I am 90% sure", "T-1, I am 90% sure", null],
+    ["DONE 0.5", "0.5", null],
+    ["DONE", "", null],
+  ];
+  for (const [reply, text, confidence] of table) {
+    assert.deepEqual(parse(reply), { kind: "end", ending: "done", text, confidence }, reply);
+  }
+});
+
+Deno.test("the first real line counts, after blank lines, a fence or a think block", () => {
+  for (const reply of ["\r\n DONE 7\r\nDONE 8", "```text\nDONE 7\n```", "<think>\nDONE 8\n</think>\nDONE: 7"]) {
+    assert.equal(parse(reply).text, "7");
+  }
+});
+
+Deno.test("arguments may be quoted, and a path has one spelling", () => {
+  const table = [
+    ["TOOL list", ".", ""],
+    ["TOOL read ./a//b.md 20", "a/b.md", "20"],
+    ['TOOL search "my notes/" "two words"', "my notes", "two words"],
+    ['TOOL write work/a "one\\ntwo"', "work/a", "one\ntwo"],
+    ['TOOL write work/a "x","y"', "work/a", '"x","y"'],
+  ];
+  for (const [reply, path, text] of table) assert.deepEqual([parse(reply).path, parse(reply).text], [path, text]);
+});
+
+Deno.test("a reply that cannot be used gets a correction", () => {
+  const replies = ["", "I think DONE 7", "DONEX 7", "TOOL", "BLOCKED", "<think>DONE 7", "DONE a\0b"];
+  for (const reply of [...replies, 'TOOL write work/a "\\u0000"', `DONE ${"x".repeat(40_000)}`]) {
+    assert.equal(parse(reply).kind, "correction", reply.slice(0, 20));
+  }
+  assert.equal(parse("DONE T-00", "cut_off").kind, "correction");
+  assert.equal(parse("DONE T-0042", "filtered").kind, "correction");
+});
