@@ -46,11 +46,12 @@ select
   n_episodes,
   ratio(n_episodes, sum(n_episodes) over (partition by labels)) as coverage,
   n,
+  n / design_effect(n, scored_pairs) as n_effective,
   ratio(n, n_episodes) as outcome_coverage,
   n_success,
   ratio(n_success, n) as success_rate,
-  wilson_low(success_rate, n / design_effect(n, scored_pairs)) as wilson_low,
-  wilson_high(success_rate, n / design_effect(n, scored_pairs)) as wilson_high,
+  wilson_low(success_rate, n_effective) as wilson_low,
+  wilson_high(success_rate, n_effective) as wilson_high,
   is_withholding(control) as is_withheld,
   n_answer_known,
   ratio(n_answer_right, n_answer_known) as answer_accuracy,
@@ -84,6 +85,7 @@ comment on view control_effects is 'One row per task family and control really t
 comment on column control_effects.n_episodes is 'Episodes with this control.';
 comment on column control_effects.coverage is 'Their share of the family''s episodes.';
 comment on column control_effects.n is 'Those that ended in success or failure.';
+comment on column control_effects.n_effective is 'n after counting repeats of one task as fully dependent.';
 comment on column control_effects.success_rate is 'n_success / n, by the actual outcome. After withholding this is not what answering would have given.';
 comment on column control_effects.is_withheld is 'Whether the control is abstain or defer.';
 comment on column control_effects.n_answer_known is 'Episodes in which some path proceeded and has a binary outcome.';

@@ -21,7 +21,7 @@ import { overview } from "./sections/overview.ts";
 
 const OPEN_FINDINGS = 9;
 const INTERVALS = "The range after a figure is its 95% interval. An episode is resolved, and counts in n, " +
-  "when its outcome is success or failure.";
+  "when its outcome is success or failure. A case is one model, or one signal, in one task family.";
 const TERMS = "A slice is one signal of one model in one task family. AUROC is the chance that a success gets a " +
   "higher confidence than a failure; 0.5 is a coin toss. ECE is the mean gap between confidence and success over " +
   "ten equal bins, closed on the left; each end of its range is a one-sided 95% bound.";

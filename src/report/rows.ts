@@ -70,14 +70,14 @@ export type PassK =
 export type ControlEffect =
   & Subject
   & { control: string; currency: string | null }
-  & Counts<"n_episodes" | "coverage" | "n" | "n_answer_known">
+  & Counts<"n_episodes" | "coverage" | "n" | "n_effective" | "n_answer_known">
   & Figures<"success_rate" | "wilson_low" | "wilson_high" | "mean_cost" | "cost_vs_plain" | "calls_vs_plain">
   & Figures<"n_right_withholding" | "n_needless_withholding" | "n_unknown_withholding">;
 
 export type Benefit =
   & Subject
   & { verdict: string }
-  & Counts<"n_paired" | "n_effective" | "n_changed" | "exact_share" | "benefit_min" | "benefit_max">
+  & Counts<"n_episodes" | "n_paired" | "n_effective" | "n_changed" | "exact_share" | "benefit_min" | "benefit_max">
   & Counts<"utility_success" | "utility_withhold" | "utility_failure">
   & Estimates<"benefit">;
 
@@ -99,7 +99,7 @@ export interface Results {
 /** The value of `min_outcomes()` in SQL. */
 export const MIN_OUTCOMES = 30;
 
-/** Below this share of episodes with an outcome, a finding says that it is about the resolved ones only. */
+/** Below this share of episodes with an outcome, the gap is a finding of its own. */
 export const ENOUGH_COVERAGE = 0.9;
 
 /** Whether a row rests on too few independent outcomes to be relied on. */
@@ -110,6 +110,11 @@ export function isThin(row: { n_effective: number } | { evidence: string }): boo
 /** The same for every row of one slice. */
 export function sliceKey(row: Subject): string {
   return JSON.stringify([row.task_family, row.signal_source, row.model_family, row.model]);
+}
+
+/** The same for every row of one model in one task family. */
+export function agentKey(row: Subject): string {
+  return JSON.stringify([row.task_family, row.model]);
 }
 
 /** The model's name, or else its family's. */

@@ -18,7 +18,6 @@ export function agentRules(target: number, hasSignal: (row: Agent) => boolean): 
     !isThin(row) && checkedClaims(row) >= MIN_OUTCOMES && row.false_done_rate_low! > target;
   const isRated = (row: Agent): boolean => !hasSignal(row) && !isThin(row);
   const claims = {
-    isPartial: (row) => checkedClaims(row) < ENOUGH_COVERAGE * row.n_done_claims,
     example: ["Worst", (row) => row.false_done_rate_low!],
     evidence: (row) =>
       `${count(row.n_false_done)} of ${counted(checkedClaims(row), "checked claim")}, or ` +
@@ -32,12 +31,19 @@ export function agentRules(target: number, hasSignal: (row: Agent) => boolean): 
       `n = ${counted(row.n_tasks, "task")}`,
   } satisfies Partial<Rule<Agent>>;
   return [
-    { ...claims, level: "problem", headline: `More than ${goal} of "done" claims are false`, applies: isOftenFalse },
+    {
+      ...claims,
+      level: "problem",
+      headline: `More than ${goal} of "done" claims are false`,
+      applies: isOftenFalse,
+      isPartial: (row) => row.false_done_rate_low! * checkedClaims(row) / row.n_done_claims <= target,
+    },
     {
       ...passes,
       level: "problem",
       headline: `More than ${goal} of tasks fail`,
       applies: (row) => isRated(row) && row.pass_1_high! < 1 - target,
+      isPartial: (row) => row.pass_1_high! + (row.pass_1_max! - row.pass_1!) >= 1 - target,
     },
     {
       ...claims,
@@ -65,6 +71,7 @@ export function agentRules(target: number, hasSignal: (row: Agent) => boolean): 
       level: "open",
       headline: `Too few tasks to judge the success rate: it needs ${MIN_OUTCOMES} with an outcome`,
       applies: (row) => !hasSignal(row) && isThin(row) && row.n_tasks > 0,
+      isPartial: () => false,
       example: ["Largest", (row) => row.n_tasks],
     },
     {
@@ -72,6 +79,7 @@ export function agentRules(target: number, hasSignal: (row: Agent) => boolean): 
       level: "good",
       headline: `Fewer than ${goal} of tasks fail`,
       applies: (row) => isRated(row) && row.pass_1_low! > 1 - target,
+      isPartial: (row) => row.pass_1_low! - (row.pass_1! - row.pass_1_min!) <= 1 - target,
     },
   ];
 }

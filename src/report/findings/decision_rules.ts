@@ -6,10 +6,14 @@
 import { name, text } from "../document.ts";
 import { count, estimate, exactPercent, percent, percentAtMost, range, threePlaces, twoPlaces } from "../numbers.ts";
 import type { Figure } from "../numbers.ts";
-import { type Benefit, type Comparison, ENOUGH_COVERAGE, type Slice, sliceKey, type Threshold } from "../rows.ts";
+import { agentKey, ENOUGH_COVERAGE, sliceKey } from "../rows.ts";
+import type { Benefit, Comparison, Results, Slice, Threshold } from "../rows.ts";
 import { type Rule, sample } from "./rule.ts";
 
-export function thresholdRules(target: number, slices: Slice[]): Rule<Threshold>[] {
+export function thresholdRules(
+  target: number,
+  { metrics_by_model: slices, agent_reliability }: Results,
+): Rule<Threshold>[] {
   const goal = `${exactPercent(target)} errors`;
   const byKey = new Map(slices.map((slice) => [sliceKey(slice), slice]));
   const errors = (row: Threshold): string => {
@@ -21,6 +25,12 @@ export function thresholdRules(target: number, slices: Slice[]): Rule<Threshold>
   };
   const bound = (row: Threshold): string =>
     `${percent(row.risk)} errors (at most ${percentAtMost(row.risk_bound)}), n = ${count(row.n_kept)}`;
+  const advice = (row: Threshold): string =>
+    `answering from ${row.threshold} up keeps ${percent(row.coverage)}, with ${bound(row)}`;
+  const runs = new Map(agent_reliability.map((row) => [agentKey(row), row.n_runs]));
+  // The model's episodes without this signal are outside the slice, and might all be wrong.
+  const litShare = (row: Threshold): number => Math.min(1, row.n_episodes / (runs.get(agentKey(row)) ?? 0));
+  const holdsForAll = (row: Threshold): boolean => row.risk_bound! * litShare(row) + (1 - litShare(row)) <= target;
   return [
     {
       level: "problem",
@@ -40,14 +50,29 @@ export function thresholdRules(target: number, slices: Slice[]): Rule<Threshold>
     {
       level: "good",
       headline: `Abstaining below a threshold keeps the rest within ${goal}`,
-      applies: (row) => row.verdict === "threshold_found",
+      applies: (row) => row.verdict === "threshold_found" && row.error_rate! > target,
       example: ["The largest gain", (row) => row.coverage! * (row.error_rate! - row.risk!)],
-      evidence: (row) => `answering from ${row.threshold} up keeps ${percent(row.coverage)}, with ${bound(row)}`,
+      evidence: advice,
+    },
+    {
+      level: "neutral",
+      isMinor: true,
+      headline: `A threshold is proven to keep within ${goal}, but may not be needed`,
+      applies: (row) => row.verdict === "threshold_found" && row.error_rate! <= target,
+      example: ["Largest", (row) => row.n],
+      evidence: (row) => `${errors(row)}; ${advice(row)}`,
+    },
+    {
+      level: "open",
+      headline: `Answers with the signal stay within ${goal}, but that says nothing of those without it`,
+      applies: (row) => row.verdict === "none_needed" && !holdsForAll(row),
+      example: ["Darkest", (row) => -litShare(row)],
+      evidence: (row) => `${percent(litShare(row))} of the episodes have the signal, with ${bound(row)}`,
     },
     {
       level: "good",
       headline: `No abstention is needed to stay within ${goal}`,
-      applies: (row) => row.verdict === "none_needed",
+      applies: (row) => row.verdict === "none_needed" && holdsForAll(row),
       example: ["Closest to the limit", (row) => row.risk_bound!],
       evidence: bound,
     },
@@ -114,11 +139,13 @@ export function comparisonRules(slices: Slice[]): Rule<Comparison>[] {
 }
 
 function gain(row: Benefit): string {
+  const size = count(row.n_paired) + (row.n_paired < row.n_episodes ? ` of ${count(row.n_episodes)} episodes` : "");
+  if (row.n_changed === 0 && row.benefit === 0) return `both paths always chose the same action, n = ${size}`;
   const seen = row.benefit === null
     ? `between ${threePlaces(row.benefit_min)} and ${threePlaces(row.benefit_max)}`
     : threePlaces(row.benefit);
   return `the gain in utility per episode is ${seen} (${range(threePlaces, row.benefit_low, row.benefit_high)}), ` +
-    `n = ${count(row.n_paired)}, ${percent(row.exact_share)} known exactly`;
+    `n = ${size}, ${percent(row.exact_share)} known exactly`;
 }
 
 export const BENEFIT_RULES: Rule<Benefit>[] = [

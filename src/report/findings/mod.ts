@@ -5,7 +5,7 @@
  */
 import { type Block, strong, SYNTHETIC, tag, text } from "../document.ts";
 import { counted } from "../numbers.ts";
-import { mostRepeats, type Results, type Subject } from "../rows.ts";
+import { agentKey, mostRepeats, type Results, type Subject } from "../rows.ts";
 import { agentRules, healthRules, REPEAT_RULES } from "./agent_rules.ts";
 import { BENEFIT_RULES, bothWays, comparisonRules, thresholdRules } from "./decision_rules.ts";
 import { apply, type Finding, type Level, LEVELS, type Scope } from "./rule.ts";
@@ -16,7 +16,6 @@ const LABELS: Record<Level, string> = { problem: "Problem", open: "Open", neutra
 /** Every finding about the results, after any given ones of the same level. Real data comes before synthetic. */
 export function findingsOf(results: Results, target: number, scope: Scope, given: Finding[] = []): Finding[] {
   const { metrics_by_model: slices, intervention_benefit: benefits, signal_comparisons: comparisons } = results;
-  const agentKey = (row: Subject): string => JSON.stringify([row.task_family, row.model]);
   const withSignal = new Set(slices.filter(({ n }) => n > 0).map(agentKey));
   const repeats = mostRepeats(results.pass_k);
   const cases = (rows: Subject[]): [number, string] => [rows.length, scope === "family" ? "model" : "case"];
@@ -31,7 +30,7 @@ export function findingsOf(results: Results, target: number, scope: Scope, given
       cases(results.agent_reliability),
     ),
     ...apply(slices, scope, SIGNAL_RULES),
-    ...apply(results.thresholds, scope, thresholdRules(target, slices)),
+    ...apply(results.thresholds, scope, thresholdRules(target, results)),
     ...apply(repeats, scope, REPEAT_RULES, cases(repeats)),
     ...apply(bothWays(comparisons), scope, comparisonRules(slices), [comparisons.length, "comparison"]),
     ...apply(results.monitor_health, scope, healthRules(results.monitor_health), [

@@ -4,17 +4,30 @@
  * @module
  */
 import { count, estimate, percent, threePlaces, twoPlaces } from "../numbers.ts";
-import { ENOUGH_COVERAGE, isThin, MIN_OUTCOMES, type Slice } from "../rows.ts";
+import { isThin, MIN_OUTCOMES, type Slice } from "../rows.ts";
 import { type Rule, sample } from "./rule.ts";
+
+const WEAK_AUROC = 0.6;
 
 const success = (row: Slice): string => estimate(percent, row.success_rate, row.wilson_low, row.wilson_high);
 const rarer = (row: Slice): number => Math.min(row.n_success, row.n - row.n_success);
 const isConstant = (row: Slice): boolean => row.n_distinct === 1 && !isThin(row);
 const isTooHigh = (row: Slice): boolean => row.mean_confidence! > row.wilson_high!;
 const isTooLow = (row: Slice): boolean => row.mean_confidence! < row.wilson_low!;
+// With a handful of failures, an interval around 0.5 says more about the sample than about the signal.
 const isNearChance = (row: Slice): boolean =>
-  row.auroc_low !== null && row.auroc_low <= 0.5 && row.auroc_high! >= 0.5 && Math.abs(row.auroc! - 0.5) <= 0.15;
+  rarer(row) * row.n_effective / row.n >= MIN_OUTCOMES &&
+  row.auroc_low !== null && row.auroc_low <= 0.5 && row.auroc_high! >= 0.5;
+const isWeak = (row: Slice): boolean => (row.auroc_high ?? row.auroc!) < WEAK_AUROC;
 const isUnranked = (row: Slice): boolean => row.ranking_verdict === "insufficient_evidence" && !isThin(row);
+
+/** Whether a ranking verdict stands even if each pair with an unresolved episode is ranked against it. */
+function survivesUnknowns({ n, n_episodes, n_success, auroc, auroc_low, auroc_high }: Slice): boolean {
+  // The unknown outcomes make most pairs when they even out the two classes.
+  const successes = Math.min(Math.max(n_episodes / 2, n_success), n_success + n_episodes - n);
+  const knownShare = n_success * (n - n_success) / (successes * (n_episodes - successes));
+  return knownShare * Math.max(auroc_low ?? auroc!, 1 - (auroc_high ?? auroc!)) > 0.5;
+}
 
 const calibration = {
   isPartial: (row: Slice) => row.worst_case_verdict !== row.verdict,
@@ -25,7 +38,7 @@ const calibration = {
 } satisfies Partial<Rule<Slice>>;
 
 const ranking = {
-  isPartial: (row: Slice) => row.outcome_coverage < ENOUGH_COVERAGE,
+  isPartial: (row: Slice) => row.n < row.n_episodes && !survivesUnknowns(row),
   evidence: (row: Slice) => `AUROC ${estimate(twoPlaces, row.auroc, row.auroc_low, row.auroc_high)}, ${sample(row)}`,
 };
 
@@ -91,10 +104,19 @@ export const SIGNAL_RULES: Rule<Slice>[] = [
   },
   {
     ...ranking,
+    level: "neutral",
+    isMinor: true,
+    headline: `Confidence beats chance only slightly, with an AUROC below ${WEAK_AUROC}`,
+    isChancy: true,
+    applies: (row) => row.ranking_verdict === "better_than_chance" && isWeak(row),
+    example: ["Weakest", (row) => -row.auroc!],
+  },
+  {
+    ...ranking,
     level: "good",
     headline: "Confidence ranks successes above failures better than chance",
     isChancy: true,
-    applies: (row) => row.ranking_verdict === "better_than_chance",
+    applies: (row) => row.ranking_verdict === "better_than_chance" && !isWeak(row),
     example: ["Best", (row) => row.auroc_low ?? row.auroc!],
   },
   {

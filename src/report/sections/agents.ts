@@ -88,7 +88,7 @@ export function controls(rows: ControlEffect[]): Block[] {
     legend: "The agent chose the control, so a gap between two rows is not an effect of choosing it.",
     size: (row) => row.n_episodes,
     most: Infinity,
-    isThin: (row) => isThin({ n_effective: row.n || row.n_answer_known }),
+    isThin: (row) => isThin({ n_effective: row.n_effective || row.n_answer_known }),
   });
 }
 

@@ -57,7 +57,7 @@ ${count(MIN_OUTCOMES)} independent outcomes.`,
         words("Threshold", counts("threshold")),
       ],
       legend: tallies.length
-        ? "A calibration verdict counts here only if it holds whatever the unknown outcomes are."
+        ? "A calibration verdict counts here only if it holds whatever the unknown outcomes are; a ranking verdict is about the resolved episodes."
         : "No signal was logged.",
       size: (row) => (withSection.has(row.task_family) ? 2 ** 40 : 0) + row.n_episodes,
       most: full ? Infinity : MOST_ROWS,

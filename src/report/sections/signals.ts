@@ -112,7 +112,7 @@ export function thresholds(results: Results, { target, confidence }: ReportOptio
     ],
     legend: `For at most ${exactPercent(target)} errors among the kept answers, with ${exactPercent(confidence)} ` +
       "confidence per row, although many thresholds were tried. An unknown outcome counts as an error. " +
-      '"None exists" is about thresholds that keep 5% or more.',
+      'Episodes without the signal are left out. "None exists" is about thresholds that keep 5% or more.',
     size: (row) => row.n,
     most,
     isThin: (row) => thin.has(sliceKey(row)),
