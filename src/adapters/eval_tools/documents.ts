@@ -50,7 +50,7 @@ export async function readDocument(path: string, tool: ToolName): Promise<unknow
 
 /** Refuses a file whose name shows that another tool wrote it. */
 export function refuseByName(path: string, tool: ToolName): void {
-  const writer = path.endsWith(".eval") ? "inspect" : /^samples_.*\.jsonl$/.test(basename(path)) ? "lm-eval" : tool;
+  const writer = /\.eval$/i.test(path) ? "inspect" : /^samples_.*\.jsonl$/i.test(basename(path)) ? "lm-eval" : tool;
   if (writer !== tool) throw foreignFile(path, tool, writer);
 }
 
@@ -58,7 +58,7 @@ const EXPECTED: Record<ToolName, string> = {
   "inspect": "an Inspect log, which has `version` and `eval`",
   "lm-eval": "an lm-eval samples file, which has a `doc_id` on every line",
   "tau-bench": "a tau-bench result, which is a list of runs with `reward` or has `simulations`",
-  "promptfoo": "promptfoo's JSON output, which has `results.version`",
+  "promptfoo": "a promptfoo result, which is JSON with `results.version`",
 };
 
 export function foreignFile(path: string, tool: ToolName, writer?: ToolName): UnusableFile {

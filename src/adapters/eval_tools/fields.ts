@@ -34,7 +34,8 @@ export function asNumber(value: unknown): number | undefined {
 }
 
 /** A time in ISO 8601. One without a zone is read as UTC, never as the time of this machine. */
-export const timestamp = z.iso.datetime({ offset: true, local: true })
+export const timestamp = z.string().transform((text) => text.replace(" ", "T").replace(/([+-]\d\d)(\d\d)$/, "$1:$2"))
+  .pipe(z.iso.datetime({ offset: true, local: true }))
   .transform((text) => (/(Z|[+-]\d\d:\d\d)$/.test(text) ? text : `${text}Z`));
 
 /** A cost, a duration or a count, which a log may leave out. */

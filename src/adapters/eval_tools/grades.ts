@@ -14,11 +14,11 @@ const verdictOf = (grade: unknown): number | undefined =>
 
 const creditOf = (grade: unknown): number | undefined => verdictOf(grade) ?? asNumber(grade);
 
-/** Whether all of a checker's grades lie between fail and pass. On a scale of 1 to 5, a 1 is no success. */
-export function isPassFail(grades: unknown[]): boolean {
-  return grades.every((grade) => {
+/** The first grade that is not between fail and pass. It rules out its checker: from 1 to 5, a 1 is no success. */
+export function offScale(grades: unknown[]): unknown {
+  return grades.find((grade) => {
     const credit = creditOf(grade);
-    return grade == null || (credit !== undefined && credit >= 0 && credit <= 1);
+    return grade != null && !(credit !== undefined && credit >= 0 && credit <= 1);
   });
 }
 

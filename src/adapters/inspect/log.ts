@@ -64,7 +64,7 @@ export interface Log {
 }
 
 export async function readLog(path: string): Promise<Log> {
-  if (path.endsWith(".eval")) return await readArchive(path);
+  if (/\.eval$/i.test(path)) return await readArchive(path);
   const document = await readDocument(path, "inspect");
   const header = parseHeader(document, path);
   const { samples } = parseWith(z.object({ samples: z.array(anyFields).nullish() }), document, path, LAYOUT_ADVICE);

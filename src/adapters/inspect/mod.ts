@@ -17,7 +17,7 @@ export function inspect(): EvalTool {
   const runOfUnfinished = new Map<string, string>();
   return {
     fileKind: "Inspect log",
-    isCandidate: (path) => /\.(eval|json)$/.test(path),
+    isCandidate: (path) => /\.(eval|json)$/i.test(path),
     async *read(path, context) {
       const log = await readLog(path);
       const { header, samples } = log;

@@ -5,7 +5,7 @@
  */
 import { InputError, shown } from "../../errors.ts";
 import { isObject } from "../eval_tools/documents.ts";
-import { isPassFail } from "../eval_tools/grades.ts";
+import { offScale } from "../eval_tools/grades.ts";
 import type { ReadContext } from "../eval_tools/tool.ts";
 import type { Log, LoggedSample } from "./log.ts";
 
@@ -34,7 +34,7 @@ export function chooseScorers(path: string, log: Log, { options, note }: ReadCon
   const graders = [...new Set([...log.samples.flatMap(modelGraders), ...options.modelGraded ?? []])];
   const modelGraded = names.filter((name) => graders.some((grader) => `${name}.`.startsWith(`${grader}.`))).sort();
   const checkers = names.filter((name) => !modelGraded.includes(name));
-  const isUsable = (name: string): boolean => isPassFail(grades.map((byName) => byName.get(name)));
+  const oddGrade = (name: string): unknown => offScale(grades.map((byName) => byName.get(name)));
   const { task } = log.header.eval;
 
   const unmatched = options.modelGraded?.find((grader) => !names.some((name) => `${name}.`.startsWith(`${grader}.`)));
@@ -53,15 +53,21 @@ export function chooseScorers(path: string, log: Log, { options, note }: ReadCon
         "Leave out --scorer to store it as a signal.",
       );
     }
-    if (!isUsable(checker)) {
-      throw new InputError(`${path}: ${checker} has grades that are not C, I, P, N or from 0 to 1`);
+    if (oddGrade(checker) !== undefined) {
+      throw new InputError(
+        `${path}: ${checker} has grades that are not C, I, P, N or from 0 to 1, such as ${shown(oddGrade(checker))}`,
+      );
     }
     return { checker, modelGraded };
   }
 
   // Inspect shows its first scorer as the headline. The keys of an object have no such order.
   const whole = new Set(log.samples.flatMap(({ scores }) => Object.keys(scores ?? {})));
-  const checker = checkers.find((name) => whole.has(name) && isUsable(name));
+  const checker = checkers.filter((name) => whole.has(name)).find((name) => {
+    const odd = oddGrade(name);
+    if (odd !== undefined) note(`${task}: ${name} gives no outcome, because it has the grade ${shown(odd)}.`);
+    return odd === undefined;
+  });
   if (checker === undefined && checkers.length > 0) {
     note(
       `${task}: outcomes are unknown, because no scorer gives one pass-or-fail grade. ` +

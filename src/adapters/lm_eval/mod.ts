@@ -8,7 +8,7 @@ import { InputError, shown } from "../../errors.ts";
 import { configHash, stableId } from "../../events/ids.ts";
 import { openInput } from "../../text/files.ts";
 import { asLabel } from "../eval_tools/fields.ts";
-import { gradeSignals, isPassFail, resultOf } from "../eval_tools/grades.ts";
+import { gradeSignals, offScale, resultOf } from "../eval_tools/grades.ts";
 import type { EvalTool, ReadContext, Sample } from "../eval_tools/tool.ts";
 import { choicePrediction } from "./confidence.ts";
 import { readRows, type Row } from "./rows.ts";
@@ -16,7 +16,7 @@ import { describeRun, resultsTimestamp } from "./run.ts";
 
 const USUAL_METRICS = ["acc", "exact_match", "acc_norm", "em", "pass@1", "prompt_level_strict_acc"];
 
-const isSamplesFile = (path: string): boolean => /^samples_.*\.jsonl?$/.test(basename(path));
+const isSamplesFile = (path: string): boolean => /^samples_.*\.jsonl?$/i.test(basename(path));
 
 /** The reader for one import. A results file stands for the samples files of its run. */
 export function lmEval(): EvalTool {
@@ -28,7 +28,7 @@ export function lmEval(): EvalTool {
       if (timestamp === undefined) return yield* readSamples(path, context);
       (await openInput(path)).close();
       const names = [...Deno.readDirSync(dirname(path))].map(({ name }) => name).sort();
-      for (const name of names.filter((name) => isSamplesFile(name) && name.includes(`_${timestamp}.json`))) {
+      for (const name of names.filter((name) => isSamplesFile(name) && name.includes(`_${timestamp}.`))) {
         yield* readSamples(join(dirname(path), name), context);
       }
     },
@@ -111,8 +111,13 @@ function chooseMetric(path: string, task: string, grades: Survey["grades"], cont
   const { grade: wanted = [], modelGraded = [] } = context.options;
   const offered = `It has: ${[...grades.keys()].join(", ") || "none"}.`;
   const isUsable = (name: string): boolean =>
-    grades.has(name) && !modelGraded.includes(name) && isPassFail([...grades.get(name)!]);
-  const metric = (wanted.length ? wanted : USUAL_METRICS).find(isUsable);
+    grades.has(name) && !modelGraded.includes(name) && offScale([...grades.get(name)!]) === undefined;
+  const candidates = wanted.length ? wanted : USUAL_METRICS;
+  const metric = candidates.find(isUsable);
+  for (const name of metric === undefined ? candidates : candidates.slice(0, candidates.indexOf(metric))) {
+    const odd = offScale([...grades.get(name) ?? []]);
+    if (odd !== undefined) context.note(`${task}: ${name} gives no outcome, because it has the grade ${shown(odd)}.`);
+  }
   if (metric === undefined && wanted.length) {
     throw new InputError(`${path} has no metric ${shown(wanted[0])} that a checker grades from 0 to 1`, offered);
   }

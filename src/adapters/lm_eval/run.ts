@@ -13,8 +13,8 @@ import { amount } from "../eval_tools/fields.ts";
 import type { ReadContext } from "../eval_tools/tool.ts";
 
 const TIMESTAMP = String.raw`\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?`;
-const SAMPLES_NAME = new RegExp(`^(?:samples_)?(.+?)(?:_(${TIMESTAMP}))?(?:\\.jsonl?)?$`);
-const RESULTS_NAME = new RegExp(`^results_(${TIMESTAMP})\\.json$`);
+const SAMPLES_NAME = new RegExp(`^(?:samples_)?(.+?)(?:_(${TIMESTAMP}))?(?:\\.jsonl?)?$`, "i");
+const RESULTS_NAME = new RegExp(`^results_(${TIMESTAMP})\\.json$`, "i");
 
 const byTask = <Schema extends z.ZodType>(schema: Schema) => z.record(z.string(), schema).nullish();
 

@@ -12,7 +12,7 @@ import { readOutput, type Row } from "./output.ts";
 
 /** The reader for one import. */
 export function promptfoo(): EvalTool {
-  return { fileKind: "promptfoo output", isCandidate: (path) => path.endsWith(".json"), read };
+  return { fileKind: "promptfoo output", isCandidate: (path) => /\.json$/i.test(path), read };
 }
 
 async function* read(path: string, context: ReadContext): AsyncGenerator<Sample> {

@@ -3,8 +3,12 @@
  *
  * @module
  */
+import { z } from "zod";
 import type { Signal } from "../../events/schema.ts";
 import type { Result } from "../eval_tools/tool.ts";
+
+/** Steps, tokens and endings are read from the roles, so one that is not known is refused. */
+export const role = z.enum(["system", "developer", "user", "assistant", "tool"]);
 
 export const TRANSFER_TOOL = "transfer_to_human_agents";
 

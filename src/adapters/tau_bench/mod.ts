@@ -14,7 +14,7 @@ import { readSimulations } from "./simulations.ts";
 export function tauBench(): EvalTool {
   return {
     fileKind: "tau-bench result",
-    isCandidate: (path) => path.endsWith(".json") && !isPartOfResults(path),
+    isCandidate: (path) => /\.json$/i.test(path) && !isPartOfResults(path),
     async *read(path, context) {
       const document = await readDocument(path, "tau-bench");
       yield* Array.isArray(document) ? readRuns(path, document, context) : readSimulations(path, document, context);

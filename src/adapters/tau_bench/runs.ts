@@ -11,21 +11,21 @@ import { parseWith } from "../../text/issues.ts";
 import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
 import { amount, asLabel } from "../eval_tools/fields.ts";
 import type { ReadContext, Sample } from "../eval_tools/tool.ts";
-import { rewardResult, simulatorCost, TRANSFER_TOOL } from "./conversation.ts";
+import { rewardResult, role, simulatorCost, TRANSFER_TOOL } from "./conversation.ts";
 
 const runSchema = z.object({
   task_id: z.union([z.int(), z.string()]),
   trial: z.int().min(0).default(0),
   reward: z.number().min(0).max(1 + 1e-6).nullable(),
   info: z.object({ user_cost: amount, reward_info: z.unknown().optional(), error: z.unknown().optional() }).default({}),
-  traj: z.array(z.object({ role: z.string(), name: z.string().nullish(), content: z.unknown().optional() })),
+  traj: z.array(z.object({ role, name: z.string().nullish(), content: z.unknown().optional() })),
 });
 
 const PUBLISHED_NAME = /^(?<model>.+)-(?<domain>airline|retail)$/;
 const CHECKPOINT_NAME = /^(?<strategy>tool-calling|act|react|few-shot)-(?<model>.+)-(?<temperature>[\d.]+)_range_/;
 
 export function* readRuns(path: string, records: unknown[], { settings, note }: ReadContext): Generator<Sample> {
-  const name = basename(path, ".json");
+  const name = basename(path).replace(/\.json$/i, "");
   const { model, domain, strategy, temperature } = (PUBLISHED_NAME.exec(name) ?? CHECKPOINT_NAME.exec(name))?.groups ??
     {};
   const labels = {

@@ -13,7 +13,7 @@ import { LAYOUT_ADVICE, parsePythonJson } from "../eval_tools/documents.ts";
 import { amount, asLabel, dollars, timestamp } from "../eval_tools/fields.ts";
 import { gradeSignals } from "../eval_tools/grades.ts";
 import type { ReadContext, Result, Sample } from "../eval_tools/tool.ts";
-import { rewardResult, simulatorCost, TRANSFER_TOOL } from "./conversation.ts";
+import { rewardResult, role, simulatorCost, TRANSFER_TOOL } from "./conversation.ts";
 
 const ENDINGS = {
   user_stop: undefined,
@@ -60,7 +60,7 @@ const simulationSchema = z.object({
     nl_assertions: z.array(z.object({ met: z.boolean() })).nullish(),
   }).nullish(),
   messages: z.array(z.object({
-    role: z.string(),
+    role,
     tool_calls: z.array(z.object({ name: z.string() })).nullish(),
     usage: z.object({ prompt_tokens: amount, completion_tokens: amount }).nullish(),
   })).nullish(),

@@ -66,6 +66,40 @@ Deno.test("a byte-order mark and CRLF change nothing, and a cut-off file is name
   }
 });
 
+Deno.test("an upper-case extension and another spelling of a time change nothing", async () => {
+  using tmp = scratch();
+  cpSync(sampleFile(), tmp.dir, { recursive: true });
+  for (const [tool, , file] of FILES) {
+    const folder = file.split("/")[0];
+    const text = Deno.readTextFileSync(sampleFile(file));
+    Deno.removeSync(tmp.path(file));
+    const respelled = text.replace(/(-\d\d)T(\d\d:)/g, "$1 $2").replaceAll("+00:00", "+0000");
+    tmp.write(file.replace(/\.\w+$/, (extension) => extension.toUpperCase()), respelled);
+    assert.deepEqual((await read(tool, tmp.path(folder))).episodes, (await read(tool, sampleFile(folder))).episodes);
+  }
+});
+
+Deno.test("one grade off the scale rules out its checker, and the note shows it", async () => {
+  using tmp = scratch();
+  const log = inspectLog([scored({ first: "C", second: "I" }), scored({ first: "n/a", second: "I" })]);
+  const rows = [1, "n/a"].map((acc, doc_id) => JSON.stringify({ doc_id, filtered_resps: [], acc, em: 0 }));
+  for (
+    const [tool, name, text] of [[inspect, "a.json", JSON.stringify(log)], [lmEval, "samples_a.jsonl", rows.join("\n")]]
+  ) {
+    const { column, notes } = await read(tool, tmp.write(name, text));
+    assert.deepEqual(column("outcome"), ["failure", "failure"]);
+    assert.match(notes, /(first|acc) gives no outcome, because it has the grade "n\/a"/);
+  }
+});
+
+Deno.test("a role that tau-bench does not have is refused, not left out of the steps", async () => {
+  using tmp = scratch();
+  for (const [, , file] of FILES.filter(([tool]) => tool === tauBench)) {
+    const text = Deno.readTextFileSync(sampleFile(file)).replace('"assistant"', '"Assistant"');
+    await assertRefused(read(tauBench, tmp.write(file, text)), /role must be one of .*found "Assistant"/);
+  }
+});
+
 Deno.test("another tool's file is refused by name, with the command that reads it", async () => {
   for (const [tool] of FILES) {
     for (const [, command, file] of FILES.filter(([writer]) => writer !== tool)) {

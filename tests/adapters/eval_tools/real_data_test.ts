@@ -66,10 +66,14 @@ realTest("real lm-eval runs give the accuracy of their results files, and the re
     assertFields(row, { brier, ece });
     assertClose(row.auroc, auroc, n_runs === 20 ? 1e-6 : 1e-3, "auroc");
     if (n_runs === 20) {
-      assertFields(row, { verdict: "insufficient_evidence", ranking_verdict: "insufficient_evidence" });
+      assertFields(row, { n_distinct: 7, verdict: "insufficient_evidence", ranking_verdict: "insufficient_evidence" });
     }
   }
   assert.deepEqual(await values(tmp.store, "select count(*) from forecasts where p = 0.5"), [[59]]);
+  assert.deepEqual(
+    await values(tmp.store, "select distinct model from episodes order by 1"),
+    [["Qwen/Qwen3-8B"], ["generative"], ["meta-llama/Meta-Llama-3-8B"], ["meta-llama/Meta-Llama-3-8B-Instruct"]],
+  );
 });
 
 realTest("real tau-bench runs give the published pass^k and cost", async () => {
@@ -116,6 +120,13 @@ realTest("real promptfoo output gives its own counts, and pass^k with the error 
     1e-12,
   );
   assertFields(stub, { n_runs: 9, n_accepted: 6, n_unknown: 1, total_cost: 0.008, pass_1: 7 / 9, pass_1_min: 2 / 3 });
+  assert.deepEqual(
+    await values(
+      tmp.store,
+      "select sum(y), count(y) from episodes where model = 'local-stub' group by task_id order by all",
+    ),
+    [[1, 3], [2, 2], [3, 3]],
+  );
   const pairs = await query(tmp.store, "from pass_k where k = 2");
   assert.equal(pairs.length, 1);
   assertFields(pairs[0], { model: "local-stub", pass_hat_k: 2 / 3, pass_hat_k_min: 4 / 9 });
