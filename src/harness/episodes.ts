@@ -36,6 +36,11 @@ export function eventsOf(records: readonly JournalRecord[]): RunEvents[] {
   );
 }
 
+/** The family of the work that a run does after so many answers from a person. */
+export function familyAfter(family: string, answers: number): string {
+  return family + (["", "/after-answer"][answers] ?? `/after-answer-${answers}`);
+}
+
 function legEvents(start: RecordOf<"start">, leg: JournalRecord[], answers: number): RunEvents {
   const [end, verdict] = [ofKind(leg, "end")[0]!, ofKind(leg, "verdict")[0]!];
   const spending = spendingOf(leg);
@@ -45,7 +50,7 @@ function legEvents(start: RecordOf<"start">, leg: JournalRecord[], answers: numb
   const episode: Episode = {
     type: "episode",
     episode_id,
-    task_family: start.task_family + (["", "/after-answer"][answers] ?? `/after-answer-${answers}`),
+    task_family: familyAfter(start.task_family, answers),
     decision_seam: "run_end",
     control: CONTROL[end.ending],
     predicted_success: end.confidence,

@@ -7,6 +7,7 @@ import { dirname, resolve } from "node:path";
 import * as herness from "../adapters/herness/mod.ts";
 import { InputError } from "../errors.ts";
 import type { Episode } from "../events/schema.ts";
+import { familyAfter } from "./episodes.ts";
 import { findJournals, JOURNAL_MAGIC, type JournalRecord, readJournal, summarizeRun } from "./journal/mod.ts";
 
 /** One run. Steps are counted as in the run's stored episode. */
@@ -98,17 +99,27 @@ function hernessReading(run: herness.JudgedRun): RunReading {
 async function ownReading(journal: string, note: Note): Promise<RunReading[]> {
   const { records, tail } = await readJournal(journal);
   if (tail.length) note(`${journal}: record ${records.length + 1} is bad; the last ${tail.length} bytes are not read.`);
-  const summary = summarizeRun(records);
-  if (!summary) {
+  if (!summarizeRun(records)) {
     note(`${journal} holds no whole record, and is left out.`);
     return [];
   }
-  const { start, ending, stopReason, outcome, steps, spending } = summary;
-  if (ending === "crashed") note("A run that is still going cannot be told from one that crashed.");
-  return [{
+  // As in the store, what follows a person's answer is counted apart.
+  const legs: JournalRecord[][] = [[]];
+  for (const record of records) {
+    if (record.kind === "answer") legs.push([records[0]!]);
+    legs.at(-1)!.push(record);
+  }
+  const readings = legs.map((leg, answers) => legReading(journal, leg, answers));
+  if (readings.at(-1)!.ending === "crashed") note("A run that is still going cannot be told from one that crashed.");
+  return readings;
+}
+
+function legReading(journal: string, records: JournalRecord[], answers: number): RunReading {
+  const { start, ending, stopReason, outcome, steps, spending } = summarizeRun(records)!;
+  return {
     journal,
-    run: 1,
-    task_family: start.task_family,
+    run: answers + 1,
+    task_family: familyAfter(start.task_family, answers),
     model: start.model,
     task_id: start.task_id,
     ending,
@@ -120,7 +131,7 @@ async function ownReading(journal: string, note: Note): Promise<RunReading[]> {
     actual_cost: steps.length ? spending.cost : null,
     currency: start.prices?.currency ?? null,
     is_synthetic: start.is_synthetic,
-  }];
+  };
 }
 
 function ownCalls(records: JournalRecord[]): Call[] {

@@ -117,13 +117,16 @@ Deno.test("the shares match a count by hand, and their intervals take tasks as t
   assert.equal(unjudged.accepted_step_share, null);
 });
 
-Deno.test("silence agrees with the episodes that a real run stored", async () => {
+Deno.test("silence agrees with the episodes that a run stored, before and after an answer", async () => {
   using temp = scratch();
   const flags = ["--scripted", fixture("scripted_model.json"), "--out", temp.path("out"), "--store", temp.store];
-  await metacog(["run", fixture("tasks/missing-ticket.json"), ...flags]);
+  for (const more of [[], ["--answer", "staging"]]) {
+    await metacog(["run", fixture("tasks/which-timeout.json"), ...flags, ...more]);
+  }
   const columns = ["task_family", "model", "ending", "outcome", "steps", "useful_steps", "actual_cost"];
   const readings = (await read(temp.path("out"))).map((run) => Object.fromEntries(columns.map((c) => [c, run[c]])));
-  assert.deepEqual(readings, await query(temp.store, `select ${columns} from episodes`));
+  assert.deepEqual(readings, await query(temp.store, `select ${columns} from episodes order by cycle`));
+  assert.deepEqual(readings.map(({ ending, steps }) => [ending, steps]), [["needs_input", 2], ["done", 1]]);
 });
 
 Deno.test("silence prints four formats", async () => {
