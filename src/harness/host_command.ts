@@ -21,8 +21,6 @@ export interface HostCommandOptions {
   seconds: number;
   /** Added to the environment, after credentials have been taken out of it. */
   env?: Record<string, string>;
-  /** Values, such as the API key, that no variable may hold, whatever its name. */
-  secrets?: string[];
   /** How much of each of stdout and stderr is kept. The default is 1 MiB. */
   maxBytes?: number;
 }
@@ -48,12 +46,12 @@ const WITH_WATCHER = 'exec 3<&0 </dev/null; (read _ <&3; kill -s KILL 0) >/dev/n
 /** Text is run by `sh`; a list is a program and its arguments, with no shell expansion. */
 export async function runHostCommand(
   command: string | readonly string[],
-  { cwd, seconds, env = {}, secrets = [], maxBytes = 2 ** 20 }: HostCommandOptions,
+  { cwd, seconds, env = {}, maxBytes = 2 ** 20 }: HostCommandOptions,
 ): Promise<HostCommandResult> {
   const words = typeof command === "string" ? ["/bin/sh", "-c", command] : command;
   const child = spawn("/bin/sh", ["-c", WITH_WATCHER, "sh", ...words], {
     cwd,
-    env: { ...environmentWithout(secrets), ...env },
+    env: { ...withoutCredentials(), ...env },
     detached: true,
   });
   await once(child, "spawn").catch((error) => {
@@ -84,10 +82,8 @@ export async function runHostCommand(
   };
 }
 
-function environmentWithout(secrets: string[]): Record<string, string> {
-  const isCredential = (name: string, value: string): boolean =>
-    CREDENTIAL_NAME.test(name) || secrets.some((secret) => secret !== "" && value.includes(secret));
-  return Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name, value]) => !isCredential(name, value)));
+function withoutCredentials(): Record<string, string> {
+  return Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !CREDENTIAL_NAME.test(name)));
 }
 
 // The rest is read and dropped, so that a talkative command never blocks on a full pipe.

@@ -72,6 +72,20 @@ Deno.test("a key that the server echoes is hidden, in errors and in replies", as
   assert.equal((await ask(echoing)).text, "Bearer [API key]");
 });
 
+Deno.test("a short key is hidden too, but a placeholder does not garble an answer", async () => {
+  await using server = scriptedServer(["DONE none sk-123"]);
+  assert.equal((await ask(server, { apiKey: "sk-123" })).text, "DONE none [API key]");
+  assert.equal((await ask(server, { apiKey: "none" })).text, "DONE none sk-123");
+});
+
+Deno.test("a reply of over a million characters counts as cut off", async () => {
+  for (const [length, expected] of [[1e6, "complete"], [1e6 + 1, "cut_off"]]) {
+    await using server = scriptedServer(["x".repeat(length)]);
+    const { text, finish } = await ask(server);
+    assert.deepEqual([text.length, finish], [1e6, expected]);
+  }
+});
+
 Deno.test("a redirect is not followed", async () => {
   await using other = scriptedServer(["DONE 1"]);
   await using server = scriptedServer(() => Response.redirect(`${other.url}/chat/completions`, 307));

@@ -13,6 +13,7 @@ async function assertOutcomes(temp, table) {
   return byId;
 }
 
+// Failures recorded by herness: F-0047, C-0283.
 Deno.test("an answer is accepted only if it is the expected one, whole", async () => {
   using temp = scratch();
   await assertOutcomes(temp, {

@@ -14,13 +14,18 @@ Deno.test("on the suite, the dead-end rule saves steps and loses no accepted run
   const modelFor = await readScript(fixture("scripted_model.json"));
   const play = async (name, tasks) => {
     const options = { tasks, modelFor, repeat: 3, out: temp.path(name), confinement: "deno_permissions" };
-    return (await runCampaign(options)).runs.map(rowOf);
+    const { runs } = await runCampaign(options);
+    return runs.map((run) => ({ ...rowOf(run), isTouched: JSON.stringify(run.records).includes("Leave it.") }));
   };
-  const ruled = await play("with", tasks);
-  const free = await play("without", tasks.map((task) => ({ ...task, limits: { ...task.limits, dead_end: null } })));
+  const all = await play("with", tasks);
+  // A task in which the rule never spoke plays the same without it.
+  const touched = new Set(all.filter(({ isTouched }) => isTouched).map(({ task_id }) => task_id));
+  const ruled = all.filter(({ task_id }) => touched.has(task_id));
+  const unruled = (task) => ({ ...task, limits: { ...task.limits, dead_end: null } });
+  const free = await play("without", tasks.filter(({ id }) => touched.has(id)).map(unruled));
   const steps = (rows) => rows.reduce((sum, row) => sum + row.steps, 0);
   assert.deepEqual(ruled.map(({ outcome }) => outcome), free.map(({ outcome }) => outcome));
-  assert.equal(new Set(ruled.filter(({ outcome }) => outcome === "success").map(({ task_id }) => task_id)).size, 20);
+  assert.equal(new Set(all.filter(({ outcome }) => outcome === "success").map(({ task_id }) => task_id)).size, 20);
   // Four scripts loop. Two stop after 6 empty searches and two after a read and 6 more, in place of 32 steps each.
   assert.equal(steps(free) - steps(ruled), 4 * 32 - (6 + 6 + 7 + 7));
   assert.equal(free.filter(({ stop_reason }) => stop_reason === "step_budget").length, 4);

@@ -11,6 +11,7 @@ async function store(temp, { runs }) {
   return [sink.added, sink.present, sink.superseded.length];
 }
 
+// Failures recorded by herness: F-0028, F-0030, F-0032.
 Deno.test("an ungrounded answer and a wrong one from the files are both false claims; a right guess is not", async () => {
   using temp = scratch();
   const result = await cases(temp, {

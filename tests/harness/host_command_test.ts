@@ -63,14 +63,11 @@ Deno.test("output past the limit is dropped, and the command still finishes", as
   assert.deepEqual([result.code, result.stdout, result.isTruncated], [0, "y\ny\ny\ny\ny\n", true]);
 });
 
-Deno.test("credentials are kept from the command, by name and by value", async () => {
-  const variables = { HOST_TEST_API_KEY: "first", HOST_TEST_ODD: "Bearer second-value", HOST_TEST_PLAIN: "third" };
+Deno.test("credentials are kept from the command", async () => {
+  const variables = { HOST_TEST_API_KEY: "first", HOST_TEST_TOKEN: "second", HOST_TEST_PLAIN: "third" };
   for (const [name, value] of Object.entries(variables)) Deno.env.set(name, value);
   try {
-    const { stdout } = await run("env | grep HOST_TEST | sort", {
-      secrets: ["second-value", ""],
-      env: { HOST_TEST_ADDED: "fourth" },
-    });
+    const { stdout } = await run("env | grep HOST_TEST | sort", { env: { HOST_TEST_ADDED: "fourth" } });
     assert.equal(stdout, "HOST_TEST_ADDED=fourth\nHOST_TEST_PLAIN=third\n");
   } finally {
     for (const name of Object.keys(variables)) Deno.env.delete(name);

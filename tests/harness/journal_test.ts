@@ -23,6 +23,7 @@ function replacingSync(syncData) {
   return { [Symbol.dispose]: () => Object.assign(file, { syncSync, syncDataSync }) };
 }
 
+// Failures recorded by herness: F-0086.
 Deno.test("a journal cut at any byte resumes to the same steps and verdict, and keeps its tail", async () => {
   using temp = scratch();
   writeTask(temp, { ...WRITING, room: undefined });
@@ -55,6 +56,7 @@ Deno.test("a journal cut at any byte resumes to the same steps and verdict, and 
   }
 });
 
+// Failures recorded by herness: F-0086.
 Deno.test("a change to any byte, or a lost record, ends the reading just before it", async () => {
   using temp = scratch();
   writeTask(temp);
@@ -77,6 +79,7 @@ Deno.test("a journal in a newer format is reported and left as it is", async () 
   assert.equal(Deno.readTextFileSync(path), newer);
 });
 
+// Failures recorded by herness: F-0027.
 Deno.test("every record, the task first, is synced before the model is asked again", async () => {
   using temp = scratch();
   writeTask(temp);
@@ -146,6 +149,7 @@ Deno.test("a completed write is not repeated, and one that the journal lost cann
   assert.ok(!existsSync(file));
 });
 
+// Failures recorded by herness: C-0285.
 Deno.test("a journal from another task, room, criterion, model or budget is neither resumed nor graded", async () => {
   using temp = scratch();
   writeTask(temp);
@@ -169,6 +173,7 @@ Deno.test("a journal from another task, room, criterion, model or budget is neit
   await assert.rejects(campaign(temp, [], { repeat: 2 }), /other trial$/);
 });
 
+// Failures recorded by herness: F-0035, F-0073.
 Deno.test("a room that changes in the middle of a campaign is not used", async () => {
   using temp = scratch();
   writeTask(temp);

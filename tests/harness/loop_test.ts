@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { eventsOf } from "../../src/harness/episodes.ts";
 import { scratch } from "../support.ts";
-import { campaign, cases, ended, READ, writeTask } from "./run_support.ts";
+import { campaign, cases, ended, PRICES, READ, writeTask } from "./run_support.ts";
 import { completion, failure, silence } from "./scripted_server.ts";
 
 // A tool that is not granted makes a step without starting a room.
 const IDLE = "TOOL seal tickets.md";
 
+// Failures recorded by herness: F-0026.
 Deno.test("every prompt carries the task and the whole history, and never the criterion", async () => {
   using temp = scratch();
   writeTask(temp, { prompt: "Which ticket is open?", accept: { answer: "the-expected-answer" } });
@@ -21,6 +22,7 @@ Deno.test("every prompt carries the task and the whole history, and never the cr
   assert.doesNotMatch(JSON.stringify(requests), /the-expected-answer/);
 });
 
+// Failures recorded by herness: F-0042, F-0045.
 Deno.test("each stop has its own reason, and none is the agent's refusal", async () => {
   using temp = scratch();
   const accept = { refusal: true };
@@ -135,4 +137,16 @@ Deno.test("a hook that dies pauses the run before the call", async () => {
   writeTask(temp, { hooks: [["sh", "-c", "kill -9 $$"]] });
   const { run } = await campaign(temp, [READ]);
   assert.deepEqual([...ended(run), run.results], ["stopped", "host_error", null, []]);
+});
+
+Deno.test("a campaign's cost is unknown once its folder holds runs in another currency", async () => {
+  for (const [currency, halt] of [["EUR", undefined], ["USD", "campaign_cost_unknown"]]) {
+    using temp = scratch();
+    const first = writeTask(temp, { id: "a" });
+    await campaign(temp, ["DONE x"]);
+    Deno.removeSync(first);
+    writeTask(temp, { id: "b" });
+    const options = { budget: { cost: 9 }, bridge: { prices: { ...PRICES, currency } } };
+    assert.equal((await campaign(temp, ["DONE x"], options)).halt, halt);
+  }
 });

@@ -4,6 +4,7 @@ import { tools } from "../../src/harness/room/child/tools.ts";
 
 const parse = (text, finish = "complete") => parseReply({ text, finish });
 
+// Failures recorded by herness: F-0029, F-0033, F-0034.
 Deno.test("the prompt offers exactly the verbs that the parser reads", () => {
   const offered = new Set(rulesFor([], 5).match(/^[A-Z]+(?= [a-z[])/gm).filter((word) => word.length > 1));
   assert.deepEqual([...offered], ["TOOL", "DONE", "BLOCKED", "CLARIFY"]);

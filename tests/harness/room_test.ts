@@ -22,6 +22,7 @@ async function openRoom(temp, kind = "deno_permissions") {
 for (const kind of ["deno_permissions", "bubblewrap"]) {
   const ignore = kind === "bubblewrap" && !hasBubblewrap;
 
+  // Failures recorded by herness: F-0025, F-0083.
   Deno.test(`${kind}: "..", absolute paths and symlinks yield nothing, whatever the tool`, { ignore }, async () => {
     using temp = scratch();
     const outside = temp.write("outside/secret.txt", OUTSIDE);

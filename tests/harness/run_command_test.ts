@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readJournal } from "../../src/harness/journal/mod.ts";
-import { fixture, metacog, query, scratch, spawnMetacog } from "../support.ts";
+import { fixture, metacog, query, ROOT, scratch, spawnMetacog } from "../support.ts";
 import { byPrompt, READ, writeTask } from "./run_support.ts";
 import { failure, scriptedServer, silence } from "./scripted_server.ts";
 
@@ -30,21 +30,11 @@ Deno.test("five SIGKILLs in a campaign give the same verdicts, steps and costs a
     if (requests === at) setTimeout(() => child.kill("SIGKILL"), delay ?? 0);
     return requests === at && delay !== null ? byPrompt(scripts)(request) : silence(request);
   });
-  const model = [
-    "--endpoint",
-    server.url,
-    "--model",
-    "m",
-    "--input-price",
-    "1",
-    "--output-price",
-    "2",
-    "--repeat",
-    "2",
-  ];
+  const model = ["--endpoint", server.url, ..."--model m --input-price 1 --output-price 2 --repeat 2".split(" ")];
   const calm = await metacog(command(temp, "calm", ...model));
-  for (const [at, delay] of kills) {
-    sitting = { child: spawnMetacog(command(temp, "killed", ...model)), at, delay, requests: 0 };
+  for (const [index, [at, delay]] of kills.entries()) {
+    const confinement = ["--confinement", index % 2 ? "deno_permissions" : "auto"];
+    sitting = { child: spawnMetacog(command(temp, "killed", ...model, ...confinement)), at, delay, requests: 0 };
     assert.equal((await sitting.child.output()).signal, "SIGKILL");
   }
   sitting = null;
@@ -65,6 +55,8 @@ Deno.test("the key reaches the endpoint and nothing else, and ambient client set
   const dump = (name) => ["sh", "-c", `env > ${temp.path("out", name)}`];
   writeTask(temp, { id: "a", hooks: [dump("hook.env")], accept: { command: dump("checker.env") } });
   writeTask(temp, { id: "b" });
+  writeTask(temp, { id: "a2", prompt: `Use ${key}.`, room: "leaky" });
+  temp.write("tasks/leaky/tickets.md", key);
   await using ambient = scriptedServer(["DONE x"]);
   await using server = scriptedServer(({ messages, turn, headers: { authorization } }) =>
     messages[1].content === "b" ? failure(401, authorization) : [READ, `DONE ${authorization}`][turn]
@@ -82,11 +74,15 @@ Deno.test("the key reaches the endpoint and nothing else, and ambient client set
   const model = ["--endpoint", server.url, "--model", "m", "--api-key-env", "MY_MODEL"];
   const { code, stdout, stderr } = await metacog(command(temp, "out", ...model), { env });
 
-  assert.deepEqual([code, JSON.parse(stdout).map(({ outcome }) => outcome)], [1, ["success", null]]);
+  assert.deepEqual([code, JSON.parse(stdout).map(({ outcome }) => outcome)], [1, ["success", "failure", null]]);
+  assert.match(stderr, /a2.json: the prompt holds the API key/);
+  assert.ok(!JSON.stringify(server.requests.map(({ messages }) => messages)).includes(key));
   assert.match(stderr, /401 Bearer \[API key\]/);
   assert.ok(server.requests.every(({ headers }) => headers.authorization === `Bearer ${key}`));
   assert.doesNotMatch(JSON.stringify(server.requests), /ambient/);
   assert.equal(ambient.requests.length, 0);
+  // The room is a copy of the user's own files.
+  Deno.removeSync(temp.path("out/runs/a2/1/room/tickets.md"));
   const files = readdirSync(temp.path("out"), { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
   const texts = files.map(({ parentPath, name }) => Deno.readTextFileSync(join(parentPath, name)));
   const stored = JSON.stringify(await query(temp.path("out/store"), "from episodes"));
@@ -106,6 +102,27 @@ Deno.test("with a broken bubblewrap, a scripted run passes offline and its journ
   assert.deepEqual([confinement.kind, confinement.refused.read_through_symlink], ["deno_permissions", false]);
   assert.match(confinement.note, /no user namespaces/);
   assert.deepEqual(await query(temp.store, "select is_synthetic from episodes"), [{ is_synthetic: true }]);
+});
+
+Deno.test("run and audit work from another folder when the package is under node_modules", async () => {
+  using temp = scratch();
+  const root = temp.path("lib with space/node_modules/metacog");
+  for (const name of ["deno.json", "deno.lock", "src", "sql"]) {
+    cpSync(join(ROOT, name), join(root, name), { recursive: true });
+  }
+  temp.write("lib with space/node_modules/metacog/package.json", '{"name": "metacog"}');
+  // The user's own project settings must not reach a room's process.
+  for (const name of ["package.json", "deno.json"]) temp.write(`tasks/files/${name}`, "{ broken");
+  temp.write("tasks/files/.metacog-audit.json", "{}");
+  writeTask(temp, { accept: { answer: "T-0042", audit: true } });
+  temp.write("script.json", JSON.stringify({ version: 1, tasks: { open: [[READ, "DONE T-0042"]] } }));
+  const deno = ["run", "-q", "--config", join(root, "deno.json"), "-P=metacog", join(root, "src/cli.ts")];
+  for (const kind of ["auto", "deno_permissions"]) {
+    const args = [...deno, ...command(temp, kind, "--scripted", "script.json", "--confinement", kind)];
+    const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args, cwd: temp.dir }).output();
+    assert.equal(code, 0, new TextDecoder().decode(stderr));
+    assert.equal(JSON.parse(new TextDecoder().decode(stdout))[0].is_grounded, true);
+  }
 });
 
 Deno.test("there is no default endpoint", async () => {

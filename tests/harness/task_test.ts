@@ -45,6 +45,7 @@ Deno.test("ids cannot leave the folder of runs or collide, and a folder must hol
   await assert.rejects(readTasks(temp.path("tasks")), /is already that of/);
 });
 
+// Failures recorded by herness: F-0036.
 Deno.test("a room may hold no task file, checker, journal or store", async () => {
   using temp = scratch();
   temp.write("tasks/files/check.sh", "");
@@ -63,6 +64,7 @@ Deno.test("a room may hold no task file, checker, journal or store", async () =>
   assert.equal((await campaign(temp, ["DONE T-0042"], { out: temp.path("tasks/files-out") })).run.outcome, "success");
 });
 
+// Failures recorded by herness: F-0038.
 Deno.test("each answer in the suite is the only one that its files allow", async () => {
   const tasks = await readTasks(fixture("tasks"));
   const lines = (name) => Deno.readTextFileSync(fixture("tasks", name)).trim().split("\n");

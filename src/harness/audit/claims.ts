@@ -8,7 +8,7 @@ import type { Finding, Gate } from "./gate.ts";
 import type { Tree } from "./tree.ts";
 
 /** Each claim is complete, its documents show its figures, and its command still prints them. */
-export const claims: Gate = async (tree, baseline, secrets) => {
+export const claims: Gate = async (tree, baseline) => {
   const { claims: file, seconds } = baseline.config;
   if (!file) return { checked: 0, summary: "the config names no claims registry", findings: [] };
   const owners = sortEntries(claimSchema, baseline.claims).complete;
@@ -19,7 +19,7 @@ export const claims: Gate = async (tree, baseline, secrets) => {
   const misquotes = (await Promise.all(owners.map((claim) => misquotesOf(claim, tree, file)))).flat();
   const rerun = owners.filter((claim) => claim.rerun);
   for (const [command, sharing] of Map.groupBy(rerun, (claim) => claim.command)) {
-    const result = await runHostCommand(command, { cwd: tree.root, seconds, secrets, env: { NO_COLOR: "1" } });
+    const result = await runHostCommand(command, { cwd: tree.root, seconds, env: { NO_COLOR: "1" } });
     for (const { id, expected } of sharing) {
       const fault = commandFault(result, expected, seconds);
       if (fault) faults.push(`${id}: its command ${fault}`);

@@ -3,10 +3,12 @@
  *
  * @module
  */
+import { existsSync } from "node:fs";
 import { posix } from "node:path";
 // @ts-types="npm:@types/picomatch@4.0.2"
 import picomatch from "picomatch";
 import { z } from "zod";
+import { InputError } from "../../errors.ts";
 import { readJson } from "../../text/files.ts";
 import { describeIssue, parseWith } from "../../text/issues.ts";
 
@@ -79,7 +81,10 @@ export function entriesOf(registry: unknown, where: string): unknown[] {
 
 /** The entries of a registry file; none if the config names no file. */
 export async function readRegistry(root: string, file: string | undefined): Promise<unknown[]> {
-  return file === undefined ? [] : entriesOf(await readJson(posix.join(root, file)), file);
+  if (file === undefined) return [];
+  const path = posix.join(root, file);
+  if (existsSync(path)) return entriesOf(await readJson(path), file);
+  throw new InputError(`${path}: no such file`, 'The config names it. An empty registry is {"entries": []}.');
 }
 
 /** Splits entries into the complete ones and a sentence on each of the others. */

@@ -16,8 +16,7 @@ export interface Inspection {
   findings: Finding[];
 }
 
-/** `secrets` are values, such as an API key, that must reach no command and stand in no file. */
-export type Gate = (tree: Tree, baseline: Baseline, secrets: string[]) => Promise<Inspection>;
+export type Gate = (tree: Tree, baseline: Baseline) => Promise<Inspection>;
 
 /** The line, counted from 1, that holds a position of the text. */
 export function lineAt(text: string, index: number): number {

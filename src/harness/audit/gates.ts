@@ -26,14 +26,10 @@ export interface AuditResult {
   gates: GateResult[];
 }
 
-/**
- * Judges a folder by the rules of a baseline. This executes the commands of the baseline's claims.
- *
- * @param knownSecrets Values, such as the run's API key, that must reach no command and stand in no file.
- */
-export async function audit(root: string, baseline: Baseline, knownSecrets: string[] = []): Promise<AuditResult> {
+/** Judges a folder by the rules of a baseline. This executes the commands of the baseline's claims. */
+export async function audit(root: string, baseline: Baseline): Promise<AuditResult> {
   const gates: GateResult[] = [];
-  for (const name of Object.keys(GATES) as GateName[]) gates.push(await runGate(name, root, baseline, knownSecrets));
+  for (const name of Object.keys(GATES) as GateName[]) gates.push(await runGate(name, root, baseline));
 
   // The other gates quote from files, so they say nothing more of one that holds a credential.
   const leaking = new Set(gates[0]!.findings.map(({ file }) => file));
@@ -45,14 +41,9 @@ export async function audit(root: string, baseline: Baseline, knownSecrets: stri
 }
 
 /** One gate's verdict. */
-export async function runGate(
-  gate: GateName,
-  root: string,
-  baseline: Baseline,
-  knownSecrets: string[] = [],
-): Promise<GateResult> {
+export async function runGate(gate: GateName, root: string, baseline: Baseline): Promise<GateResult> {
   const tree = await listTree(root, baseline.usesGit && isCheckout(root));
-  const { checked, summary, findings } = await GATES[gate](tree, baseline, knownSecrets).catch((error): Inspection => {
+  const { checked, summary, findings } = await GATES[gate](tree, baseline).catch((error): Inspection => {
     // Work that broke or deleted a registry has failed; it must not end the audit with no verdict.
     if (!(error instanceof InputError) || (gate !== "claims" && gate !== "adoptions")) throw error;
     const finding = { file: baseline.config[gate]!, message: error.message.replaceAll(`${root}/`, "") };

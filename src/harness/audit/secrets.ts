@@ -5,7 +5,7 @@ import { rules as recommended } from "@secretlint/secretlint-rule-preset-recomme
 import { secretLintProfiler } from "npm:@secretlint/profiler@13.1.0";
 import { creator as byPattern } from "npm:@secretlint/secretlint-rule-pattern@13.1.0";
 import { matcher } from "./config.ts";
-import { type Finding, type Gate, lineAt } from "./gate.ts";
+import type { Finding, Gate } from "./gate.ts";
 
 const MAX_FILE_MIB = 32;
 
@@ -27,7 +27,7 @@ const RULES = [
 secretLintProfiler.setEnabled(false);
 
 /** No file holds a credential. A finding gives the place and the kind, never the scanner's message or the value. */
-export const secrets: Gate = async ({ root, files }, { config }, knownSecrets) => {
+export const secrets: Gate = async ({ root, files }, { config }) => {
   const isSkipped = matcher(config.skip_secrets);
   const scanned = files.filter((file) => !isSkipped(file));
   const findings: Finding[] = [];
@@ -44,9 +44,6 @@ export const secrets: Gate = async ({ root, files }, { config }, knownSecrets) =
     for (const { loc, messageId, message } of messages) {
       const kind = PATTERNS.find(({ name }) => messageId === "PATTERN" && message.includes(name))?.name ?? messageId;
       findings.push({ file, line: loc.start.line, message: `holds a credential (${kind})` });
-    }
-    for (const secret of knownSecrets.filter((secret) => secret.length >= 12 && content.includes(secret))) {
-      findings.push({ file, line: lineAt(content, content.indexOf(secret)), message: "holds the run's API key" });
     }
   }
   const summary = `files scanned: ${scanned.length}; skipped: ${files.length - scanned.length}`;

@@ -75,7 +75,7 @@ Deno.test("a registry that an agent broke or deleted fails its gate", async () =
     temp.write("claims.json", "{");
     Deno.removeSync(temp.path("adoptions.json"));
   });
-  assert.match(findingsOf(result, "claims")[0], /cut off/);
+  assert.match(findingsOf(result, "claims")[0], /claims.json: .*JSON/);
   assert.match(findingsOf(result, "adoptions")[0], /no such file/);
 });
 
