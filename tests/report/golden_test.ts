@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { mkdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readSnapshot, withStore } from "../../src/store/mod.ts";
+import { formatTable } from "../../src/text/formats.ts";
+import { metacog, ROOT, scratch } from "../support.ts";
+import { add, answers, exampleStore, filesIn, reportOf } from "./support.ts";
+
+const GOLDEN = join(ROOT, "tests/golden/report");
+
+// The store's hash follows DuckDB's Parquet writer, and the last digits of a figure follow the platform's libm.
+function portable(files, hash) {
+  const rounded = (text) => text.replace(/\d\.\d{10,}(e-\d+)?/g, (digits) => String(Number(Number(digits).toFixed(9))));
+  return Object.fromEntries(
+    Object.entries(files).filter(([path]) => !path.startsWith("."))
+      .map(([path, text]) => [path, rounded(text.replaceAll(hash, "HASH"))]),
+  );
+}
+
+Deno.test("the report of the example store", async (t) => {
+  using tmp = scratch();
+  await exampleStore(tmp.store);
+  const files = await reportOf(tmp);
+  const { hash } = await readSnapshot(tmp.store);
+
+  await t.step("matches the golden files", () => {
+    const found = portable(files, hash);
+    if (Deno.env.get("UPDATE_GOLDEN")) {
+      rmSync(GOLDEN, { recursive: true, force: true });
+      for (const [path, text] of Object.entries(found)) {
+        mkdirSync(dirname(join(GOLDEN, path)), { recursive: true });
+        Deno.writeTextFileSync(join(GOLDEN, path), text);
+      }
+    }
+    const golden = filesIn(GOLDEN);
+    assert.deepEqual(Object.keys(found), Object.keys(golden));
+    for (const path of Object.keys(golden)) assert.deepEqual(found[path].split("\n"), golden[path].split("\n"));
+  });
+
+  await t.step("has the same bytes from another process, time zone and language", async () => {
+    const env = { TZ: "Asia/Kolkata", LANG: "de_DE.UTF-8", LC_ALL: "de_DE.UTF-8" };
+    const { code, stdout } = await metacog(["report", "--out", tmp.path("again"), "--store", tmp.store], { env });
+    assert.deepEqual([code, stdout], [0, `${tmp.path("again", "report.html")}\n`]);
+    assert.deepEqual(filesIn(tmp.path("again")), files);
+  });
+
+  await t.step("gives the store's hash, and queries that print its tables", async () => {
+    assert.ok(files["report.md"].includes(hash));
+    const commands = [
+      ...files["report.md"].matchAll(/\((tables\/\w+\.csv)\).*\n\n```sh\nmetacog sql "(.*)" --format/g),
+    ];
+    assert.equal(commands.length, 11);
+    await withStore(tmp.store, async (db) => {
+      for (const [, path, sql] of commands) assert.equal(formatTable(await db.table(sql), "csv"), files[path], path);
+    });
+  });
+
+  await t.step("links only to files that it wrote", () => {
+    const targets = [...files["report.md"].matchAll(/[^\\]\]\((.*?)\)/g)].map(([, path]) => path);
+    assert.deepEqual(new Set(targets), new Set(Object.keys(files).filter((path) => path.includes("/"))));
+  });
+
+  await t.step("draws a thin slice without a solid mark", () => {
+    const chart = (model) => Object.entries(files).find(([path]) => path.includes(`stated-${model}`))[1];
+    assert.match(chart("newcomer"), /Thin: too few outcomes/);
+    assert.doesNotMatch(chart("newcomer"), /#2f7fd1/);
+    assert.match(chart("careful"), /#2f7fd1/);
+    assert.doesNotMatch(chart("careful"), /Thin/);
+  });
+
+  await t.step("changes with one more episode", async () => {
+    await add(tmp.store, answers({ task_family: "sums", model: "newcomer" }, [0.85, 1, 0]));
+    const later = await reportOf(tmp);
+    assert.ok(!later["report.md"].includes(hash));
+    assert.notEqual(later["tables/metrics_by_model.csv"], files["tables/metrics_by_model.csv"]);
+  });
+});
