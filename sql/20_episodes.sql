@@ -1,17 +1,25 @@
 -- The first layer: stored rows with their current outcome. It reads stored_episodes and stored_outcomes,
 -- which the store defines over its Parquet files.
 
--- A known family anywhere in the name wins; the rest take the first word after any provider prefix.
--- Plain replacements, unlike CASE, are evaluated once per distinct name.
+create or replace macro without_provider(model) as
+  lower(model).regexp_extract(
+    '^(?:.*/|(?:openai|azure|anthropic|google|vertex|bedrock|ollama|groq):(?:(?:chat|completion|responses|messages):)?)?(.+)',
+    1
+  );
+comment on macro without_provider is 'A model''s name in lower case, without a prefix such as meta-llama/ or openai:chat:.';
+
+create or replace macro known_families() as 'claude|gpt|gemini|gemma|llama|deepseek|qwen|mistral|grok';
+comment on macro known_families is 'The model families that are recognised anywhere in a name, as a pattern.';
+
+-- The first known family in the name wins; other names give their first word.
+-- DuckDB runs these functions once per distinct name, but CASE and regexp_replace once per row.
 create or replace macro model_family_of(model) as
-  lower(model)
-    .regexp_replace('^.*/(.)|^(?:openai|azure|anthropic|google|vertex|bedrock|ollama|groq):(?:\w+:)?(\pL)', '\1\2')
-    .regexp_replace('^o[1-9](\W|_|$)', 'gpt')
-    .regexp_replace('^(haiku|sonnet|opus)', 'claude')
-    .replace('mixtral', 'mistral')
-    .replace('qwq', 'qwen')
-    .regexp_replace('^.*?(claude|gpt|gemini|gemma|llama|deepseek|qwen|mistral|grok).*', '\1')
-    .regexp_extract('^\pL{2,}|.+');
+  ('/' || without_provider(model))
+    .replace('/o1', '/gpt').replace('/o3', '/gpt').replace('/o4', '/gpt')
+    .replace('/haiku', '/claude').replace('/sonnet', '/claude').replace('/opus', '/claude')
+    .replace('mixtral', 'mistral').replace('qwq', 'qwen')
+    .regexp_extract('^/(.*?(?:' || known_families() || ')|.+)', 1)
+    .regexp_extract('^.*((?:' || known_families() || ')$|^\pL{2,}|^.+)', 1);
 comment on macro model_family_of is 'The family that a model name implies, such as llama for Meta-Llama-3.1-8B.';
 
 create or replace macro to_label(outcome) as case outcome when 'success' then 1 when 'failure' then 0 end;
@@ -22,47 +30,52 @@ create or replace macro outcome_rank(outcome_cycle, batch, position) as
   (coalesce(outcome_cycle, -1) + 1)::hugeint * (1::hugeint << 80) + batch::hugeint * (1::hugeint << 48) + position;
 comment on macro outcome_rank is 'Orders the outcomes of one episode: the highest cycle wins, then the latest appended.';
 
-create or replace macro late_outcomes(path) as table
+create or replace macro late_outcomes() as table
+with ranked as (select *, outcome_rank(outcome_cycle, batch, position) as precedence from stored_outcomes)
 select
   episode_id,
-  max(outcome_rank(outcome_cycle, batch, position)) as precedence,
-  arg_max_null(outcome, outcome_rank(outcome_cycle, batch, position)) as outcome,
-  arg_max_null(outcome_source, outcome_rank(outcome_cycle, batch, position)) as outcome_source,
-  max(outcome_cycle) as outcome_cycle,
-  arg_max_null(outcome_refs, outcome_rank(outcome_cycle, batch, position)) as outcome_refs
-from stored_outcomes
-where outcome_path = path
+  max(precedence) filter (outcome_path = 'actual') as precedence,
+  arg_max_null(outcome, precedence) filter (outcome_path = 'actual') as outcome,
+  arg_max_null(outcome_source, precedence) filter (outcome_path = 'actual') as outcome_source,
+  max(outcome_cycle) filter (outcome_path = 'actual') as outcome_cycle,
+  arg_max_null(outcome_refs, precedence) filter (outcome_path = 'actual') as outcome_refs,
+  arg_max(outcome, precedence) filter (outcome_path = 'plain') as plain_outcome,
+  arg_max(outcome, precedence) filter (outcome_path = 'shadow') as shadow_outcome
+from ranked
 group by episode_id;
-comment on macro table late_outcomes is 'Per episode, the winner among the outcomes of one path that were stored apart from it.';
+comment on macro table late_outcomes is 'Per episode and path, the winner among the outcomes that were stored apart from it.';
 
-create or replace view episodes as
+create or replace macro with_current_outcome(source) as table
 with resolved as (
   select
     stored.* exclude (outcome, outcome_source, outcome_cycle, outcome_refs),
     late.precedence is not null
       and (stored.outcome is null or late.precedence > outcome_rank(stored.outcome_cycle, stored.batch, 0)) as is_late,
-    coalesce(if(is_late, late.outcome, stored.outcome), 'unknown') as current_outcome,
-    if(is_late, late.outcome_source, stored.outcome_source) as current_source,
-    if(is_late, late.outcome_cycle, stored.outcome_cycle) as current_cycle,
-    if(is_late, late.outcome_refs, stored.outcome_refs) as current_refs
-  from stored_episodes as stored
-  left join late_outcomes('actual') as late on stored.episode_id = late.episode_id
+    coalesce(if(is_late, late.outcome, stored.outcome), 'unknown') as outcome,
+    if(is_late, late.outcome_source, stored.outcome_source) as outcome_source,
+    if(is_late, late.outcome_cycle, stored.outcome_cycle) as outcome_cycle,
+    if(is_late, late.outcome_refs, stored.outcome_refs) as outcome_refs,
+    if(is_late, to_label(late.outcome), to_label(stored.outcome)) as y,
+    coalesce(late.plain_outcome, 'unknown') as plain_outcome,
+    coalesce(late.shadow_outcome, 'unknown') as shadow_outcome
+  from query_table(source) as stored
+  -- Ids are the largest column. Without late outcomes, this leaves them unread.
+  left join late_outcomes() as late on if(has_late_outcomes(), stored.episode_id, null) = late.episode_id
 )
-select
-  resolved.* exclude (is_late, current_outcome, current_source, current_cycle, current_refs) replace (
-    coalesce(predicted_success, snapped(1 - predicted_error)) as predicted_success,
-    coalesce(model_family, model_family_of(model)) as model_family
-  ),
-  current_outcome as outcome,
-  current_source as outcome_source,
-  current_cycle as outcome_cycle,
-  current_refs as outcome_refs,
-  to_label(current_outcome) as y,
-  coalesce(plain.outcome, 'unknown') as plain_outcome,
-  coalesce(shadow.outcome, 'unknown') as shadow_outcome
-from resolved
-left join late_outcomes('plain') as plain on resolved.episode_id = plain.episode_id
-left join late_outcomes('shadow') as shadow on resolved.episode_id = shadow.episode_id;
+select * exclude (is_late) from resolved;
+comment on macro table with_current_outcome is 'Stored rows, each with the outcome that now stands for its episode.';
+
+create or replace macro completed_episodes() as table
+select * replace (
+  coalesce(predicted_success, snapped(1 - predicted_error)) as predicted_success,
+  coalesce(model_family, model_family_of(model)) as model_family
+)
+from stored_episodes;
+comment on macro table completed_episodes is 'stored_episodes with the fields that follow from others filled in.';
+
+create or replace view episodes as
+with completed as (from completed_episodes())
+from with_current_outcome(completed);
 
 comment on view episodes is 'One row per episode, with its current outcome.';
 comment on column episodes.episode_id is 'Identifies the decision.';

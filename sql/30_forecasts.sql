@@ -1,12 +1,12 @@
 -- The second layer: what each source predicted, beside what happened.
 
-create or replace view forecasts as
+create or replace view stored_forecasts as
 with listed as (
-  select *, unnest(signals) as signal from episodes where n_signals > 0
+  select *, unnest(signals) as signal from completed_episodes() where n_signals > 0
 ),
 stated as (
   select prediction_source as signal_source, 'probability' as kind, snapped(predicted_success) as score, *
-  from episodes
+  from completed_episodes()
   where predicted_success is not null
   union all
   select signal.source, signal.kind, if(signal.kind = 'probability', snapped(signal.value), signal.value),
@@ -22,12 +22,18 @@ select
   kind,
   if(kind = 'probability', score, null) as p,
   score,
-  y,
   * exclude (
-    episode_id, task_family, signal_source, kind, score, y,
+    episode_id, task_family, signal_source, kind, score,
     predicted_success, predicted_error, prediction_source, signals, n_signals
   )
 from stated;
+
+comment on view stored_forecasts is 'One row per episode and signal source, before late outcomes. Prefer forecasts.';
+
+create or replace view forecasts as
+select episode_id, task_family, signal_source, kind, p, score, y,
+  * exclude (episode_id, task_family, signal_source, kind, p, score, y)
+from with_current_outcome(stored_forecasts);
 
 comment on view forecasts is 'One row per episode and signal source that made a forecast.';
 comment on column forecasts.signal_source is 'The prediction_source, or the source of a probability or rank signal.';

@@ -42,8 +42,9 @@ select
   s,
   n - s as f,
   n_episodes - n as u,
-  (sum(s) over surer_first)::bigint - s as s_before,
-  (sum(n - s) over surer_first)::bigint - (n - s) as f_before
+  -- Doubles hold such counts exactly, and add up faster than the 128-bit integers that sum() would use.
+  (sum(s::double) over surer_first)::bigint - s as s_before,
+  (sum((n - s)::double) over surer_first)::bigint - (n - s) as f_before
 from counted
 window surer_first as (partition by slice_id order by score desc rows unbounded preceding);
 comment on macro table tallies is 'Per slice and distinct score: successes s, failures f, unresolved u, and the s and f at higher scores.';

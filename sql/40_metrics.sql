@@ -23,7 +23,9 @@ create or replace macro logit_bound(share, se, z) as
   if(se > 0, 1 / (1 + ratio(1 - share, share) * exp(-z * ratio(se, share * (1 - share)))), null);
 comment on macro logit_bound is 'One end of an interval for a share, taken on the logit scale; null when se is 0.';
 
-create or replace macro metrics(slicing := [], source := 'forecasts', closed := 'left', tolerance := 0.05) as table
+create or replace macro metrics(
+  slicing := [], source := 'forecasts', closed := 'left', tolerance := 0.05, label_source := null
+) as table
 with summed as (
   select
     *,
@@ -33,10 +35,9 @@ with summed as (
     design_effect(n + u, episode_pairs) as inflation_all,
     design_effect(s, success_pairs) as inflation_s,
     design_effect(f, failure_pairs) as inflation_f
-  from slices(slicing, source)
+  from slices(slicing, coalesce(label_source, source))
   left join slice_sums(slicing, source, closed) using (slice_id)
   left join repeated_pairs(slicing, source) using (slice_id)
-  left join isotonic_loss(slicing, source) using (slice_id)
 ),
 estimated as (
   select
@@ -47,7 +48,7 @@ estimated as (
     ratio(gaps, n_calibrated) as ece,
     ratio(loss_max, n_bounded) as brier_max,
     ratio(gaps_max, n_bounded) as ece_max,
-    ratio(recalibrated_loss, n) as brier_recalibrated,
+    ratio(isotonic_loss(points, n, s), n) as brier_recalibrated,
     ratio(failure_ranks, 2 * s * f) as auroc,
     sqrt(
       greatest(inflation, inflation_s, inflation_f) * (
@@ -131,9 +132,10 @@ from bounded
 order by labels;
 comment on macro table metrics is 'Calibration and ranking per task family, signal source and the columns in slicing, such as metrics([''route'']). source names a table shaped like forecasts.';
 
-create or replace view metrics_by_source as from metrics([]);
-create or replace view metrics_by_model_family as from metrics(['model_family']);
-create or replace view metrics_by_model as from metrics(['model_family', 'model']);
+-- These labels do not depend on outcomes, so they are read without the join that late outcomes need.
+create or replace view metrics_by_source as from metrics([], label_source := 'stored_forecasts');
+create or replace view metrics_by_model_family as from metrics(['model_family'], label_source := 'stored_forecasts');
+create or replace view metrics_by_model as from metrics(['model_family', 'model'], label_source := 'stored_forecasts');
 
 comment on view metrics_by_source is 'One row per task family and signal source. Figures describe the resolved episodes.';
 comment on view metrics_by_model_family is 'One row per task family, signal source and model family.';

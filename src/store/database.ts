@@ -20,6 +20,9 @@ export type Values = Value[] | Record<string, Value>;
 // Such a query can reach a view without naming it.
 const READS_CATALOGUE = /\b(duckdb_\w+|information_schema|pg_\w+|sqlite_\w+|show|pragma|export)\b/i;
 
+// Binding a view as it is created would plan it twice.
+const VIEW_HEAD = /^create or replace view \w+/;
+
 /** A connection on which the views of `sql/` exist over one snapshot of a store. */
 export class Database {
   readonly #definitions: Definition[];
@@ -69,7 +72,7 @@ export class Database {
   #create(definitions: Definition[]): Promise<unknown> {
     const missing = definitions.filter((definition) => !this.#created.has(definition));
     for (const definition of missing) this.#created.add(definition);
-    const script = missing.map(({ sql }) => sql).join("\n");
+    const script = missing.map(({ sql }) => sql.replace(VIEW_HEAD, "$& with (defer_binding)")).join("\n");
     return this.#creating = this.#creating.then(() => (script ? this.connection.run(script) : undefined));
   }
 }

@@ -45,9 +45,12 @@ export function storeDefinitions(snapshot: Snapshot, scope: "snapshot" | "live")
       : `select ${emptyRow}, 0 as batch where false`;
     return { name, sql: `create or replace view ${name} as ${rows};` };
   };
+  const hasLateOutcomes = scope === "live" || snapshot.batches.some(({ files }) => files[OUTCOMES_FILE]?.rows);
   return [
     view("stored_episodes", EPISODES_FILE, episodeRow({})),
     view("stored_outcomes", OUTCOMES_FILE, outcomeRow({})),
+    { name: "has_late_outcomes", sql: `create or replace macro has_late_outcomes() as ${hasLateOutcomes};` },
+    { sql: "comment on macro has_late_outcomes is 'False if stored_outcomes is sure to be empty.';" },
     {
       sql:
         "comment on view stored_episodes is 'One row per episode as stored, before late outcomes. Prefer episodes.';",

@@ -47,7 +47,9 @@ with bins as (
           + coalesce(ratio(f_before, s_before + f_before), ratio(f, s + f))
       )
     ) as risk_trapezoids,
-    sum((s + f) * (2 * f_before + f)) as generalized_risk_area
+    sum((s + f) * (2 * f_before + f)) as generalized_risk_area,
+
+    list({'x': s_before + f_before + s + f, 'y': s_before + s}) filter (s > 0) as points
   from tallies(slicing, source)
   group by slice_id, bin
 )
@@ -81,45 +83,8 @@ select
   sum(success_ranks_squared) as success_ranks_squared,
   exact_sum(risk_area) as risk_area,
   exact_sum(risk_trapezoids) as risk_trapezoids,
-  sum(generalized_risk_area) as generalized_risk_area
+  sum(generalized_risk_area) as generalized_risk_area,
+  flatten(list(points)) as points
 from bins
 group by slice_id;
 comment on macro table slice_sums is 'Per slice, the sums from which metrics() takes its figures.';
-
-create or replace macro height_above(point, x0, y0, x1, y1) as (point.y - y0) * (x1 - x0) - (y1 - y0) * (point.x - x0);
-comment on macro height_above is 'Positive when a point lies above the line from (x0, y0) to (x1, y1).';
-
--- The pools of isotonic regression are the edges of the upper hull of (rows so far, successes so far).
--- Splitting each edge at its highest point finds them in a few rounds; merging neighbours can take one per row.
-create or replace macro isotonic_loss(slicing, source) as table
-with recursive curves as (
-  select
-    slice_id,
-    sum(s + f)::bigint as n,
-    sum(s)::bigint as n_success,
-    list({'x': s_before + f_before + s + f, 'y': s_before + s}) filter (s > 0) as points
-  from tallies(slicing, source)
-  group by slice_id
-),
-edges as (
-  select slice_id, 0::bigint as x0, 0::bigint as y0, n as x1, n_success as y1,
-    [point for point in coalesce(points, []) if height_above(point, 0, 0, n, n_success) > 0] as above
-  from curves
-  union all
-  select slice_id, xa, ya, xb, yb, [point for point in above if height_above(point, xa, ya, xb, yb) > 0]
-  from (
-    select slice_id, above,
-      unnest([x0, apex.x]) as xa, unnest([y0, apex.y]) as ya, unnest([apex.x, x1]) as xb, unnest([apex.y, y1]) as yb
-    from (
-      select *, [height_above(point, x0, y0, x1, y1) for point in above] as heights,
-        above[list_position(heights, list_max(heights))] as apex
-      from edges
-      where len(above) > 0
-    )
-  )
-)
-select slice_id, exact_sum(ratio((y1 - y0) * ((x1 - x0) - (y1 - y0)), x1 - x0)) as recalibrated_loss
-from edges
-where len(above) = 0
-group by slice_id;
-comment on macro table isotonic_loss is 'Per slice, the squared error that remains after the best monotone recalibration.';

@@ -1,0 +1,38 @@
+-- Isotonic regression. Its pools are the edges of the upper hull of the points (rows so far, successes so far).
+-- These are functions of a list, not a recursive query, so that DuckDB skips them when no selected column needs them.
+
+create or replace macro height_above(point, a, b) as (point.y - a.y) * (b.x - a.x) - (b.y - a.y) * (point.x - a.x);
+comment on macro height_above is 'Positive when a point lies above the line from a to b.';
+
+create or replace macro hull_edge(a, b, points) as
+  {'a': a, 'b': b, 'above': list_filter(points, lambda candidate: height_above(candidate, a, b) > 0)};
+comment on macro hull_edge is 'The line from a to b, with the points above it.';
+
+create or replace macro hull_apex(edge) as
+  list_transform(
+    [list_max(list_transform(edge.above, lambda point: height_above(point, edge.a, edge.b)))],
+    lambda top: list_max(list_filter(edge.above, lambda point: height_above(point, edge.a, edge.b) = top))
+  );
+comment on macro hull_apex is 'The highest point above an edge, the last of them in a tie, as a list of one.';
+
+-- Each round leaves a quarter of the area in which a point can lie, so log2(n) rounds find every edge.
+create or replace macro upper_hull(points, n, s) as
+  list_reduce(
+    list_resize([[hull_edge({'x': 0::bigint, 'y': 0::bigint}, {'x': n, 'y': s}, points)]], log2(n + 1)::integer + 4),
+    lambda edges, _: flatten(list_transform(edges, lambda edge: if(
+      len(edge.above) = 0,
+      [edge],
+      list_transform(
+        hull_apex(edge),
+        lambda apex: [hull_edge(edge.a, apex, edge.above), hull_edge(apex, edge.b, edge.above)]
+      )[1]
+    )))
+  );
+comment on macro upper_hull is 'The edges of the upper hull of points, from (0, 0) to (n, s).';
+
+create or replace macro isotonic_loss(points, n, s) as
+  list_sum(list_transform(
+    upper_hull(points, n, s),
+    lambda pool: (pool.b.y - pool.a.y) * (1 - ratio(pool.b.y - pool.a.y, pool.b.x - pool.a.x))
+  ));
+comment on macro isotonic_loss is 'The squared error that remains after the best monotone recalibration.';
