@@ -41,7 +41,8 @@ export async function main(args: string[]): Promise<void> {
   try {
     const program = await buildProgram(args[0]);
     program.hook("preAction", (_, command) => dropUnusedPermissions(command));
-    await program.parseAsync(args, { from: "user" });
+    // SQL that opens with a comment is not an option.
+    await program.parseAsync(args.map((arg) => arg.replace(/^--\s/, " $&")), { from: "user" });
   } catch (error) {
     Deno.exitCode = reported(error);
   }

@@ -1,8 +1,13 @@
 import { InvalidArgumentError, Option } from "@commander-js/extra-typings";
 
 /** `--store DIR`, for every command that reads or writes episodes. */
-export function storeOption(): Option<"--store <dir>", undefined, string> {
-  return new Option("--store <dir>", "the store's folder").env("METACOG_STORE").default(".metacog" as string);
+export function storeOption(): Option<"--store <dir>", undefined, string, string> {
+  return new Option("--store <dir>", "the store's folder").env("METACOG_STORE").default(".metacog" as string)
+    .argParser((dir) => {
+      // An unset shell variable must not make the working folder a store.
+      if (dir === "") throw new InvalidArgumentError("It must name a folder.");
+      return dir;
+    });
 }
 
 /** `--format`, for every command that prints rows. */

@@ -23,14 +23,19 @@ const MOST_TABLE_ROWS = 2000;
 
 /** Prints a result of any size. A terminal table stops after its first rows, and says so. */
 export async function printStream({ columns, parts }: TableStream, format: Format): Promise<void> {
+  const { formatStream, formatTable } = await import("../text/formats.ts");
   if (format !== "table") {
-    const { formatStream } = await import("../text/formats.ts");
     for await (const text of formatStream({ columns, parts }, format)) print(text);
     return;
   }
   const rows: Cell[][] = [];
   for await (const part of parts) if (rows.push(...part) > MOST_TABLE_ROWS) break;
-  await printTable({ columns, rows: rows.slice(0, MOST_TABLE_ROWS) }, format);
+  if (columns.join() === "explain_key,explain_value") return print(rows.map(([, plan]) => `${plan}\n`).join(""));
+  const text = formatTable({ columns, rows: rows.slice(0, MOST_TABLE_ROWS) }, format, terminalWidth());
+  print(text);
+  if (rows.length > 1 && !text.startsWith("┌")) {
+    say(`note: ${columns.length} columns do not fit side by side. Select fewer to get a table.`);
+  }
   if (rows.length > MOST_TABLE_ROWS) {
     say(`note: only the first ${MOST_TABLE_ROWS} rows are shown. Every other --format prints all.`);
   }

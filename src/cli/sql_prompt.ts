@@ -38,7 +38,7 @@ export function prompt(store: string, format: Format): Promise<void> {
     const ask = (): void => {
       if (isClosed) return;
       lines.setPrompt(pending ? "     ... " : "metacog> ");
-      lines.prompt();
+      lines.prompt(true); // text typed ahead keeps its cursor
     };
     lines.on("close", () => (isClosed = true));
     lines.on("history", (newestFirst: string[]) => {
@@ -49,7 +49,7 @@ export function prompt(store: string, format: Format): Promise<void> {
     lines.on("SIGINT", () => {
       if (isRunning) return db.connection.interrupt();
       pending = "";
-      lines.write(null, { ctrl: true, name: "u" });
+      for (const name of ["e", "u"]) lines.write(null, { ctrl: true, name });
       ask();
     });
 
@@ -64,7 +64,7 @@ export function prompt(store: string, format: Format): Promise<void> {
         else if (command === ".views") await printViews(await describeViews(db, args), args.length === 0, format);
         else if (command.startsWith(".") || command === "help") say(HELP);
         else if (/;\s*(--.*)?$/.test(line)) await run(db, pending + line, format).finally(() => (pending = ""));
-        else if (pending || line.trim()) pending += `${line}\n`;
+        else if (pending || !/^\s*(--|$)/.test(line)) pending += `${line}\n`;
       } catch (error) {
         sayError(error);
       }

@@ -1,4 +1,5 @@
 import { constants, open } from "node:fs/promises";
+import { resolve } from "node:path";
 import { messageOf } from "../errors.ts";
 import { type IdPart, stableId } from "./ids.ts";
 import type { Episode, Outcome } from "./schema.ts";
@@ -18,6 +19,7 @@ export interface RecorderOptions {
 
 // Without O_NONBLOCK, opening a pipe that nobody reads would keep the host from exiting.
 const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | (constants.O_NONBLOCK ?? 0);
+const LINES_PER_WRITE = 1000;
 
 /**
  * Appends events to a JSON Lines file, for `metacog ingest`. No method throws, and none but `flush` waits for the
@@ -45,6 +47,9 @@ export class Recorder {
 
   constructor(path: string, options?: RecorderOptions) {
     this.#path = path;
+    try {
+      this.#path = resolve(path); // an agent may change its working folder
+    } catch { /* reported when the first event is dropped */ }
     this.#options = options ?? {};
   }
 
@@ -78,7 +83,7 @@ export class Recorder {
 
   #record(build: () => unknown): void {
     try {
-      const line = `${JSON.stringify(validateEvent(build(), "event"))}\n`;
+      const line = `${JSON.stringify(validateEvent(build(), "invalid"))}\n`;
       if (this.#waiting.length >= (this.#options.maxWaiting ?? 100_000)) throw new Error("too many events are waiting");
       this.#waiting.push(line);
       this.#writing ??= this.#drain();
@@ -89,8 +94,8 @@ export class Recorder {
 
   async #drain(): Promise<void> {
     while (this.#waiting.length > 0) {
-      const lines = this.#waiting.splice(0);
-      await this.#append(lines.join("")).then(
+      const lines = this.#waiting.splice(0, LINES_PER_WRITE);
+      await this.#append(lines).then(
         () => (this.#counts.written += lines.length),
         (error) => this.#drop(lines.length, error),
       );
@@ -98,7 +103,8 @@ export class Recorder {
     this.#writing = undefined;
   }
 
-  async #append(text: string): Promise<void> {
+  async #append(lines: string[]): Promise<void> {
+    const text = lines.join("");
     const file = await open(this.#path, APPEND);
     try {
       // A crash or a full disk may have left half a line, which must not swallow the next event.

@@ -19,7 +19,7 @@ export async function asOnlyWriter<T>(
   // Refuses a damaged or newer store before anything is created in it.
   readSnapshot(store);
   const isNew = !existsSync(store);
-  using _lock = await acquireLock(store, onWait);
+  using lock = await acquireLock(store, onWait);
   const workDir = layout.stagingDir(store);
   const clear = (): void => unlessMissing(() => Deno.removeSync(workDir, { recursive: true }));
   try {
@@ -29,6 +29,8 @@ export async function asOnlyWriter<T>(
   } finally {
     clear();
     removeIfUnused(store, isNew);
+    // Closing is not enough: a process that is just being started shares the open file.
+    lock.unlockSync();
   }
 }
 
@@ -41,7 +43,7 @@ export async function commitBatch(
 ): Promise<number> {
   const batch = snapshot.batches.length + 1;
   const manifest: layout.Manifest = { format: layout.FORMAT, batch, previous: snapshot.hash, ...origin, files: {} };
-  const pending = join(workDir, "batch");
+  const pending = layout.pendingBatchDir(snapshot.dir);
   await Deno.mkdir(pending);
   for (const { name, path, rows } of files) {
     const [hash, { size }] = await Promise.all([hashFile(path), Deno.stat(path), sync(path)]);
@@ -49,7 +51,7 @@ export async function commitBatch(
     await Deno.rename(path, join(pending, name));
   }
   const hash = sha256(await writeSynced(join(pending, layout.MANIFEST_FILE), manifest));
-  // Written before the commit, so that a full disk cannot fail an import that has landed.
+  // Written before the commit, which a full disk then either prevents or leaves complete.
   const receipt = join(workDir, "receipt.json");
   await writeSynced(receipt, { format: layout.FORMAT, batch, hash });
   await Deno.mkdir(layout.receiptsDir(snapshot.dir), { recursive: true });
@@ -59,8 +61,10 @@ export async function commitBatch(
 
   await Deno.rename(pending, layout.batchDir(snapshot.dir, batch));
   await syncFolder(layout.batchesDir(snapshot.dir));
-  await Deno.rename(receipt, layout.receiptFile(snapshot.dir, batch));
-  await syncFolder(layout.receiptsDir(snapshot.dir));
+  try {
+    await Deno.rename(receipt, layout.receiptFile(snapshot.dir, batch));
+    await syncFolder(layout.receiptsDir(snapshot.dir));
+  } catch { /* the batch has landed, and is whole without its receipt */ }
   return batch;
 }
 

@@ -1,8 +1,10 @@
 import { join } from "node:path";
+import { InputError } from "../errors.ts";
 import { type Format, formatStream } from "../text/formats.ts";
 import { knownView } from "./catalogue.ts";
 import type { Database } from "./database.ts";
 import { identifier } from "./quote.ts";
+import { unlessMissing } from "./snapshot.ts";
 import { writeParquet } from "./staged.ts";
 import { runStatements } from "./statements.ts";
 
@@ -16,6 +18,9 @@ export async function exportViews(
   format: Format | "parquet",
 ): Promise<string[]> {
   const views = [...new Set(names.map(knownView))];
+  if (unlessMissing(() => Deno.statSync(dir).isFile)) {
+    throw new InputError(`${dir} is a file, not a folder`, "Give --out a folder; each file is named after its view.");
+  }
   await Deno.mkdir(dir, { recursive: true });
   const workDir = await Deno.makeTempDir({ dir, prefix: ".metacog-export-" });
   try {

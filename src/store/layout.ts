@@ -41,4 +41,5 @@ const padded = (batch: number): string => String(batch).padStart(8, "0");
 // These are emptied freely, so their names must be ones that no user has chosen.
 export const lockFile = (store: string): string => join(store, ".metacog-lock");
 export const stagingDir = (store: string): string => join(store, ".metacog-staging");
+export const pendingBatchDir = (store: string): string => join(stagingDir(store), "batch");
 export const cacheDir = (store: string): string => join(store, ".metacog-cache");

@@ -67,7 +67,7 @@ export function inspectChain(storeDir: string): { snapshot: Snapshot; problems: 
   for (let number = 1; number <= last && problems.length < MOST_PROBLEMS; number++) {
     const record = readRecord<Manifest>(join(batchDir(dir, number), MANIFEST_FILE), storeDir);
     if (!record) report(number, listed.includes(number) ? "has lost its manifest" : "is missing");
-    else if (!record.value?.files) report(number, "has a manifest that cannot be read");
+    else if (!listsFiles(record.value)) report(number, "has a manifest that cannot be read");
     else if (record.value.batch !== number) {
       report(number, `is out of order: it was written as batch ${record.value.batch}`);
     } else batches.push({ ...record.value, number, hash: record.hash, dir: batchDir(dir, number) });
@@ -86,6 +86,11 @@ export function inspectChain(storeDir: string): { snapshot: Snapshot; problems: 
 }
 
 const MOST_PROBLEMS = 1000;
+
+function listsFiles(manifest: Manifest | null): manifest is Manifest {
+  const files = Object.values(manifest?.files ?? {});
+  return files.length > 0 && files.every((file) => Number.isInteger(file?.rows));
+}
 
 /** The result of a file operation, or undefined if there is no such file. */
 export function unlessMissing<T>(operation: () => T): T | undefined {

@@ -1,0 +1,21 @@
+import { appendEvents } from "../../src/store/mod.ts";
+import { hashFile } from "../../src/store/verify.ts";
+import { episode, outcome } from "../support.ts";
+
+export const add = (store, ...events) => appendEvents(store, events, { source: "test" });
+
+export const forecast = (id, p, fields = {}) =>
+  episode(id, { predicted_success: p, prediction_source: "verbal", ...fields });
+
+/** An episode at 0.8 with its outcome. */
+export const answered = (id, result = "success", fields = {}) => [forecast(id, 0.8, fields), outcome(id, result)];
+
+/** The hash of every file under a folder, by its path there. */
+export async function fileHashes(dir, prefix = "") {
+  const hashes = {};
+  for (const { name, isDirectory } of Deno.readDirSync(dir)) {
+    if (isDirectory) Object.assign(hashes, await fileHashes(`${dir}/${name}`, `${prefix}${name}/`));
+    else hashes[prefix + name] = await hashFile(`${dir}/${name}`);
+  }
+  return hashes;
+}
