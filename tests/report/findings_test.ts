@@ -4,10 +4,8 @@ import { readResults } from "../../src/report/queries.ts";
 import { byFamily, MIN_OUTCOMES } from "../../src/report/rows.ts";
 import { withStore } from "../../src/store/mod.ts";
 import { scratch } from "../support.ts";
-import { add, answers, probability, repeatedRuns } from "./support.ts";
+import { add, answers, OPTIONS, plain, probability, repeatedRuns } from "./support.ts";
 
-const OPTIONS = { target: 0.1, confidence: 0.95, success: 1, withhold: 0.5, failure: 0, full: false };
-const plain = (text) => text.map((span) => span.text ?? span).join("");
 const levels = (...given) => (fields) => answers(fields, ...given);
 const shadowed = (shadow_control, ...given) => (fields) =>
   answers({ ...fields, plain_control: "proceed", shadow_control }, ...given);

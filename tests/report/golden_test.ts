@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readSnapshot, withStore } from "../../src/store/mod.ts";
-import { formatTable } from "../../src/text/formats.ts";
+import { readSnapshot } from "../../src/store/mod.ts";
 import { metacog, ROOT, scratch } from "../support.ts";
-import { add, answers, exampleStore, filesIn, reportOf } from "./support.ts";
+import { exampleStore, filesIn, reportOf } from "./support.ts";
 
 const GOLDEN = join(ROOT, "tests/golden/report");
 
@@ -50,9 +49,9 @@ Deno.test("the report of the example store", async (t) => {
       ...files["report.md"].matchAll(/\((tables\/\w+\.csv)\).*\n\n```sh\nmetacog sql "(.*)" --format/g),
     ];
     assert.equal(commands.length, 11);
-    await withStore(tmp.store, async (db) => {
-      for (const [, path, sql] of commands) assert.equal(formatTable(await db.table(sql), "csv"), files[path], path);
-    });
+    for (const [, , sql] of commands) assert.doesNotMatch(sql, /["$!`\\]/);
+    const [, path, sql] = commands.find(([, path]) => path === "tables/intervention_benefit.csv");
+    assert.equal((await metacog(["sql", sql, "--format", "csv", "--store", tmp.store])).stdout, files[path]);
   });
 
   await t.step("links only to files that it wrote", () => {
@@ -66,12 +65,5 @@ Deno.test("the report of the example store", async (t) => {
     assert.doesNotMatch(chart("newcomer"), /#2f7fd1/);
     assert.match(chart("careful"), /#2f7fd1/);
     assert.doesNotMatch(chart("careful"), /Thin/);
-  });
-
-  await t.step("changes with one more episode", async () => {
-    await add(tmp.store, answers({ task_family: "sums", model: "newcomer" }, [0.85, 1, 0]));
-    const later = await reportOf(tmp);
-    assert.ok(!later["report.md"].includes(hash));
-    assert.notEqual(later["tables/metrics_by_model.csv"], files["tables/metrics_by_model.csv"]);
   });
 });

@@ -1,10 +1,15 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { parse } from "csv-parse/sync";
+import { checkGates } from "../../src/gate/mod.ts";
+import { reportFiles } from "../../src/report/compose.ts";
+import { readResults } from "../../src/report/queries.ts";
+import { gateFindings } from "../../src/report/sections/gate.ts";
+import { withStore } from "../../src/store/mod.ts";
 import { convincing, policyFor, register } from "../gate/support.ts";
 import { importQa } from "../sql/decision_support.ts";
 import { hasRealData, scratch } from "../support.ts";
-import { add, answers, repeatedRuns, reportOf } from "./support.ts";
+import { add, answers, OPTIONS, plain, repeatedRuns, reportOf } from "./support.ts";
 
 const headings = (markdown) => markdown.match(/(?<=^#{2,3} ).*/gm);
 const opening = (markdown) => markdown.slice(0, markdown.indexOf("## Overview"));
@@ -27,49 +32,60 @@ Deno.test("a store with outcomes only gets a report of its reliability", async (
   assert.doesNotMatch(Object.values(files).join(), /NaN|undefined|\[object/);
 });
 
-Deno.test("forecasts without any outcome, and scores that only rank, claim no calibration", async () => {
+Deno.test("the gate's result is a finding, and never more than a call for review", async () => {
   using tmp = scratch();
+  await register(tmp.store, policyFor({ a: {}, b: {} }, { name: "proven" }));
+  await register(tmp.store, policyFor({ a: {}, c: {} }, { name: "unproven" }));
+  await add(tmp.store, [...convincing("a"), ...convincing("b")]);
+  const [proven, unproven] = gateFindings(await withStore(tmp.store, checkGates));
+  assert.deepEqual([proven.level, unproven.level], ["good", "open"]);
+  assert.match(proven.headline, /eligible for human review; nothing was switched on/);
+  assert.match(plain(unproven.evidence), /unproven meets every condition in 1 of 2 task families/);
+});
+
+Deno.test("a large and uneven store", async (t) => {
+  using tmp = scratch();
+  const families = Array.from({ length: 28 }, (_, index) => `family-${index}`);
   const ranked = (value) => ({
     task_family: "ranked",
     signals: [{ source: "logprob", name: "s", value, kind: "rank" }],
   });
   await add(tmp.store, [
+    ...families.flatMap((task_family) => answers({ task_family }, [0.9, 36, 4], [0.95, 2, 0])),
+    ...answers({ task_family: "small-but-wrong" }, [0.99, 5, 30]),
     ...answers({ task_family: "waiting" }, [0.9, 0, 0, 50]),
     ...answers(ranked(-0.5), [null, 100, 0]),
     ...answers(ranked(-7), [null, 0, 40]),
   ]);
-  const files = await reportOf(tmp);
-  assert.match(opening(files["report.md"]), /0 of 50 episodes have an outcome/);
-  assert.match(opening(files["report.md"]), /answering from -0\.5 up keeps 71\.4%/);
-  assert.doesNotMatch(opening(files["report.md"]), /calibrated|too high|too low/);
-  assert.equal(charts(files).length, 1);
-  assert.doesNotMatch(files[charts(files)[0]], /Reliability diagram/);
-  assert.doesNotMatch(Object.values(files).join(), /NaN|undefined|\[object/);
-});
+  const evidence = await withStore(
+    tmp.store,
+    async (db) => ({ snapshot: db.snapshot, gates: [], ...await readResults(db, OPTIONS) }),
+  );
+  const [brief, full] = [false, true].map((full) => Object.fromEntries(reportFiles(evidence, { ...OPTIONS, full })));
+  const sections = (files) => files["report.md"].split(/^## /m).filter((text) => text.startsWith("Task family"));
+  const section = (files, family) => sections(files).find((text) => text.startsWith(`Task family: ${family}\n`));
 
-Deno.test("the gate's result is a finding, and never more than a call for review", async () => {
-  using tmp = scratch();
-  await register(tmp.store, policyFor({ a: {}, b: {} }));
-  await add(tmp.store, convincing("a"));
-  assert.match(opening((await reportOf(tmp))["report.md"]), /Open.*insufficient to adopt.* in 1 of 2 task families/);
-  await add(tmp.store, convincing("b"));
-  assert.match(opening((await reportOf(tmp))["report.md"]), /Good.*eligible for human review; nothing was switched on/);
-});
+  await t.step("keeps its problems on the page and every slice in the files", () => {
+    assert.deepEqual([sections(brief).length, sections(full).length], [24, 31]);
+    assert.ok(section(brief, "small-but-wrong") && !section(brief, "waiting"));
+    assert.match(brief["report.md"], /Only 24 of 31 task families have a section/);
+    assert.equal(parse(brief["tables/metrics_by_model.csv"], { columns: true }).length, 31);
+  });
 
-Deno.test("a large store keeps its problems on the page and every slice in the files", async () => {
-  using tmp = scratch();
-  const families = Array.from({ length: 30 }, (_, index) => `family-${index}`);
-  await add(tmp.store, [
-    ...families.flatMap((task_family) => answers({ task_family }, [0.5, 20, 20], [0.55, 1, 1])),
-    ...answers({ task_family: "smallest-but-wrong" }, [0.99, 5, 30]),
-  ]);
-  const files = await reportOf(tmp, { target: 0.5 });
-  const sections = (markdown) => headings(markdown).filter((text) => text.startsWith("Task family"));
-  assert.equal(sections(files["report.md"]).length, 24);
-  assert.ok(sections(files["report.md"]).includes("Task family: smallest-but-wrong"));
-  assert.match(files["report.md"], /Only 24 of 31 task families have a section/);
-  assert.equal(parse(files["tables/metrics_by_model.csv"], { columns: true }).length, 31);
-  assert.equal(sections((await reportOf(tmp, { full: true }))["report.md"]).length, 31);
+  await t.step("draws nothing for forecasts without an outcome", () => {
+    assert.match(section(full, "waiting"), /0 of 50 episodes have an outcome/);
+    assert.doesNotMatch(section(full, "waiting"), /charts\//);
+    assert.doesNotMatch(Object.values(full).join(), /NaN|undefined|\[object/);
+  });
+
+  await t.step("claims no calibration for a score that only ranks", () => {
+    const chart = (family) => full[charts(full).find((path) => path.startsWith(`charts/${family}`))];
+    assert.match(section(full, "ranked"), /answering from -0\.5 up keeps 71\.4%/);
+    assert.doesNotMatch(section(full, "ranked"), /\| ECE|Brier/);
+    assert.match(section(full, "small-but-wrong"), /\| ECE/);
+    assert.doesNotMatch(chart("ranked"), /Reliability diagram/);
+    assert.match(chart("small"), /Reliability diagram/);
+  });
 });
 
 Deno.test("an empty store or impossible utilities are refused, and nothing is written", async () => {

@@ -6,6 +6,8 @@ import { episodes, stated } from "../sql/decision_support.ts";
 
 export { add };
 
+export const OPTIONS = { target: 0.1, confidence: 0.95, success: 1, withhold: 0.5, failure: 0, full: false };
+
 export const HOSTILE_NAMES = [
   "<script>alert(1)</script>",
   "a|b",
@@ -14,6 +16,8 @@ export const HOSTILE_NAMES = [
   "[x](http://example.invalid) *y* `z` &amp;",
   "../../up",
 ];
+
+export const plain = (text) => text.map((span) => span.text ?? span).join("");
 
 /** Answers as `[confidence, successes, failures, unknown]`; a null confidence logs none. */
 export function answers(fields, ...levels) {
