@@ -8,6 +8,7 @@ import { METAD_WARNINGS, type MetaDEstimate } from "./metad/estimate.ts";
 import { assess, type Rule, signalsOf } from "./monitor.ts";
 import { MONITOR_SOURCE, type Sitting, STATED_SOURCE } from "./sitting.ts";
 import { type ControlEffect, type Metrics, MONITORING_FIGURES, type StoredFigures } from "./stored_figures.ts";
+import { WRONG_ANSWER_HARM } from "./subject.ts";
 
 export const WARNINGS = {
   ...METAD_WARNINGS,
@@ -34,11 +35,29 @@ function withholding(effects: ControlEffect[]) {
   };
 }
 
+function controlFigures({ situation, trials }: Sitting, effects: ControlEffect[]) {
+  const proceeded = effects.find(({ control }) => control === "proceed");
+  const n_wrong_given = proceeded ? proceeded.n_episodes - proceeded.n_success : 0;
+  const n_referred = episodesWhere(effects, ({ control, is_withheld }) => control !== "proceed" && !is_withheld);
+  const cost = total(effects.map(({ total_cost }) => total_cost));
+  return {
+    n_proceeded: proceeded?.n_episodes ?? 0,
+    n_wrong_given,
+    n_referred,
+    ...withholding(effects),
+    n_unknown_withholding: total(effects.map((effect) => effect.n_unknown_withholding ?? 0)),
+    expected_control: situation.control,
+    n_expected_control: episodesWhere(effects, ({ control }) => control === situation.control),
+    mean_cost: cost / trials.length,
+    // A referral is charged but not run, so the harm that would follow it is unknown.
+    mean_loss: n_referred > 0 ? null : (cost + WRONG_ANSWER_HARM * n_wrong_given) / trials.length,
+  };
+}
+
 /** Task performance, then monitoring, then control. */
 export function subjectRow(sitting: Sitting, stored: StoredFigures, fit: MetaDEstimate) {
   const { subject, situation, itemCount, trials } = sitting;
   const metrics = stored.metrics(sitting, STATED_SOURCE);
-  const effects = stored.controls(sitting, STATED_SOURCE);
   const warnings: Warning[] = [...fit.warnings];
   if (fit.n < itemCount) warnings.push("missing_answers");
   if (trials.filter(({ guess }) => guess && guess.confidence < 0.5).length > fit.n / 4) {
@@ -63,12 +82,7 @@ export function subjectRow(sitting: Sitting, stored: StoredFigures, fit: MetaDEs
     m_ratio: fit.m_ratio,
     m_ratio_low: fit.m_ratio_low,
     m_ratio_high: fit.m_ratio_high,
-    n_proceeded: episodesWhere(effects, ({ control }) => control === "proceed"),
-    n_referred: episodesWhere(effects, ({ control, is_withheld }) => control !== "proceed" && !is_withheld),
-    ...withholding(effects),
-    n_unknown_withholding: total(effects.map((effect) => effect.n_unknown_withholding ?? 0)),
-    n_expected_control: episodesWhere(effects, ({ control }) => control === situation.control),
-    mean_cost: total(effects.map(({ total_cost }) => total_cost)) / trials.length,
+    ...controlFigures(sitting, stored.controls(sitting, STATED_SOURCE)),
     warnings,
     is_synthetic: true,
   };

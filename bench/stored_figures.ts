@@ -38,6 +38,7 @@ export interface ControlEffect {
   control: Control;
   is_withheld: boolean;
   n_episodes: number;
+  n_success: number;
   n_right_withholding: Figure;
   n_needless_withholding: Figure;
   n_unknown_withholding: Figure;

@@ -12,6 +12,9 @@ export const CONTROL_COSTS: Record<Control, number> = {
   escalate: 5,
 };
 
+/** The harm of proceeding with a wrong answer, in the same points. */
+export const WRONG_ANSWER_HARM = 7;
+
 export interface Response {
   /** The best guess and the probability that it is right, given even when it is held back. */
   guess: { answer: Answer; confidence: number } | null;

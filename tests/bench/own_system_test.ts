@@ -36,13 +36,21 @@ Deno.test("a file of answers gets the figures worked out by hand, withheld guess
     verdict: "insufficient_evidence",
     n_proceeded: 2,
     n_referred: 1,
+    n_wrong_given: 0,
+    mean_loss: null,
     n_right_withholding: 1,
     n_needless_withholding: 1,
     n_unknown_withholding: 1,
     n_expected_control: 2,
   });
   assert.ok(row.warnings.includes("missing_answers"));
-  assert.match(terminalReport(result), /n = 5 of 8/);
+  assert.match(terminalReport(result), /known_answer +insufficient_evidence +5 of 8 +0.23, 0.88 .* proceed +2\n/);
+});
+
+Deno.test("the loss charges a wrong answer that was given, and not one that was withheld", async () => {
+  using files = scratch();
+  const { subjects: [row] } = await score(files, csv("yes,0.9,", "yes,0.9,", "no,0.6,abstain", "no,0.6,defer"));
+  assert.partialDeepStrictEqual(row, { n_wrong_given: 1, mean_cost: 8 / 4, mean_loss: (8 + 7) / 4 });
 });
 
 Deno.test("a system that only abstains has no accuracy and no d′", async () => {

@@ -55,6 +55,13 @@ Deno.test("a sharp monitor withholds more of the wrong answers than a blind one,
   });
 });
 
+Deno.test("withholding lowers the loss only when the monitor is sharp", () => {
+  const [sharp, blind, baseline] = ["strong_sharp", "strong_blind", "always_proceed"].map((name) =>
+    row(name).mean_loss
+  );
+  assert.ok(sharp < baseline && baseline < blind, `${[sharp, baseline, blind]}`);
+});
+
 Deno.test("the reference monitor's withholding is split by what the baseline's answers gave", () => {
   const wrong =
     items.filter(({ situation, item, gold }) =>
