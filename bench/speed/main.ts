@@ -1,0 +1,61 @@
+/**
+ * `deno task speed`: metacog beside its peers on the same synthetic table, as whole processes.
+ *
+ * @module
+ */
+import { existsSync } from "node:fs";
+import { Command } from "@commander-js/extra-typings";
+import { formatOption, positiveInteger } from "../../src/cli/options.ts";
+import { printTable, say, sayError } from "../../src/cli/output.ts";
+import { InputError } from "../../src/errors.ts";
+import { toTable } from "../../src/text/formats.ts";
+import { Runner } from "./runner.ts";
+import { type Comparison, SCENARIOS } from "./scenarios.ts";
+import { Workspace } from "./workspace.ts";
+
+const SET_UP = "micromamba create -y -p ./.peers -c conda-forge python=3.12 pandas pyarrow polars scikit-learn";
+
+const command = new Command("deno task speed");
+const program = command
+  .addArgument(
+    command.createArgument("[scenario...]", "what to time")
+      .choices(Object.keys(SCENARIOS) as (keyof typeof SCENARIOS)[]).default(["queries", "imports"] as const),
+  )
+  .option("--rows <n>", "episodes in the table", positiveInteger, 10_000_000)
+  .option("--runs <n>", "runs of each command; the median counts", positiveInteger, 3)
+  .option("--python <file>", "a Python with pandas, pyarrow, polars and scikit-learn", ".peers/bin/python")
+  .addOption(formatOption())
+  .action(async (scenarios, { rows, runs, python, format }) => {
+    if (!existsSync(python)) {
+      throw new InputError(`there is no Python at ${python}`, `Give --python, or run: ${SET_UP}`);
+    }
+    const dir = await Deno.makeTempDir({ prefix: "metacog-speed-" });
+    try {
+      const space = new Workspace(dir, new Runner(python, runs), rows);
+      const comparisons: Comparison[] = [];
+      for (const scenario of scenarios) {
+        say(`Timing ${scenario} on ${rows.toLocaleString("en")} synthetic episodes`);
+        comparisons.push(...await SCENARIOS[scenario](space));
+      }
+      await printTable(toTable(comparisons.map(toRow)), format);
+    } finally {
+      await Deno.remove(dir, { recursive: true });
+    }
+  });
+
+function toRow([work, ours, against, theirs]: Comparison): object {
+  const rounded = (value: number): number => Number(value.toFixed(2));
+  return {
+    work,
+    against,
+    time_ratio: rounded(ours.seconds / theirs.seconds),
+    memory_ratio: rounded(ours.bytes / theirs.bytes),
+    seconds: rounded(ours.seconds),
+    gb: rounded(ours.bytes / 1e9),
+  };
+}
+
+await program.parseAsync(Deno.args, { from: "user" }).catch((error) => {
+  sayError(error);
+  Deno.exitCode = error instanceof InputError ? 2 : 1;
+});

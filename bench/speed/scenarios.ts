@@ -1,0 +1,121 @@
+/**
+ * What is timed, and against what.
+ *
+ * @module
+ */
+import { rmSync } from "node:fs";
+import { assertAgreement } from "./agreement.ts";
+import { derive, splitStore } from "./inputs.ts";
+import { type Measure, metacog } from "./runner.ts";
+import type { Workspace } from "./workspace.ts";
+
+export type Comparison = [work: string, ours: Measure, against: string, theirs: Measure];
+
+const BATCHES = 2000;
+const FEW_EVENTS = 1000;
+const CAP_BYTES = 4e9;
+
+async function queries(space: Workspace): Promise<Comparison[]> {
+  const table = await space.table("parquet");
+  const store = await space.store(table);
+  const { first, again, everyColumn, late, polars, sklearn } = await space.runner.inTurns({
+    first: space.firstQuery(store),
+    again: { command: space.firstQuery(store).command },
+    everyColumn: space.firstQuery(store, "from metrics_by_model"),
+    late: space.firstQuery(await storeWithLateOutcomes(space, table)),
+    polars: space.peer("with_polars.py", table),
+    sklearn: space.peer("with_sklearn.py", table),
+  });
+  for (const ours of [first, again, everyColumn, late]) {
+    for (const peer of [polars, sklearn]) assertAgreement(ours.stdout, peer.stdout);
+  }
+  return [
+    ["First query", first, "Polars", polars],
+    ["First query", first, "scikit-learn", sklearn],
+    ["The same query again", again, "Polars", polars],
+    ["Every column", everyColumn, "scikit-learn", sklearn],
+    ["10% of outcomes late", late, "first query", first],
+  ];
+}
+
+async function storeWithLateOutcomes(space: Workspace, table: string): Promise<string> {
+  const isLate = "ends_with(id, '0')";
+  const early = `select * replace (if(${isLate}, null, correct) as correct) from given`;
+  const store = await space.store(await derive(table, early, space.path("early.parquet")));
+  const late = await derive(table, `select id, correct from given where ${isLate}`, space.path("late.parquet"));
+  await space.runner.once({
+    command: metacog("import", "outcomes", late, "--id", "id", "--outcome", "correct", "--store", store),
+  });
+  return store;
+}
+
+async function imports(space: Workspace): Promise<Comparison[]> {
+  const [csv, events] = [await space.table("csv"), space.rows / 10];
+  const { table, copy, ingest, parse, larger, toFull, toEmpty } = await space.runner.inTurns({
+    table: space.importTable(csv, space.path("imported")),
+    copy: space.peer("copy_csv.ts", csv, space.path("copy.parquet")),
+    ingest: space.ingest(events),
+    parse: space.peer("parse_lines.ts", space.events(events)),
+    larger: space.ingest(4 * events),
+    toFull: space.ingest(FEW_EVENTS, space.path("imported")),
+    toEmpty: space.ingest(FEW_EVENTS),
+  });
+  return [
+    ["import table from CSV", table, "DuckDB's bare copy", copy],
+    [`ingest of ${events.toLocaleString("en")} events`, ingest, "JSON.parse", parse],
+    ["ingest of four times as many", larger, "the row above", ingest],
+    ["Adding 1,000 events", toFull, "to an empty store", toEmpty],
+  ];
+}
+
+async function noTies(space: Workspace): Promise<Comparison[]> {
+  const unrounded =
+    "select * replace (round(abs(confidence - hash(id) / pow(2, 64) / 1e4), 12) as confidence) from given";
+  const table = await derive(await space.table("parquet"), unrounded, space.path("unrounded.parquet"));
+  const store = await space.store(table);
+  const { first, everyColumn, polars, sklearn } = await space.runner.inTurns({
+    first: space.firstQuery(store),
+    everyColumn: space.firstQuery(store, "from metrics_by_model"),
+    polars: space.peer("with_polars.py", table),
+    sklearn: space.peer("with_sklearn.py", table),
+  });
+  for (const ours of [first, everyColumn]) assertAgreement(ours.stdout, sklearn.stdout);
+  return [
+    ["No ties: first query", first, "Polars", polars],
+    ["No ties: first query", first, "scikit-learn", sklearn],
+    ["No ties: every column", everyColumn, "scikit-learn", sklearn],
+  ];
+}
+
+async function batches(space: Workspace): Promise<Comparison[]> {
+  const [whole, split] = [await space.store(await space.table("parquet", space.rows / 10)), space.path("split")];
+  for (const path of [split, `${split}-work`]) rmSync(path, { recursive: true, force: true });
+  await splitStore(whole, split, BATCHES);
+  const { many, one, toMany, toOne } = await space.runner.inTurns({
+    many: space.firstQuery(split),
+    one: space.firstQuery(whole),
+    toMany: space.ingest(FEW_EVENTS, split),
+    toOne: space.ingest(FEW_EVENTS, whole),
+  });
+  assertAgreement(many.stdout, one.stdout);
+  return [
+    ["2,000 batches: first query", many, "one batch", one],
+    ["2,000 batches: adding 1,000 events", toMany, "one batch", toOne],
+  ];
+}
+
+async function tenfold(space: Workspace): Promise<Comparison[]> {
+  const measure = async (rows: number): Promise<{ table: string; imported: Measure; queried: Measure }> => {
+    const [table, store] = [await space.table("parquet", rows), space.path("capped")];
+    const imported = await space.runner.once({ ...space.importTable(table, store), capBytes: CAP_BYTES });
+    return { table, imported, queried: await space.runner.once({ ...space.firstQuery(store), capBytes: CAP_BYTES }) };
+  };
+  const [usual, large] = [await measure(space.rows), await measure(10 * space.rows)];
+  assertAgreement(large.queried.stdout, (await space.runner.once(space.peer("with_polars.py", large.table))).stdout);
+  return [
+    ["Tenfold under 4 GB: import", large.imported, "a tenth of the rows", usual.imported],
+    ["Tenfold under 4 GB: first query", large.queried, "a tenth of the rows", usual.queried],
+  ];
+}
+
+export const SCENARIOS = { queries, imports, "no-ties": noTies, batches, tenfold };
