@@ -33,6 +33,7 @@ export function register(parent: Command): void {
     .option("--trial <column>", "the number of the repeat")
     .option("--cost <column>", "the cost; name its unit with --set currency=USD")
     .option("--column <field=column>", "fill any other field, such as control=action (repeatable)", collect)
+    .addOption(new Option("--dates <order>", "how to read 01/03/2026").choices(["day-first", "month-first"] as const))
     .addOption(setOption())
     .addHelpText("after", WIDE_HELP)
     .action(async (file, options) => {
@@ -79,6 +80,10 @@ function withOutcomeOptions(command: Command) {
     .option("--true <word>", "a further spelling of success (repeatable)", collect)
     .option("--false <word>", "a further spelling of failure (repeatable)", collect)
     .option("--missing <word>", "a further spelling of no value (repeatable)", collect)
+    .addOption(
+      new Option("--decimal <mark>", "the decimal mark, if the file does not show it")
+        .choices(["point", "comma"] as const),
+    )
     .addOption(storeOption());
 }
 

@@ -32,6 +32,13 @@ const label = text(EVENT_LIMITS.labelLength);
 const probability = z.number().min(0).max(1);
 const amount = z.number().min(0).max(EVENT_LIMITS.magnitude);
 const count = z.int().min(0).max(EVENT_LIMITS.magnitude);
+// RFC 3339, and what Python and `date` make of it: a space for the T, a zone without its colon.
+const HOUR = "([01]\\d|2[0-3])";
+const ZONED_TIME = new RegExp(
+  `${z.regexes.date.source.slice(0, -1)}[T ]${HOUR}(:[0-5]\\d){2}(\\.\\d+)?(Z|[+-]${HOUR}(:?[0-5]\\d)?)$`,
+);
+const time = z.string().max(40).regex(ZONED_TIME, "must be a time with its zone, such as 2026-03-01T12:00:00Z")
+  .meta({ format: "date-time" });
 const control = z.enum(CONTROLS);
 const refs = z.array(z.strictObject({ kind: label, id })).max(EVENT_LIMITS.refs);
 
@@ -60,7 +67,7 @@ export const episodeFields = z.strictObject({
   knowledge_boundary: z.enum(KNOWLEDGE_BOUNDARIES).nullish(),
   run_id: id.nullish(),
   cycle: count.nullish(),
-  observed_at: z.iso.datetime({ offset: true }).max(40).nullish(),
+  observed_at: time.nullish(),
   task_id: id.nullish().describe("Repeats of one task share it."),
   trial: count.nullish(),
   refs: refs.nullish(),

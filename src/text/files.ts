@@ -36,7 +36,7 @@ export async function openInput(path: string): Promise<Deno.FsFile> {
   }
 }
 
-/** A whole UTF-8 file, without its byte-order mark. */
+/** A whole text file, without its byte-order mark. */
 export async function readText(path: string): Promise<string> {
   let text = "";
   for await (const piece of textPieces(path)) {
@@ -97,6 +97,12 @@ export function parseJson(text: string, where: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
+    if (/^\s*[[{]\s*$/.test(text)) {
+      throw new InputError(
+        `${where}: the JSON stops after its opening bracket`,
+        "JSON Lines holds one whole object on each line. `jq -c '.[]' FILE` turns a JSON array into that.",
+      );
+    }
     const reason = messageOf(error);
     const position = Number(/position (\d+)/.exec(reason)?.[1]);
     if (/end of JSON/.test(reason) || position >= text.trimEnd().length) {
@@ -123,12 +129,21 @@ function isNestedTooDeeply(text: string): boolean {
   return false;
 }
 
-async function* textPieces(path: string): AsyncGenerator<string> {
-  const bytes = path === "-" ? Deno.stdin.readable : (await openInput(path)).readable;
+/** UTF-8, unless the first byte starts the byte-order mark of UTF-16, which Excel and PowerShell write. */
+export function encodingOf([first]: Uint8Array): string {
+  return first === 0xff ? "utf-16le" : first === 0xfe ? "utf-16be" : "utf-8";
+}
+
+/** The text of a file (`-` is stdin), piece by piece, without its byte-order mark. */
+export async function* textPieces(path: string, name: string = displayName(path)): AsyncGenerator<string> {
+  let decoder: TextDecoder | undefined;
   try {
-    yield* bytes.pipeThrough(new TextDecoderStream("utf-8", { fatal: true }));
+    for await (const bytes of path === "-" ? Deno.stdin.readable : (await openInput(path)).readable) {
+      yield (decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true })).decode(bytes, { stream: true });
+    }
+    decoder?.decode();
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
-    throw new InputError(`${displayName(path)} is not UTF-8 text`, "Check that it is the right file, saved as UTF-8.");
+    throw new InputError(`${name} is not UTF-8 text`, "Check that it is the right file, whole, and saved as UTF-8.");
   }
 }

@@ -1,14 +1,16 @@
 /**
- * How the text of a cell becomes a value, as SQL. Each reader tries the clean spelling first, because that is
- * nearly every cell, and gives null for text that it cannot read.
+ * How the text of a cell becomes a value, as SQL.
  *
  * @module
  */
 import { InputError, shown } from "../../errors.ts";
 import { EVENT_LIMITS } from "../../events/limits.ts";
 import { literal } from "../../store/quote.ts";
+import { type DateOrder, type DecimalMark, numberIn, timeIn, trimmed } from "./notation.ts";
 
 export interface CellReader {
+  /** Cheap SQL for the allowed value of a cell in its commonest spellings; null leaves the cell to `read`. */
+  quick?(cell: string): string;
   /** SQL for the value of the text `cell`, or null. */
   read(cell: string): string;
   /** SQL for whether a value is allowed. */
@@ -25,36 +27,52 @@ export interface Spellings {
   true?: string[];
   false?: string[];
   missing?: string[];
+  decimal?: DecimalMark;
+  dates?: DateOrder;
 }
 
-const USUAL = {
-  true: ["true", "t", "yes", "y", "1", "1.0", "1,0", "success", "correct", "right", "pass", "passed"],
-  false: ["false", "f", "no", "n", "0", "0.0", "0,0", "failure", "incorrect", "wrong", "fail", "failed"],
-  missing: ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "\\n", "-", "?", "unknown", "missing"],
+type Words = Record<"true" | "false" | "missing", string[]>;
+
+// The last row of true and false is what spreadsheets write in German, French, Spanish, Italian and Portuguese.
+// deno-fmt-ignore
+const USUAL: Words = {
+  true: [
+    "true", "1", "t", "yes", "y", "success", "correct", "right", "pass", "passed",
+    "wahr", "vrai", "verdadero", "vero", "verdadeiro",
+  ],
+  false: [
+    "false", "0", "f", "no", "n", "failure", "incorrect", "wrong", "fail", "failed",
+    "falsch", "faux", "falso",
+  ],
+  missing: ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "-", "?", "unknown", "missing"],
 };
 
-const SPACES = "' ' || chr(9) || chr(10) || chr(160) || chr(8239)";
-const trimmed = (cell: string): string => `trim(${cell}, ${SPACES})`;
+const COMMONEST_OUTCOMES = ["true", "false", "1", "0", "TRUE", "FALSE", "True", "False"];
+
+/** From here on, `1,000` could be a thousand as well as one. */
+export const GROUPED_SCALE = 1000;
+
 const folded = (cell: string): string => `nfc_normalize(lower(${trimmed(cell)}))`;
-const isBlank = (cell: string): string => `coalesce(${trimmed(cell)}, '') = ''`;
-const among = (
-  text: string,
-  words: string[],
-): string => (words.length ? `${text} in (${words.map(literal)})` : "false");
+const plainNumber = (cell: string): string => `try_cast(${cell} as double)`;
+const eitherMark = (cell: string): string => `nullif(${plainNumber(`replace(${cell}, ',', '.')`)}, 'nan')`;
+
+// DuckDB turns a long `in` list, or `list_contains`, into a join, which would tidy every cell and not only the odd ones.
+function among(value: string, list: (string | number)[]): string {
+  if (list.length === 0) return "false";
+  const entries = list.map(literal);
+  return list.length <= 4 ? `${value} in (${entries})` : `(list_position([${entries}], ${value}) is not null)`;
+}
 
 /** The readers of one import. */
 export class CellReaders {
-  readonly #words: Required<Spellings>;
+  readonly #words: Words;
   readonly #ownMissing: string[];
 
-  /** @param hasDecimalCommas Whether the file is known to write one half as `0,5`. */
-  constructor(own: Spellings, private readonly hasDecimalCommas: boolean) {
-    const [yes, no, missing] = [own.true, own.false, own.missing]
-      .map((words = []) => [...new Set(words.map((word) => word.trim().toLowerCase().normalize()))]) as [
-        string[],
-        string[],
-        string[],
-      ];
+  constructor(private readonly own: Spellings) {
+    const tidy = (words: string[] = []): string[] => [
+      ...new Set(words.map((word) => word.trim().toLowerCase().normalize())),
+    ];
+    const [yes, no, missing] = [tidy(own.true), tidy(own.false), tidy(own.missing)];
     const taken = [...yes, ...no, ...missing];
     const twice = taken.find((word, index) => taken.indexOf(word) < index);
     if (twice !== undefined) {
@@ -72,9 +90,11 @@ export class CellReaders {
   /** An id or a label. Only a blank cell is missing: `NA` may be a name. */
   text(maxLength: number, isRequired: boolean): CellReader {
     return {
-      read: (cell) => `if(regexp_full_match(${cell}, '[!-~]+'), ${cell}, nullif(nfc_normalize(${trimmed(cell)}), ''))`,
+      quick: (cell) =>
+        `if(strlen(${cell}) <= ${maxLength} and regexp_full_match(${cell}, '[!-~]([ -~]*[!-~])?'), ${cell}, null)`,
+      read: (cell) => `nullif(nfc_normalize(${trimmed(cell)}), '')`,
       allows: (value) => `length(${value}) <= ${maxLength} and not regexp_matches(${value}, '\\p{Cc}')`,
-      isMissing: (cell) => (isRequired ? "false" : isBlank(cell)),
+      isMissing: (cell) => (isRequired ? "false" : `(${cell} is null or ${trimmed(cell)} = '')`),
       expectation: `${isRequired ? "filled in, with " : ""}one line of at most ${maxLength} characters`,
       advice: "Correct the cell, or name another column: the store holds ids and labels, never prose.",
     };
@@ -82,52 +102,60 @@ export class CellReaders {
 
   /** A number from 0 to `scale`, or a percentage with its sign, as a probability. */
   probability(scale: number): CellReader {
-    const decimal = (text: string): string => `try_cast(replace(${text}, ',', '.') as double)`;
-    return this.#numeric({
+    const allows = (value: string): string => `${value} between 0 and 1`;
+    const scaled = (number: string): string => `${this.#unlessMarker(number)} / ${literal(scale)}`;
+    const plain = (cell: string): string => scaled(plainNumber(cell));
+    return {
+      quick: scale < GROUPED_SCALE ? (cell) => `if(${allows(plain(cell))}, ${plain(cell)}, null)` : undefined,
       read: (cell) =>
-        `coalesce(${plainNumber(cell)} / ${literal(scale)}, if(suffix(${trimmed(cell)}, '%'),
-          ${decimal(trimmed(`${trimmed(cell)}[:-2]`))} / 100,
-          ${scale < 1000 ? decimal(trimmed(cell)) : this.#grouped(cell)} / ${literal(scale)}))`,
-      allows: (value) => `${value} between 0 and 1`,
+        `if(suffix(${trimmed(cell)}, '%'), ${this.#unlessMarker(eitherMark(trimmed(`${trimmed(cell)}[:-2]`)))} / 100,
+          ${scaled(scale < GROUPED_SCALE ? eitherMark(trimmed(cell)) : numberIn(cell, this.own.decimal))})`,
+      allows,
+      isMissing: (cell) => this.#isMissing(cell),
       expectation: `a number from 0 to ${scale}`,
       advice: "Declare another range with --scale N (100 for percentages), a score that only orders rows with " +
         "--rank, or a word for no value with --missing WORD.",
-    });
+    };
   }
 
   /** Any finite number, a cost or a time (`amount`), or a whole number (`count`). */
   number(kind: "real" | "amount" | "count"): CellReader {
     const isAmount = (value: string): string => `${value} between 0 and ${EVENT_LIMITS.magnitude}`;
-    const rules = {
+    const { allows, expectation } = {
       real: { allows: (value: string) => `isfinite(${value})`, expectation: "a finite number" },
       amount: { allows: isAmount, expectation: "a number that is not negative" },
       count: {
         allows: (value: string) => `${isAmount(value)} and ${value} = trunc(${value})`,
         expectation: "a whole number that is not negative",
       },
+    }[kind];
+    const { decimal } = this.own;
+    const plain = (cell: string): string => this.#unlessMarker(plainNumber(cell));
+    const isPlain = (cell: string): string => (decimal === "point" ? "true" : `not contains(${cell}, '.')`);
+    return {
+      quick: (cell) => `if(${isPlain(cell)} and ${allows(plain(cell))}, ${plain(cell)}, null)`,
+      read: (cell) => this.#unlessMarker(numberIn(cell, decimal)),
+      allows,
+      isMissing: (cell) => this.#isMissing(cell),
+      expectation: decimal && kind !== "count" ? `${expectation}, with a decimal ${decimal}` : expectation,
+      advice: "Write it without a unit. Say whether 1,200 is above or below 2 with --decimal point or " +
+        "--decimal comma, and declare a word for no value with --missing WORD.",
     };
-    return this.#numeric({
-      read: (
-        cell,
-      ) => (this.hasDecimalCommas ? this.#grouped(cell) : `coalesce(${plainNumber(cell)}, ${this.#grouped(cell)})`),
-      ...rules[kind],
-      advice: "Write it without a unit, and without a separator that could mark thousands or decimals. " +
-        "Declare a word for no value with --missing WORD.",
-    });
   }
 
   /** `success`, `failure` or `mixed`. */
   outcome(): CellReader {
-    const lookUp = (text: string): string =>
-      `case when ${among(text, this.#words.true)} then 'success' when ${among(text, this.#words.false)} then 'failure'
-        when ${text} = 'mixed' then 'mixed' end`;
-    const whole = (cell: string): string => `case ${plainNumber(cell)} when 1 then '1' when 0 then '0' end`;
+    const lookUp = (text: string, yes = this.#words.true, no = this.#words.false): string =>
+      `case when ${among(text, yes)} then 'success' when ${among(text, no)} then 'failure' end`;
+    const commonest = (words: string[]): string[] =>
+      COMMONEST_OUTCOMES.filter((word) => words.includes(word.toLowerCase()));
+    // 1.0 is the same word as 1, whatever the user declared that to mean.
+    const word = (cell: string): string => `regexp_replace(${folded(cell)}, '^(-?\\d+)[.,]0+(e\\+?0+)?$', '\\1')`;
     return {
+      quick: (cell) => lookUp(cell, commonest(this.#words.true), commonest(this.#words.false)),
       read: (cell) =>
-        this.#unlessOwnMissing(
-          cell,
-          `coalesce(${lookUp(cell)}, ${lookUp(folded(cell))}, ${lookUp(`(${whole(cell)})`)})`,
-        ),
+        `if(${this.#isOwnMissing(cell)}, null,
+          coalesce(${lookUp(folded(cell))}, ${lookUp(word(cell))}, if(${folded(cell)} = 'mixed', 'mixed', null)))`,
       isMissing: (cell) => this.#isMissing(cell),
       expectation: "true or false",
       advice: "Say what the word means with --true WORD, --false WORD or --missing WORD.",
@@ -135,69 +163,48 @@ export class CellReaders {
   }
 
   boolean(): CellReader {
-    const outcome = this.outcome();
-    return { ...outcome, read: (cell) => `(nullif(${outcome.read(cell)}, 'mixed') = 'success')` };
+    const { read, isMissing, expectation, advice } = this.outcome();
+    return { read: (cell) => `(nullif(${read(cell)}, 'mixed') = 'success')`, isMissing, expectation, advice };
   }
 
   oneOf(words: readonly string[], isRequired: boolean): CellReader {
     const word = (cell: string): string => `translate(${folded(cell)}, ' -', '__')`;
     return {
+      quick: (cell) => `if(${among(cell, [...words])}, ${cell}, null)`,
       read: (cell) => `if(${among(word(cell), [...words])}, ${word(cell)}, null)`,
       isMissing: (cell) => (isRequired ? "false" : this.#isMissing(cell)),
       expectation: `one of ${words.join(", ")}`,
     };
   }
 
-  /** Any spelling but 01/02/2026, which can be two different days. A time without a zone is taken as UTC. */
+  /** A date or a time. One without a zone is taken as UTC. */
   time(): CellReader {
-    const formats = ["%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"]
-      .flatMap((day) => [day, `${day} %H:%M`, `${day} %H:%M:%S`]);
     return {
-      read: (cell) =>
-        `case when regexp_matches(${cell}, '^\\s*\\d{4}[-/]') then try_cast(${trimmed(cell)} as timestamptz)::timestamp
-          when regexp_matches(${cell}, '\\d{4}') then try_strptime(${trimmed(cell)}, [${formats.map(literal)}]) end`,
+      read: (cell) => timeIn(cell, this.own.dates),
       isMissing: (cell) => this.#isMissing(cell),
-      expectation: "a date whose day and month cannot be confused",
-      advice: "Write it as 2026-03-01 or 2026-03-01T12:00:00Z.",
+      expectation: `a date ${this.own.dates ? `in ${this.own.dates} order` : "whose day and month cannot be confused"}`,
+      advice: "Write it as 2026-03-01 or 2026-03-01T12:00:00Z, or say how to read 01/03/2026 with " +
+        "--dates day-first or --dates month-first.",
     };
   }
 
-  #numeric(reader: Omit<CellReader, "isMissing">): CellReader {
-    return {
-      ...reader,
-      read: (cell) => this.#unlessOwnMissing(cell, reader.read(cell)),
-      isMissing: (cell) => this.#isMissing(cell),
-    };
+  /** The user's words for no value that are numbers, such as -1. They also stand for -1.0. */
+  get #markers(): number[] {
+    return this.#ownMissing.filter(Boolean).map((word) => Number(word.replace(",", ".").replace(/%$/, "")))
+      .filter(Number.isFinite);
   }
 
-  /** A number with a decimal comma or grouped thousands. `1,234` and `1.234` are read only in the file's own notation. */
-  #grouped(cell: string): string {
-    const text = `regexp_replace(${trimmed(cell)}, '(\\d)[ \\x{a0}\\x{202f}](\\d{3})', '\\1\\2', 'g')`;
-    const has = (pattern: string): string => `regexp_full_match(${text}, '[-+]?${pattern}')`;
-    return `try_cast(case
-      when ${has(`[1-9]\\d{0,2}${this.hasDecimalCommas ? "\\." : ","}\\d{3}`)} then null
-      when ${has("\\d*(,\\d+)?([eE][-+]?\\d+)?")} then replace(${text}, ',', '.')
-      when ${has("\\d*\\.\\d*([eE][-+]?\\d+)?")} then ${text}
-      when ${has("\\d{1,3}(,\\d{3})+(\\.\\d+)?")} then replace(${text}, ',', '')
-      when ${has("\\d{1,3}(\\.\\d{3})+(,\\d+)?")} then replace(replace(${text}, '.', ''), ',', '.')
-    end as double)`;
+  #unlessMarker(number: string): string {
+    return this.#markers.length ? `if(${among(number, this.#markers)}, null, ${number})` : number;
   }
 
-  // A marker such as -1 would otherwise be read as a value.
-  #unlessOwnMissing(cell: string, value: string): string {
-    return this.#ownMissing.length ? `if(${among(folded(cell), this.#ownMissing)}, null, ${value})` : value;
+  #isOwnMissing(cell: string): string {
+    const isMarker = `coalesce(${among(eitherMark(`rtrim(${trimmed(cell)}, '%')`), this.#markers)}, false)`;
+    return `(${among(folded(cell), this.#ownMissing)} or ${isMarker})`;
   }
 
   #isMissing(cell: string): string {
-    return `(${cell} is null or ${among(folded(cell), this.#words.missing)})`;
+    return `case when ${cell} is null or ${cell} = 'NA' then true
+      else ${among(folded(cell), this.#words.missing)} or ${this.#isOwnMissing(cell)} end`;
   }
-}
-
-function plainNumber(cell: string): string {
-  return `try_cast(${cell} as double)`;
-}
-
-/** SQL for whether a cell can only be a number with a decimal comma. */
-export function showsDecimalComma(cell: string): string {
-  return `regexp_full_match(${trimmed(cell)}, '[-+]?(0?,\\d+|[\\d. ]+,(\\d{1,2}|\\d{4,})|\\d+\\.\\d{3},\\d+) ?%?')`;
 }

@@ -38,7 +38,10 @@ export async function openCsv(db: Database, file: TableFile, workDir: string, wa
         auto_detect = false, header = true, delim = ${literal(separator)}, quote = '"', escape = '"', new_line = '\\n',
         compression = 'none', hive_partitioning = false, max_line_size = ${CSV_LIMITS.rowBytes},
         store_rejects = true, rejects_limit = ${CSV_LIMITS.oddLines})
-      where c0[1] > ' ' and c0[1] < '~' or trim(concat(${cells}), ' ' || chr(9)) <> ''`,
+      where if(c0 >= '!', true, trim(concat(${cells}), ' ' || chr(9)) <> '')`,
+    isHeader: names.length > 1 ? repeatsHeader(names) : undefined,
+    likelyDecimal: separator === "," ? "point" : undefined,
+    explain: (error) => error,
     locate: async (row) => `${file.name}:${linesAbove + await lineOfRow(path, separator, row)}`,
     async checkShape(): Promise<void> {
       const [odd] = await db.rows<{ position: number; kind: string }>(
@@ -52,6 +55,12 @@ export async function openCsv(db: Database, file: TableFile, workDir: string, wa
       throw new InputError(`${file.name}:${linesAbove + await lineOfByte(path, odd.position)}: ${problem}`, advice);
     },
   };
+}
+
+function repeatsHeader(names: string[]): string {
+  const same = names.map((name, index) => `trim(coalesce(c${index}, ''), ' ' || chr(65279)) = ${literal(name)}`);
+  const named = names.findIndex(Boolean);
+  return `if(contains(c${named}, ${literal(names[named])}), list_bool_and([${same}]), false)`;
 }
 
 function findHeader({ name, head }: TableFile, wanted: string[]): Header {

@@ -51,8 +51,10 @@ export async function openJson(db: Database, file: TableFile, wanted: string[]):
     ...file,
     columns: [...fields.keys()],
     scan: `select ${[...fields.values()].map((path, index) => `(json ->> ${path}) as c${index}`)} from ${records}`,
+    decimal: "point",
     locate,
     checkShape: () => Promise.resolve(),
+    explain: (error) => error,
   };
 }
 

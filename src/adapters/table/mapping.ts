@@ -9,7 +9,7 @@ import { EVENT_LIMITS } from "../../events/limits.ts";
 import { episodeFields, type Outcome } from "../../events/schema.ts";
 import type { Settings } from "../../events/settings.ts";
 import { literal } from "../../store/quote.ts";
-import type { Spellings } from "./cells.ts";
+import { GROUPED_SCALE, type Spellings } from "./cells.ts";
 import type { Selection } from "./selection.ts";
 import { MODEL_SLOT } from "./table_source.ts";
 
@@ -90,7 +90,7 @@ export function scoreExpressions(selection: Selection, scores: ScoreColumn[]): R
     const value = selection.add(
       column,
       (cells) => (kind === "rank" ? cells.number("real") : cells.probability(scale)),
-      true,
+      kind === "rank" || scale >= GROUPED_SCALE ? "number" : "fraction",
     );
     if (score === prediction) {
       expressions[kind === "confidence" ? "predicted_success" : "predicted_error"] = value;
@@ -134,5 +134,5 @@ export function fieldExpression(selection: Selection, field: keyof Settings, col
     if (type === "boolean") return cells.boolean();
     if (type === "string") return cells.text(schema.maxLength!, isRequired);
     return cells.number(type === "integer" ? "count" : "amount");
-  }, type === "number");
+  }, type === "number" || type === "integer" ? "number" : schema.format ? "other" : "label");
 }

@@ -35,7 +35,8 @@ export function stageOutcomes(path: string, mapping: LateOutcomeMapping, note: (
     const fields = {
       episode_id: idExpressions(selection, mapping).episode,
       ...outcomeExpressions(selection, mapping),
-      outcome_cycle: mapping.outcomeCycle && selection.add(mapping.outcomeCycle, (cells) => cells.number("count")),
+      outcome_cycle: mapping.outcomeCycle &&
+        selection.add(mapping.outcomeCycle, (cells) => cells.number("count"), "number"),
       outcome_path: literal(mapping.outcomePath),
       position: "0",
     };

@@ -6,19 +6,22 @@
 import { InputError, messageOf, shown } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { literal } from "../../store/quote.ts";
-import { type CellReader, CellReaders, showsDecimalComma, type Spellings } from "./cells.ts";
+import { type CellReader, CellReaders, type Spellings } from "./cells.ts";
+import { type DecimalMark, findDecimalMark } from "./notation.ts";
 import { findColumn } from "./source.ts";
 import { MODEL_SLOT, modelIn, type TableSource } from "./table_source.ts";
 
 const BAD_CELL = "metacog: bad cell";
-const NOTATION_SAMPLE = 10_000;
+
+/** `number` may have grouped thousands, `fraction` only shows the decimal mark, and `label` may be any word. */
+type Content = "number" | "fraction" | "label" | "other";
 
 interface Field {
   name: string;
   /** One position, or in a wide table one per model. */
   positions: number[];
   reader(readers: CellReaders): CellReader;
-  isNumeric: boolean;
+  content: Content;
 }
 
 export class Selection {
@@ -46,12 +49,12 @@ export class Selection {
   }
 
   /** Adds a column, and returns the name of its value in the query of `read`. */
-  add(name: string, reader: Field["reader"], isNumeric = false): string {
+  add(name: string, reader: Field["reader"], content: Content = "other"): string {
     const names = name.includes(MODEL_SLOT)
       ? this.models.map((model) => name.replace(MODEL_SLOT, () => model))
       : [name];
     const positions = names.map((column) => findColumn(this.source, column, this.note));
-    return `v${this.#fields.push({ name, positions, reader, isNumeric }) - 1}`;
+    return `v${this.#fields.push({ name, positions, reader, content }) - 1}`;
   }
 
   /**
@@ -59,52 +62,20 @@ export class Selection {
    * Numbering keeps DuckDB to one thread.
    */
   async read<T>(isNumbered: boolean, use: (query: string) => Promise<T>): Promise<T> {
-    const cellReaders = this.#cellReaders ??= new CellReaders(this.spellings, await this.#hasDecimalCommas());
+    const cellReaders = this.#cellReaders ??= new CellReaders({ ...this.spellings, decimal: await this.#decimal() });
     const readers = this.#fields.map((field) => field.reader(cellReaders));
-    const parsed = (withRow: boolean): string =>
-      `select *, ${readers.map((reader, index) => `${reader.read(`t${index}`)} as p${index}`)} from (${
-        this.#texts(withRow)
-      })`;
-    const isGood = readers.map(({ allows }, index) => allows?.(`p${index}`) ?? `p${index} is not null`);
-    const checked = readers.map(({ isMissing }, index) =>
-      `case when ${isGood[index]} then p${index} when ${isMissing(`t${index}`)} then null
-        else error('${BAD_CELL}') end as v${index}`
-    );
-    // A spreadsheet's last row may hold sums, which can pass for a confidence without an outcome.
-    const isTotal = `(${readers.map((_, index) => `p${index} is null`).join(" or ")})
-      and regexp_full_match(first_cell, '(?i)\\s*((grand |sub)?totals?|sum|average|mean):?\\s*')`;
+    const refusal = `error('${BAD_CELL}')`;
+    const values = readers.map((reader, index) => {
+      const value = `coalesce(q${index}, if(${isFine(reader, index)}, r${index}, ${refusal}))`;
+      // As a filter, this check would be pushed down, and take a second copy of every reader with it.
+      return `${index === 0 ? `if(${this.#isTotal()}, ${refusal}, ${value})` : value} as v${index}`;
+    });
     try {
-      const result = await use(
-        `select *, ${checked} from (${parsed(isNumbered)}) where if(${isTotal}, error('${BAD_CELL}'), true)`,
-      );
+      const result = await use(`select *, ${values} from (${this.#parsed(readers, isNumbered)})`);
       await this.source.checkShape();
       return result;
     } catch (error) {
-      if (!messageOf(error).includes(BAD_CELL)) throw error;
-      const faults = readers.map(({ isMissing }, index) =>
-        `when not coalesce(${isGood[index]} or ${
-          isMissing(`t${index}`)
-        }, false) then {field: ${index}, text: t${index}}`
-      );
-      const fault = await this.db.value<{ row: number; slot: number; field: number; text: string | null }>(
-        `select min({row: row, slot: slot, field: fault.field, text: fault.text}) from (
-           select *, case when ${isTotal} then {field: -1, text: first_cell} ${faults.join(" ")} end as fault from (${
-          parsed(true)
-        })
-         ) where fault is not null`,
-      );
-      await this.source.checkShape();
-      const where = await this.source.locate(fault.row);
-      if (fault.field < 0) {
-        throw new InputError(`${where}: ${shown(fault.text)} looks like a row of totals`, "Remove it.");
-      }
-      const { positions } = this.#fields[fault.field]!;
-      const { expectation, advice } = readers[fault.field]!;
-      throw new InputError(
-        `${where}: ${this.source.columns[positions[fault.slot] ?? positions[0]!]} must be ${expectation}, ` +
-          `found ${fault.text?.trim() ? shown(fault.text) : "an empty cell"}`,
-        advice,
-      );
+      throw messageOf(error).includes(BAD_CELL) ? await this.#firstFault(readers) : this.source.explain(error);
     }
   }
 
@@ -118,22 +89,64 @@ export class Selection {
     return await Promise.all(rows.map((row) => this.source.locate(row)));
   }
 
-  #texts(withRow: boolean): string {
+  /** For each field: its text `t`, its quick value `q`, and failing that the value `r` of the full reader. */
+  #parsed(readers: CellReader[], withRow: boolean): string {
     const spread = (values: string[]): string => (values.length > 1 ? `unnest([${values}])` : values[0] ?? "null");
     const rows = `select ${withRow ? "row_number() over ()" : "null"} as row, * from (${this.source.scan})`;
-    return `select row, c0 as first_cell, ${spread(this.models.map(literal))} as model,
+    const texts = `select row, c0 as first_cell, ${spread(this.models.map(literal))} as model,
       ${spread(this.models.map((_, slot) => String(slot)))}::integer as slot,
       ${this.#fields.map(({ positions }, index) => `${spread(positions.map((at) => `c${at}`))} as t${index}`)}
-      from (${rows})`;
+      from (${rows}) where not ${this.source.isHeader ?? false}`;
+    const quick = readers.map((reader, index) => `${reader.quick?.(`t${index}`) ?? null} as q${index}`);
+    const full = readers.map(({ read }, index) =>
+      `if(q${index} is null and t${index} is not null, ${read(`t${index}`)}, null) as r${index}`
+    );
+    return `select *, ${full} from (select *, ${quick} from (${texts}))`;
   }
 
-  async #hasDecimalCommas(): Promise<boolean> {
-    const cells = this.#fields.flatMap(({ positions, isNumeric }) => (isNumeric ? positions : [])).map((at) =>
-      `c${at}`
+  /** A spreadsheet's row of sums can pass for a confidence without an outcome. A task may be called "sum". */
+  #isTotal(): string {
+    const startsWithLabel = this.#fields.some(({ positions, content }) => content === "label" && positions[0] === 0);
+    const words = `(grand |sub)?totals?${startsWithLabel ? "" : "|sum|average|mean"}`;
+    const hasGap = this.#fields.map((_, index) => `(q${index} is null and r${index} is null)`).join(" or ");
+    return `if(${hasGap}, regexp_full_match(first_cell, '(?i)\\s*(${words}):?\\s*'), false)`;
+  }
+
+  async #firstFault(readers: CellReader[]): Promise<unknown> {
+    const faults = readers.map((reader, index) =>
+      `when q${index} is null and not ${isFine(reader, index)} then {field: ${index}, text: t${index}}`
     );
-    return cells.length > 0 && await this.db.value<boolean>(
-      `select exists (from (select unnest([${cells}]) as cell from (from (${this.source.scan}) limit ${NOTATION_SAMPLE}))
-        where contains(cell, ',') and ${showsDecimalComma("cell")})`,
+    const fault = await this.db.value<{ row: number; slot: number; field: number; text: string | null }>(
+      `select min({row: row, slot: slot, field: fault.field, text: fault.text[:100]}) from (
+         select *, case when ${this.#isTotal()} then {field: -1, text: first_cell} ${faults.join(" ")} end as fault
+         from (${this.#parsed(readers, true)})
+       ) where fault is not null`,
+    ).catch((error) => Promise.reject(this.source.explain(error)));
+    await this.source.checkShape();
+    const where = await this.source.locate(fault.row);
+    if (fault.field < 0) {
+      return new InputError(`${where}: ${shown(fault.text)} looks like a row of totals`, "Remove it.");
+    }
+    const { positions } = this.#fields[fault.field]!;
+    const { expectation, advice } = readers[fault.field]!;
+    return new InputError(
+      `${where}: ${this.source.columns[positions[fault.slot] ?? positions[0]!]} must be ${expectation}, ` +
+        `found ${fault.text?.trim() ? shown(fault.text) : "an empty cell"}`,
+      advice,
     );
   }
+
+  async #decimal(): Promise<DecimalMark | undefined> {
+    const { scan, decimal, likelyDecimal } = this.source;
+    const known = this.spellings.decimal ?? decimal;
+    if (known || !this.#fields.some(({ content }) => content === "number")) return known;
+    const numeric = this.#fields.filter(({ content }) => content === "number" || content === "fraction");
+    const columns = numeric.flatMap(({ positions }) => positions.map((at) => `c${at}`));
+    return await findDecimalMark(this.db, scan, columns, likelyDecimal);
+  }
+}
+
+/** SQL for whether a cell that has no quick value has an allowed one, or stands for none. */
+function isFine({ allows, isMissing }: CellReader, index: number): string {
+  return `coalesce(if(r${index} is null, ${isMissing(`t${index}`)}, ${allows?.(`r${index}`) ?? true}), false)`;
 }

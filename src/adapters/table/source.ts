@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { InputError, messageOf, shown } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { exactPattern, identifier, parquetScan } from "../../store/quote.ts";
-import { displayName, openInput } from "../../text/files.ts";
+import { displayName, encodingOf, openInput, textPieces } from "../../text/files.ts";
 import { openCsv } from "./csv.ts";
 import { openJson } from "./json.ts";
 import { matchesName, type TableFile, type TableSource } from "./table_source.ts";
@@ -22,7 +22,6 @@ const FOREIGN_FILES: [start: RegExp, what: string, advice: string][] = [
   [/^(PK\x03\x04|\xd0\xcf\x11\xe0)/, "a spreadsheet workbook or a zip file", "Save the sheet as CSV UTF-8."],
   // deno-lint-ignore no-control-regex
   [/^(\x1f\x8b|\x28\xb5\x2f\xfd|BZh\d1AY|\xfd7zXZ)/, "compressed", "Unpack it, or pipe it in and name the file -."],
-  [/^(\xff\xfe|\xfe\xff)/, "UTF-16 text", "Save it as UTF-8."],
   [/^(\xef\xbb\xbf)?\s*$/, "empty", "Check that the export finished."],
 ];
 
@@ -55,30 +54,37 @@ export function findColumn(source: TableSource, name: string, note: (message: st
   return source.columns.indexOf(chosen[0]!);
 }
 
-// A table is read more than once, which a pipe does not allow.
+// A table is read more than once, which a pipe does not allow, and DuckDB reads it as UTF-8.
 async function rereadable(path: string, workDir: string): Promise<TableFile> {
   const name = displayName(path);
-  let input = path === "-" ? undefined : await openInput(path);
-  if (!input?.statSync().isFile) {
-    path = join(workDir, "piped");
-    await Deno.writeFile(path, (input ?? Deno.stdin).readable);
-    input = await Deno.open(path);
+  const input = path === "-" ? undefined : await openInput(path);
+  if (input?.statSync().isFile) input.close();
+  else await Deno.writeFile(path = join(workDir, "piped"), (input ?? Deno.stdin).readable);
+  if (encodingOf(await headOf(path)) !== "utf-8") {
+    const bytes = ReadableStream.from(textPieces(path, name)).pipeThrough(new TextEncoderStream());
+    await Deno.writeFile(path = join(workDir, "utf-8"), bytes);
   }
-  using file = input;
+  return { name, path, head: await headOf(path) };
+}
+
+async function headOf(path: string): Promise<Buffer> {
+  using file = await Deno.open(path);
   const head = Buffer.alloc(HEAD_BYTES);
-  return { name, path, head: head.subarray(0, await file.read(head) ?? 0) };
+  return head.subarray(0, await file.read(head) ?? 0);
 }
 
 async function openParquet(db: Database, file: TableFile): Promise<TableSource> {
   const scan = parquetScan([exactPattern(file.path)]);
-  const { columns } = await db.table(`from ${scan} limit 0`).catch((error) => {
-    throw new InputError(`${file.name} is cut off or damaged (${messageOf(error).split("\n")[0]})`, "Copy it again.");
-  });
+  const damaged = (error: unknown): InputError =>
+    new InputError(`${file.name} is cut off or damaged (${messageOf(error).split("\n")[0]})`, "Copy it again.");
+  const { columns } = await db.table(`from ${scan} limit 0`).catch((error) => Promise.reject(damaged(error)));
   return {
     ...file,
     columns,
     scan: `select ${columns.map((name, index) => `${identifier(name)}::varchar as c${index}`).join(", ")} from ${scan}`,
+    decimal: "point",
     locate: (row) => Promise.resolve(`${file.name}, row ${row}`),
     checkShape: () => Promise.resolve(),
+    explain: (error) => (/No space left|quota exceeded|Out of Memory/i.test(messageOf(error)) ? error : damaged(error)),
   };
 }

@@ -1,4 +1,5 @@
 import type { Buffer } from "node:buffer";
+import type { DecimalMark } from "./notation.ts";
 
 /** A file that can be read more than once. */
 export interface TableFile {
@@ -14,10 +15,18 @@ export interface TableSource extends TableFile {
   columns: string[];
   /** A query for the rows that are not blank, in the file's order, with the text columns c0, c1, ... */
   scan: string;
+  /** SQL for whether a row of `scan` repeats the header, as where files were joined. */
+  isHeader?: string;
+  /** The decimal mark, where the format fixes it. */
+  decimal?: DecimalMark;
+  /** The decimal mark that usually goes with the separator. */
+  likelyDecimal?: DecimalMark;
   /** The file and line of a row of `scan`. The first row is 1. */
   locate(row: number): Promise<string>;
   /** Throws if a finished scan passed over rows that do not fit the header. */
   checkShape(): Promise<void>;
+  /** What to throw for an error during a scan. */
+  explain(error: unknown): unknown;
 }
 
 /** In a column's name, stands for the name of any model. */
