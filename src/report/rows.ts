@@ -38,7 +38,7 @@ export type Threshold =
   & Subject
   & { verdict: string }
   & Counts<"n" | "n_episodes" | "outcome_coverage" | "target">
-  & Figures<"threshold" | "coverage" | "n_kept" | "risk" | "risk_bound" | "error_rate">;
+  & Figures<"threshold" | "coverage" | "n_kept" | "n_unresolved" | "risk" | "risk_bound" | "error_rate">;
 
 export type Comparison =
   & Subject
@@ -71,6 +71,7 @@ export type ControlEffect =
   & Subject
   & { control: string; currency: string | null }
   & Counts<"n_episodes" | "coverage" | "n" | "n_effective" | "n_answer_known">
+  & Counts<"n_cost" | "n_cost_vs_plain" | "n_calls_vs_plain">
   & Figures<"success_rate" | "wilson_low" | "wilson_high" | "mean_cost" | "cost_vs_plain" | "calls_vs_plain">
   & Figures<"n_right_withholding" | "n_needless_withholding" | "n_unknown_withholding">;
 

@@ -74,7 +74,7 @@ const CASES = [
   [/^open: Confidence ranks successes.*resolved episodes only/, ["sound_until_known"], ["sound_few_unknown"]],
   [/^good: Confidence is calibrated/, ["sound"], ["too_high", "borderline"]],
   [/^problem: No threshold gets down/, ["too_high"], ["sound", "borderline", "thin"]],
-  [/^open: No threshold is proven/, ["borderline"], ["too_high", "safe"]],
+  [/^open: A threshold .* neither proven/, ["borderline"], ["too_high", "safe"]],
   [/^good: Abstaining below/, ["sound"], ["safe", "threshold_from_unknowns"]],
   [/^neutral: A threshold .* may not be needed/, ["threshold_from_unknowns"], ["sound", "safe"]],
   [/^good: No abstention is needed/, ["safe"], ["safe_where_lit", "borderline", "sound"]],
@@ -147,6 +147,10 @@ Deno.test("the rules of the findings", async (t) => {
   await t.step("a lone ranking verdict among many slices is said to be possibly chance", () => {
     assert.match(plain(find(all, /wrong way/).extent), /can be chance/);
     assert.doesNotMatch(plain(find(all, /^good: Confidence ranks/).extent), /can be chance/);
+  });
+
+  await t.step("a finding about the resolved episodes only is folded away beside a sure one", () => {
+    assert.deepEqual([all, found.too_high_unless_known].map((own) => find(own, /too high \(/).isMinor), [true, false]);
   });
 
   await t.step("a fold says how many problems it hides", () => {

@@ -29,6 +29,7 @@ Deno.test("a store with outcomes only gets a report of its reliability", async (
   // 120 runs at 0.30 bought 90 successes.
   assert.match(markdown, /\| 0\.4 \(.*\) \| USD \|/);
   assert.equal(charts(files).length, 1);
+  assert.doesNotMatch(files[charts(files)[0]], /band:/);
   assert.doesNotMatch(Object.values(files).join(), /NaN|undefined|\[object/);
 });
 
@@ -45,7 +46,7 @@ Deno.test("the gate's result is a finding, and never more than a call for review
 
 Deno.test("a large and uneven store", async (t) => {
   using tmp = scratch();
-  const families = Array.from({ length: 28 }, (_, index) => `family-${index}`);
+  const families = Array.from({ length: 27 }, (_, index) => `family-${index}`);
   const ranked = (value) => ({
     task_family: "ranked",
     signals: [{ source: "logprob", name: "s", value, kind: "rank" }],
@@ -54,6 +55,7 @@ Deno.test("a large and uneven store", async (t) => {
     ...families.flatMap((task_family) => answers({ task_family }, [0.9, 36, 4], [0.95, 2, 0])),
     ...answers({ task_family: "small-but-wrong" }, [0.99, 5, 30]),
     ...answers({ task_family: "waiting" }, [0.9, 0, 0, 50]),
+    ...answers({ task_family: "patchy" }, [null, 40, 2, 60]),
     ...answers(ranked(-0.5), [null, 100, 0]),
     ...answers(ranked(-7), [null, 0, 40]),
   ]);
@@ -69,13 +71,36 @@ Deno.test("a large and uneven store", async (t) => {
     assert.deepEqual([sections(brief).length, sections(full).length], [24, 31]);
     assert.ok(section(brief, "small-but-wrong") && !section(brief, "waiting"));
     assert.match(brief["report.md"], /Only 24 of 31 task families have a section/);
-    assert.equal(parse(brief["tables/metrics_by_model.csv"], { columns: true }).length, 31);
+    assert.equal(parse(brief["tables/metrics_by_model.csv"], { columns: true }).length, 30);
+  });
+
+  await t.step("with 120 slices in a family, folds its tables and keeps the small problem among their rows", () => {
+    const { results } = evidence;
+    const renamed = (rows, from, model) =>
+      rows.filter((row) => row.task_family === from).map((row) => ({ ...row, task_family: "ranked", model }));
+    const crowded = Object.fromEntries(
+      Object.entries(results).map(([table, rows]) => [
+        table,
+        table === "task_families" ? rows : [
+          ...rows,
+          ...Array.from({ length: 118 }, (_, index) => renamed(rows, "family-0", `fine-${index}`)).flat(),
+          ...renamed(rows, "small-but-wrong", "culprit"),
+        ],
+      ]),
+    );
+    const files = Object.fromEntries(reportFiles({ ...evidence, results: crowded }, OPTIONS));
+    assert.match(section(files, "ranked"), /\| culprit \(stated\) \| 35 \| \\\[miscalibrated.*?Only 60 of 120 rows/s);
+    assert.deepEqual([files, brief].map((own) => own["report.html"].includes("Tables and charts")), [true, false]);
   });
 
   await t.step("draws nothing for forecasts without an outcome", () => {
     assert.match(section(full, "waiting"), /0 of 50 episodes have an outcome/);
     assert.doesNotMatch(section(full, "waiting"), /charts\//);
     assert.doesNotMatch(Object.values(full).join(), /NaN|undefined|\[object/);
+  });
+
+  await t.step("draws what unknown outcomes allow around a success rate", () => {
+    assert.match(section(full, "patchy"), /band: what unknown outcomes allow/);
   });
 
   await t.step("claims no calibration for a score that only ranks", () => {

@@ -39,7 +39,9 @@ export function agentChart(agents: Agent[]): Chart {
   return {
     path: chartPath([family, "success"], family),
     title: "Success rate",
-    subtitle: family,
+    subtitle: agents.some((agent) => agent.outcome_coverage < 1)
+      ? `${family} · band: what unknown outcomes allow`
+      : family,
     isThin: agents.every(isThin),
     isSynthetic: agents.some((agent) => agent.is_synthetic),
     panels: [successRates(agents)],

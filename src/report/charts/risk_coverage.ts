@@ -13,7 +13,10 @@ export function riskCoverageCurve(slice: Slice, points: RiskPoint[], advice: Thr
   // Repeats of a task shrink every part of the curve as they shrink the slice.
   const isFaint = (point: RiskPoint): boolean => isThin({ n_effective: point.n_kept * slice.n_effective / slice.n });
   const [faint, solid] = [points.filter(isFaint), points.filter((point) => !isFaint(point))];
-  const advised = advice.verdict === "threshold_found" ? [advice] : [];
+  // The curve counts only resolved episodes, so its marker must too.
+  const advised = advice.verdict === "threshold_found"
+    ? [{ risk: advice.risk, coverage: (advice.n_kept! - advice.n_unresolved!) / advice.n }]
+    : [];
   const highest = Math.max(advice.target * 1.2, ...points.map(({ risk }) => risk));
   const ceiling = CEILINGS.find((share) => share >= highest) ?? 1;
   const position = { x: "coverage", y: "risk" };

@@ -21,7 +21,8 @@ export function thresholdRules(
     const slice = byKey.get(sliceKey(row));
     const isSame = slice?.n === row.n && row.n > 0 && Math.abs(1 - slice.success_rate! - row.error_rate!) < 1e-9;
     const interval = isSame ? ` (${range(percent, 1 - slice.wilson_high!, 1 - slice.wilson_low!)})` : "";
-    return `${percent(row.error_rate)}${interval} of all answers are wrong, ${sample(row)}`;
+    const answers = row.n < row.n_episodes ? "the resolved answers" : "all answers";
+    return `${percent(row.error_rate)}${interval} of ${answers} are wrong, ${sample(row)}`;
   };
   const bound = (row: Threshold): string =>
     `${percent(row.risk)} errors (at most ${percentAtMost(row.risk_bound)}), n = ${count(row.n_kept)}`;
@@ -42,7 +43,7 @@ export function thresholdRules(
     {
       level: "open",
       isMinor: true,
-      headline: `No threshold is proven to reach ${goal}, and none is ruled out`,
+      headline: `A threshold for ${goal} is neither proven nor ruled out`,
       applies: (row) => row.verdict === "insufficient_evidence" && row.n > 0,
       example: ["Largest", (row) => row.n],
       evidence: errors,

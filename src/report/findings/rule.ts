@@ -56,9 +56,9 @@ export function apply<Row extends Subject>(
   return rules.flatMap((rule) => {
     const isPartial = (row: Row): boolean => rule.isPartial?.(row) ?? false;
     const met = rows.filter(rule.applies);
-    const caution = rule.isChancy && met.length * 20 <= outOf[0] && " So few among so many can be chance.";
+    const caution = rule.isChancy && met.length * 20 <= outOf[0] && " Among so many, a few can be chance.";
     const kinds = Map.groupBy(met, (row) => 2 * Number(row.is_synthetic) + Number(isPartial(row)));
-    return [...kinds].sort(([a], [b]) => a - b).map(([, hits]): Finding => {
+    return [...kinds].sort(([a], [b]) => a - b).map(([kind, hits]): Finding => {
       const [word, score] = rule.example;
       const example = hits.reduce((best, row) => (score(row) > score(best) ? row : best));
       const isOpen = isPartial(example);
@@ -74,7 +74,8 @@ export function apply<Row extends Subject>(
         evidence: text`${hits.length > 1 ? `${word} is` : "This is"} ${subjectOf(example, rule, scope)}:
           ${rule.evidence(example)}.`,
         isSynthetic: example.is_synthetic ?? false,
-        isMinor: rule.isMinor ?? false,
+        // Beside a sure finding of the same rule, a partial one adds little.
+        isMinor: rule.isMinor || (isOpen && kinds.has(kind - 1)),
       };
     });
   });

@@ -4,11 +4,12 @@
  * @module
  */
 import { agentChart } from "../charts/mod.ts";
-import { aside, type Block, note, text } from "../document.ts";
+import { aside, type Block, note, type Text, text } from "../document.ts";
 import { amount, count, counted, percent, range, threePlaces } from "../numbers.ts";
 import { type Agent, type Benefit, type ControlEffect, isThin, MIN_OUTCOMES, mostRepeats } from "../rows.ts";
 import type { PassK } from "../rows.ts";
-import { figure, label, largest, MODEL, tableOf, verdict, words } from "./table.ts";
+import { sampleSize } from "./signals.ts";
+import { type Column, figure, label, largest, MODEL, tableOf, verdict, words } from "./table.ts";
 
 const MOST_CHART_ROWS = 20;
 
@@ -31,7 +32,8 @@ export function reliability(agents: Agent[], most: number): Block[] {
       label("Currency", (row) => (row.has_mixed_currencies ? "several" : row.currency)),
       figure("Successes per hour", amount, "accepted_per_hour", "accepted_per_hour_low", "accepted_per_hour_high"),
     ],
-    legend: "Each episode is a run. Intervals take tasks, not runs, as the sample.",
+    legend: "Each episode is a run. Intervals take tasks, not runs, as the sample. " +
+      "Figures for cost and time cover only the runs that record them.",
     size: (row) => row.n_runs,
     most,
     isThin,
@@ -75,21 +77,34 @@ export function controls(rows: ControlEffect[]): Block[] {
       label("Control", (row) => row.control),
       figure("Episodes", count, "n_episodes"),
       figure("Share", percent, "coverage"),
-      figure("n", count, "n"),
+      { heading: "n", isNumeric: true, cell: sampleSize },
       figure("Success rate", percent, "success_rate", "wilson_low", "wilson_high"),
       figure("Rightly withheld", count, "n_right_withholding"),
       figure("Needlessly withheld", count, "n_needless_withholding"),
       figure("Withheld, not knowable", count, "n_unknown_withholding"),
-      figure("Mean cost", amount, "mean_cost"),
-      figure("Cost over plain", amount, "cost_vs_plain"),
+      partialMean("Mean cost", "mean_cost", "n_cost"),
+      partialMean("Cost over plain", "cost_vs_plain", "n_cost_vs_plain"),
       label("Currency", (row) => row.currency),
-      figure("Calls over plain", amount, "calls_vs_plain"),
+      partialMean("Calls over plain", "calls_vs_plain", "n_calls_vs_plain"),
     ],
     legend: "The agent chose the control, so a gap between two rows is not an effect of choosing it.",
     size: (row) => row.n_episodes,
     most: Infinity,
     isThin: (row) => isThin({ n_effective: row.n_effective || row.n_answer_known }),
   });
+}
+
+/** A mean, with its own count where some episodes lack the figure. */
+function partialMean(
+  heading: string,
+  value: "mean_cost" | `${"cost" | "calls"}_vs_plain`,
+  size: "n_cost" | `n_${"cost" | "calls"}_vs_plain`,
+): Column<ControlEffect> {
+  const cell = (row: ControlEffect): Text | null =>
+    row[value] === null
+      ? null
+      : text`${amount(row[value])}${row[size] < row.n_episodes && [" ", aside(`n = ${count(row[size])}`)]}`;
+  return { heading, isNumeric: true, cell };
 }
 
 export function benefit(rows: Benefit[]): Block[] {

@@ -17,6 +17,8 @@ import { largest } from "./table.ts";
 export const REPORT_LIMITS = { families: 24, charts: 72, rows: 300, rowsPerFamily: 60 } as const;
 
 const OPEN_FINDINGS = 6;
+/** With more slices than this, several families show only their findings until they are unfolded. */
+const OPEN_SLICES = 100;
 
 export const familyAnchor = (family: string): string => `family-${stableId(family).slice(0, 10)}`;
 
@@ -34,13 +36,17 @@ export function familySections(results: Results, options: ReportOptions): { bloc
   const mostRows = options.full
     ? Infinity
     : Math.min(REPORT_LIMITS.rowsPerFamily, fairShare(sizes, REPORT_LIMITS.rows));
+  const isFolded = all.length > 1 && results.metrics_by_model.length > OPEN_SLICES;
   return {
-    blocks: families.flatMap(({ own, findings }) => [
-      ...introduction(own),
-      // With one family, the opening has just said all this.
-      ...(all.length > 1 ? findingBlocks(findings, OPEN_FINDINGS) : []),
-      ...details(own, options, mostRows, mostCharts),
-    ]),
+    blocks: families.flatMap(({ own, findings }) => {
+      const body = details(own, options, mostRows, mostCharts);
+      return [
+        ...introduction(own),
+        // With one family, the opening has just said all this.
+        ...(all.length > 1 ? findingBlocks(findings, OPEN_FINDINGS) : []),
+        ...(isFolded ? folded("Tables and charts", body) : body),
+      ];
+    }),
     shown: new Set(families.map(({ own }) => own.task_families[0]!.task_family)),
   };
 }
@@ -65,10 +71,10 @@ function introduction(own: Results): Block[] {
   ];
 }
 
+const titled = (title: string, blocks: Block[]): Block[] => (blocks.length ? [heading(3, title), ...blocks] : []);
+const folded = (summary: string, blocks: Block[]): Block[] => blocks.length ? [{ kind: "fold", summary, blocks }] : [];
+
 function details(own: Results, options: ReportOptions, mostRows: number, mostCharts: number): Block[] {
-  const titled = (title: string, blocks: Block[]): Block[] => (blocks.length ? [heading(3, title), ...blocks] : []);
-  const folded = (summary: string, blocks: Block[]): Block[] =>
-    blocks.length ? [{ kind: "fold", summary, blocks }] : [];
   const hasScores = own.metrics_by_model.some(({ n }) => n > 0);
   // Without repeats, endings or costs, this table only restates the success rates of the first.
   const addsNothing = hasScores &&

@@ -59,7 +59,8 @@ ${count(MIN_OUTCOMES)} independent outcomes.`,
       legend: tallies.length
         ? "A calibration verdict counts here only if it holds whatever the unknown outcomes are; a ranking verdict is about the resolved episodes."
         : "No signal was logged.",
-      size: (row) => (withSection.has(row.task_family) ? 2 ** 40 : 0) + row.n_episodes,
+      size: (row) => row.n_episodes,
+      isNotable: (row) => withSection.has(row.task_family),
       most: full ? Infinity : MOST_ROWS,
     }),
   ];

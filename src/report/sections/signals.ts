@@ -29,12 +29,14 @@ export function verdicts(slices: Slice[], most: number): Block[] {
     legend: '"Calibrated" is an ECE shown to be below 0.05, "miscalibrated" above. A ranking verdict needs ' +
       `${MIN_OUTCOMES} independent failures and as many successes. Repeats of a task are worth fewer outcomes.`,
     size: (row) => row.n,
+    isNotable: (row) => row.verdict === "miscalibrated" || row.ranking_verdict === "inverted",
     most,
     isThin,
   });
 }
 
-function sampleSize({ n, n_episodes, n_effective }: Slice): Text {
+/** n, with the episodes that it is part of and what repeats make it worth. */
+export function sampleSize({ n, n_episodes, n_effective }: Pick<Slice, "n" | "n_episodes" | "n_effective">): Text {
   const notes = [
     n < n_episodes && `of ${count(n_episodes)}`,
     n_effective < n && `worth ${count(Math.floor(n_effective))}`,
@@ -114,6 +116,7 @@ export function thresholds(results: Results, { target, confidence }: ReportOptio
       "confidence per row, although many thresholds were tried. An unknown outcome counts as an error. " +
       'Episodes without the signal are left out. "None exists" is about thresholds that keep 5% or more.',
     size: (row) => row.n,
+    isNotable: (row) => row.verdict !== "insufficient_evidence",
     most,
     isThin: (row) => thin.has(sliceKey(row)),
   });

@@ -22,6 +22,8 @@ export interface TableSpec<Row> {
   legend: string;
   /** When there are more than `most` rows, the largest are shown. */
   size(row: Row): number;
+  /** Such a row is shown before a larger one. */
+  isNotable?(row: Row): boolean;
   most: number;
   isThin?(row: Row): boolean;
 }
@@ -86,21 +88,27 @@ export function largest<Row>(rows: Row[], most: number, size: (row: Row) => numb
 
 export function tableOf<Row extends Pick<Subject, "is_synthetic">>(rows: Row[], spec: TableSpec<Row>): Block[] {
   if (!rows.length) return [];
-  const shown = largest(rows, spec.most, spec.size);
+  const shown = largest(rows, spec.most, (row) => (spec.isNotable?.(row) ? 2 ** 40 : 0) + spec.size(row));
   const isThin = (row: Row): boolean => spec.isThin?.(row) ?? false;
   const columns = spec.columns.filter(({ cell }) => shown.some((row) => cell(row) !== null));
+  const isAllSynthetic = shown.length > 1 && shown.every((row) => row.is_synthetic);
+  if (isAllSynthetic) columns[0] = { ...columns[0]!, heading: `${columns[0]!.heading} (all synthetic)` };
   const cells = (row: Row): Text[] => {
     const [first, ...rest] = columns.map(({ cell }) => cell(row) ?? [UNDEFINED]);
     // The marks go in the first cell, which a narrow screen shows without scrolling.
-    return [text`${first!}${isThin(row) && [" ", THIN]}${!!row.is_synthetic && [" ", SYNTHETIC]}`, ...rest];
+    return [
+      text`${first!}${isThin(row) && [" ", THIN]}${!!row.is_synthetic && !isAllSynthetic && [" ", SYNTHETIC]}`,
+      ...rest,
+    ];
   };
   const csv = link(`${spec.source}.csv`, csvPath(spec.source));
   return [
     { kind: "table", columns, rows: shown.map((row) => ({ cells: cells(row), isThin: isThin(row) })) },
     note(
       shown.length < rows.length
-        ? text`Only the ${count(shown.length)} largest of ${count(rows.length)} rows are shown; all are in ${csv}.
-          ${spec.legend}`
+        ? text`Only ${count(shown.length)} of ${count(rows.length)} rows are shown: ${
+          !!spec.isNotable && "those that matter most, then "
+        }the largest. All are in ${csv}. ${spec.legend}`
         : text`${spec.legend} From ${csv}.`,
     ),
   ];
