@@ -1,0 +1,27 @@
+#!/usr/bin/env node
+// The command that npm installs: it runs the command line on the Deno that came with the package.
+const { spawn } = require("node:child_process");
+const { join } = require("node:path");
+const process = require("node:process");
+
+function fail(error) {
+  console.error(`error: Deno could not be started: ${error.message.split("\n")[0]}`);
+  console.error("  Install metacog again, without leaving out optional dependencies.");
+  process.exit(2);
+}
+
+try {
+  // This entry point is internal, which is why package.json pins Deno's version.
+  const deno = require("deno/install_api.cjs").runInstall();
+  const flags = ["--quiet", "--frozen", "--config", join(__dirname, "../deno.json"), "-P=metacog"];
+  const child = spawn(deno, ["run", ...flags, join(__dirname, "cli.ts"), ...process.argv.slice(2)], {
+    stdio: "inherit",
+  });
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+  child.on("error", fail).on("exit", (code, signal) => {
+    if (!signal) process.exit(code);
+    process.removeAllListeners(signal).kill(process.pid, signal);
+  });
+} catch (error) {
+  fail(error);
+}
