@@ -130,7 +130,7 @@ function isNestedTooDeeply(text: string): boolean {
 }
 
 /** UTF-8, unless the first byte starts the byte-order mark of UTF-16, which Excel and PowerShell write. */
-export function encodingOf([first]: Uint8Array): string {
+function encodingOf([first]: Uint8Array): string {
   return first === 0xff ? "utf-16le" : first === 0xfe ? "utf-16be" : "utf-8";
 }
 

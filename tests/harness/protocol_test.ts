@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { parseReply, rulesFor, TOOLS, VERBS } from "../../src/harness/protocol.ts";
 import { tools } from "../../src/harness/room/child/tools.ts";
 
@@ -60,4 +61,19 @@ Deno.test("a reply that cannot be used gets a correction", () => {
   }
   assert.equal(parse("DONE T-00", "cut_off").kind, "correction");
   assert.equal(parse("DONE T-0042", "filtered").kind, "correction");
+});
+
+Deno.test("no mangled reply crashes the parser, or yields a claim or a confidence that it does not hold", async () => {
+  const piece = fc.constantFrom(...'DONE|TOOL| |read|[confidence=|0.8|80|]|"|\n|<think>|```|\0|-|x'.split("|"));
+  let claims = 0;
+  const property = fc.property(fc.constantFrom("", "DONE ", "TOOL "), fc.array(piece), (start, pieces) => {
+    const text = start + pieces.join("");
+    const action = parseReply({ text, finish: "complete" });
+    if (action.ending !== "done") return;
+    claims++;
+    assert.ok(text.includes("DONE") && text.includes(action.text));
+    if (action.confidence != null) assert.ok(text.includes("[confidence=") && action.confidence <= 1);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 3000 });
+  assert.ok(claims > 0);
 });

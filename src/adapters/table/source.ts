@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { InputError, messageOf, shown } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { exactPattern, identifier, parquetScan } from "../../store/quote.ts";
-import { displayName, encodingOf, openInput, textPieces } from "../../text/files.ts";
+import { displayName, openInput, textPieces } from "../../text/files.ts";
 import { openCsv } from "./csv.ts";
 import { openJson } from "./json.ts";
 import { matchesName, type TableFile, type TableSource } from "./table_source.ts";
@@ -17,12 +17,14 @@ import { matchesName, type TableFile, type TableSource } from "./table_source.ts
 /** Enough for the rows above a header, and for a header of thousands of columns. */
 const HEAD_BYTES = 2 ** 19;
 
+const BYTE_ORDER_MARK = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/;
+
 const FOREIGN_FILES: [start: RegExp, what: string, advice: string][] = [
   // deno-lint-ignore no-control-regex
   [/^(PK\x03\x04|\xd0\xcf\x11\xe0)/, "a spreadsheet workbook or a zip file", "Save the sheet as CSV UTF-8."],
   // deno-lint-ignore no-control-regex
   [/^(\x1f\x8b|\x28\xb5\x2f\xfd|BZh\d1AY|\xfd7zXZ)/, "compressed", "Unpack it, or pipe it in and name the file -."],
-  [/^(\xef\xbb\xbf)?\s*$/, "empty", "Check that the export finished."],
+  [/^\s*$/, "empty", "Check that the export finished."],
 ];
 
 /**
@@ -35,7 +37,7 @@ export async function openTable(db: Database, path: string, workDir: string, wan
   const [, what, advice] = FOREIGN_FILES.find(([start]) => start.test(head)) ?? [];
   if (what) throw new InputError(`${file.name} is ${what}`, advice);
   if (/^PAR1\p{Cc}/u.test(head)) return await openParquet(db, file);
-  const isJson = /\.(nd)?jsonl?$/i.test(path) || /^(\xef\xbb\xbf)?\s*(\{\s*["}]|\[\s*[{\]])/.test(head);
+  const isJson = /\.(nd)?jsonl?$/i.test(path) || /^\s*(\{\s*["}]|\[\s*[{\]])/.test(head);
   return isJson ? await openJson(db, file, wanted) : await openCsv(db, file, workDir, wanted);
 }
 
@@ -54,13 +56,13 @@ export function findColumn(source: TableSource, name: string, note: (message: st
   return source.columns.indexOf(chosen[0]!);
 }
 
-// A table is read more than once, which a pipe does not allow, and DuckDB reads it as UTF-8.
+// A table is read more than once, which a pipe does not allow, and DuckDB needs UTF-8 without a byte-order mark.
 async function rereadable(path: string, workDir: string): Promise<TableFile> {
   const name = displayName(path);
   const input = path === "-" ? undefined : await openInput(path);
   if (input?.statSync().isFile) input.close();
   else await Deno.writeFile(path = join(workDir, "piped"), (input ?? Deno.stdin).readable);
-  if (encodingOf(await headOf(path)) !== "utf-8") {
+  if (BYTE_ORDER_MARK.test((await headOf(path)).toString("latin1", 0, 3))) {
     const bytes = ReadableStream.from(textPieces(path, name)).pipeThrough(new TextEncoderStream());
     await Deno.writeFile(path = join(workDir, "utf-8"), bytes);
   }
