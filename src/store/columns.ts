@@ -72,7 +72,7 @@ export type Expressions<Columns> = Partial<Record<keyof Columns, string>>;
 export function episodeRow(given: Expressions<typeof EPISODE_FILE_COLUMNS>): string {
   return selectList(EPISODE_FILE_COLUMNS, {
     ...given,
-    knowledge_boundary: `coalesce(${given.knowledge_boundary ?? null}, 'unknown')`,
+    knowledge_boundary: `coalesce((${given.knowledge_boundary ?? null})::varchar, 'unknown')`,
     is_synthetic: `coalesce(${given.is_synthetic ?? null}, false)`,
     n_signals: given.signals ? `coalesce(len(${given.signals}), 0)` : "0",
   });
@@ -89,7 +89,9 @@ export function outcomeRow(given: Expressions<typeof OUTCOME_FILE_COLUMNS>): str
 function selectList(columns: Record<string, string>, given: Record<string, string | undefined>): string {
   return Object.entries(columns).map(([name, type]) => {
     const value = given[name];
-    const normal = value && type.endsWith("[]") ? `if(len(${value}) > 0, ${value}, null)` : value;
-    return `(${normal ?? null})::${type} as "${name}"`;
+    // Text is not cast, so that it may be an enum: see `constantText`.
+    if (!value) return `null::${type.replaceAll("varchar", "enum('')")} as "${name}"`;
+    if (type === "varchar") return `${value} as "${name}"`;
+    return `(${type.endsWith("[]") ? `if(len(${value}) > 0, ${value}, null)` : value})::${type} as "${name}"`;
   }).join(", ");
 }

@@ -11,6 +11,11 @@ export function literal(value: string | number | boolean | null | undefined): st
   return typeof value === "number" ? `'${value}'::double` : String(value ?? null);
 }
 
+/** A text that fills a whole column. As an enum it becomes the same Parquet type, without being hashed on every row. */
+export function constantText(text: string): string {
+  return `${literal(text)}::enum(${literal(text)})`;
+}
+
 /** A column or view name. */
 export function identifier(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;

@@ -15,6 +15,8 @@ import { matchesName, modelIn, type TableFile, type TableSource } from "./table_
 
 export const CSV_LIMITS = { rowBytes: 2_000_000, linesAboveHeader: 30, oddLines: 10_000 } as const;
 
+// With larger pieces, the threads wait for each other to keep the rows in order.
+const BUFFER_BYTES = 2 * CSV_LIMITS.rowBytes;
 const SEPARATORS = [",", ";", "\t", "|"];
 const LENIENT = { bom: true, relax_quotes: true, relax_column_count: true, ltrim: true } as const;
 
@@ -37,6 +39,7 @@ export async function openCsv(db: Database, file: TableFile, workDir: string, wa
     scan: `from read_csv(${literal(exactPattern(path))}, columns = {${cells.map((cell) => `${cell}: 'varchar'`)}},
         auto_detect = false, header = true, delim = ${literal(separator)}, quote = '"', escape = '"', new_line = '\\n',
         compression = 'none', hive_partitioning = false, max_line_size = ${CSV_LIMITS.rowBytes},
+        buffer_size = ${BUFFER_BYTES},
         store_rejects = true, rejects_limit = ${CSV_LIMITS.oddLines})
       where if(c0 >= '!', true, trim(concat(${cells}), ' ' || chr(9)) <> '')`,
     isHeader: names.length > 1 ? repeatsHeader(names) : undefined,

@@ -9,7 +9,7 @@ import type { Settings } from "../../events/settings.ts";
 import type { Stager } from "../../store/append.ts";
 import { episodeRow } from "../../store/columns.ts";
 import type { Database } from "../../store/database.ts";
-import { literal } from "../../store/quote.ts";
+import { constantText, literal } from "../../store/quote.ts";
 import { type ParquetFile, writeParquet } from "../../store/staged.ts";
 import { hashFile } from "../../store/verify.ts";
 import * as expressions from "./mapping.ts";
@@ -91,9 +91,10 @@ async function numberedInput(
 
 function constants(settings: Settings): Record<string, string> {
   return Object.fromEntries(
-    Object.entries(settings).map((
-      [field, value],
-    ) => [field, literal(value) + (field === "observed_at" ? "::timestamptz" : "")]),
+    Object.entries(settings).map(([field, value]) => {
+      if (field === "observed_at") return [field, `${literal(value)}::timestamptz`];
+      return [field, typeof value === "string" ? constantText(value) : literal(value)];
+    }),
   );
 }
 

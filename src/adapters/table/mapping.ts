@@ -8,7 +8,7 @@ import { InputError, shown } from "../../errors.ts";
 import { EVENT_LIMITS } from "../../events/limits.ts";
 import { episodeFields, type Outcome } from "../../events/schema.ts";
 import type { Settings } from "../../events/settings.ts";
-import { literal } from "../../store/quote.ts";
+import { constantText, literal } from "../../store/quote.ts";
 import { GROUPED_SCALE, type Spellings } from "./cells.ts";
 import type { Selection } from "./selection.ts";
 import { MODEL_SLOT } from "./table_source.ts";
@@ -69,7 +69,7 @@ export function outcomeExpressions(
 ): { outcome?: string; outcome_source?: string } {
   if (column === undefined) return {};
   const outcome = selection.add(column, (cells) => cells.outcome());
-  return { outcome, outcome_source: `if(${outcome} is null, null, ${literal(outcomeSource)})` };
+  return { outcome, outcome_source: `if(${outcome} is null, null, ${constantText(outcomeSource)})` };
 }
 
 /** SQL for the prediction, which is the first probability column, and for the signals, which are the others. */
@@ -94,7 +94,7 @@ export function scoreExpressions(selection: Selection, scores: ScoreColumn[]): R
     );
     if (score === prediction) {
       expressions[kind === "confidence" ? "predicted_success" : "predicted_error"] = value;
-      expressions.prediction_source = `if(${value} is null, null, ${source})`;
+      expressions.prediction_source = `if(${value} is null, null, ${constantText(sources[index]!)})`;
     } else {
       signals.push(
         `{source: ${source}, name: ${source}, value: ${kind === "predicted_error" ? `snapped(1 - ${value})` : value},
