@@ -22,10 +22,11 @@ export const OUTCOMES = ["success", "failure", "mixed", "unknown"] as const;
 export const OUTCOME_SOURCES = ["deterministic_checker", "gold_label", "state_transition", "human_decision"] as const;
 export const OUTCOME_PATHS = ["actual", "plain", "shadow"] as const;
 
+// Half of a surrogate pair is no character, and cannot be stored.
 // deno-lint-ignore no-control-regex
-const ONE_LINE = /^[^\u0000-\u001f\u007f-\u009f]*$/;
+const ONE_LINE = /^[^\u0000-\u001f\u007f-\u009f\ud800-\udfff]*$/u;
 const text = (length: number): z.ZodString =>
-  z.string().min(1).max(length).regex(ONE_LINE, "must be one line without control characters");
+  z.string().min(1).max(length).regex(ONE_LINE, "must be one line without control or broken characters");
 
 const id = text(EVENT_LIMITS.idLength);
 const label = text(EVENT_LIMITS.labelLength);

@@ -1,21 +1,37 @@
 import { join } from "node:path";
+import { InputError, messageOf, shown } from "../errors.ts";
 import type { Event } from "../events/schema.ts";
 import { EPISODE_COLUMNS, episodeRow, OUTCOME_FILE_COLUMNS, outcomeRow, RESULT_COLUMNS } from "./columns.ts";
 import type { Database } from "./database.ts";
 import { exactPattern, identifier, literal } from "./quote.ts";
-import { type Staged, writeParquet } from "./staged.ts";
+import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
 
 const FLUSH_CHARACTERS = 2 ** 20;
 
+const RESULT = Object.keys(RESULT_COLUMNS);
 const SPOOLED_COLUMNS = {
-  episode: { ...EPISODE_COLUMNS, observed_at: "timestamptz", position: "bigint" },
+  episode: {
+    ...EPISODE_COLUMNS,
+    observed_at: "timestamptz",
+    position: "bigint",
+    result: `struct(${Object.entries(OUTCOME_FILE_COLUMNS).map(([name, type]) => `${identifier(name)} ${type}`)})`,
+  },
   outcome: OUTCOME_FILE_COLUMNS,
 };
 
-/** Holds checked events on disk, so that memory does not grow with their number. */
+const columnsOf = (columns: object, prefix: string = ""): Record<string, string> =>
+  Object.fromEntries(Object.keys(columns).map((name) => [name, prefix + identifier(name)]));
+
+/**
+ * Holds checked events on disk, so that memory does not grow with their number. An outcome that closely follows its
+ * episode joins its line here, because joining them all afterwards would hold them all in memory.
+ */
 export class EventSpool {
   #lines: Record<Event["type"], string[]> = { episode: [], outcome: [] };
+  /** For each episode in memory that has no outcome yet, its place in the lines. */
+  #waiting = new Map<string, number>();
   #characters = 0;
+  #writing?: Promise<unknown>;
 
   constructor(private readonly db: Database, private readonly dir: string) {
     Deno.mkdirSync(dir);
@@ -23,54 +39,101 @@ export class EventSpool {
 
   /** Takes an event with its JSON text. Returns true when it is time to `flush`. */
   add(event: Event, text: string, position: number): boolean {
-    this.#lines[event.type].push(`{"position":${position},${text.slice(text.indexOf("{") + 1)}\n`);
-    return (this.#characters += text.length) > FLUSH_CHARACTERS;
+    const { episode: episodes, outcome: outcomes } = this.#lines;
+    const fields = `"position":${position},${text.slice(text.indexOf("{") + 1)}`;
+    this.#characters += text.length;
+    if (event.type === "episode") {
+      this.#waiting.set(event.episode_id, episodes.push(fields) - 1);
+      // Its outcome is likely to be next.
+      return this.#characters > 2 * FLUSH_CHARACTERS;
+    }
+    const place = (event.outcome_path ?? "actual") === "actual" ? this.#waiting.get(event.episode_id) : undefined;
+    if (place === undefined) outcomes.push(fields);
+    else {
+      episodes[place] = `"result":{${fields},${episodes[place]}`;
+      this.#waiting.delete(event.episode_id);
+    }
+    return this.#characters > FLUSH_CHARACTERS;
   }
 
+  /** Starts to write the events in memory, and waits only for the write before. */
   async flush(): Promise<void> {
-    const lines = this.#lines;
+    const lines = Object.entries(this.#lines);
     this.#lines = { episode: [], outcome: [] };
+    this.#waiting.clear();
     this.#characters = 0;
-    await Promise.all(
-      Object.entries(lines).map(([type, texts]) =>
-        Deno.writeTextFile(this.#path(type), texts.join(""), { append: true })
+    await this.#writing;
+    this.#writing = Promise.all(
+      lines.map(([type, texts]) =>
+        Deno.writeTextFile(this.#path(type), texts.length ? `{${texts.join("\n{")}\n` : "", { append: true })
       ),
     );
+    // A failure is met at the next wait.
+    this.#writing.catch(() => {});
   }
 
-  /** Converts the events to Parquet. An episode's only outcome joins its row. */
+  /** Converts the events to Parquet. */
   async finish(describePosition: (position: number) => string, conflictAdvice: string): Promise<Staged> {
     await this.flush();
-    const { db } = this;
-    const named = (columns: object): Record<string, string> =>
-      Object.fromEntries(Object.keys(columns).map((name) => [name, identifier(name)]));
-    await db.run(`
-      create temp table spooled_outcomes as select ${outcomeRow(named(OUTCOME_FILE_COLUMNS))} from ${
-      this.#scan("outcome")
-    };
-      create temp view sole_outcomes as
-      select episode_id, ${Object.keys(RESULT_COLUMNS).join(", ")} from spooled_outcomes
-      anti join (select episode_id from spooled_outcomes where outcome_path = 'actual' group by all having count(*) > 1)
-        using (episode_id)
-      where outcome_path = 'actual'`);
-    const episodes = await writeParquet(
-      db,
-      join(this.dir, "episodes.parquet"),
-      `select ${episodeRow(named({ ...EPISODE_COLUMNS, ...RESULT_COLUMNS }))}
-       from ${this.#scan("episode")} left join sole_outcomes using (episode_id)`,
-    );
-    const outcomes = await writeParquet(
-      db,
-      join(this.dir, "outcomes.parquet"),
-      `from spooled_outcomes anti join
-       (select episode_id, 'actual' as outcome_path from ${episodes.scan} where outcome is not null)
-       using (episode_id, outcome_path)`,
+    await this.#writing;
+    const convert = (type: Event["type"], row: string): Promise<ParquetFile> =>
+      this.#write(type, `select ${row} from ${this.#scan(type)}`).catch(async (error) => {
+        if (!messageOf(error).includes("duplicate key")) throw error;
+        const { position, key } = await this.#repeatedKey(type);
+        throw new InputError(`${describePosition(position)}: the field ${shown(key)} is given twice`, "Keep one.");
+      });
+    const files = await this.#withSoleOutcomesOnly(
+      await convert("episode", episodeRow({ ...columnsOf(EPISODE_COLUMNS), ...columnsOf(RESULT_COLUMNS, "result.") })),
+      await convert("outcome", outcomeRow(columnsOf(OUTCOME_FILE_COLUMNS))),
     );
     const locate = async (episodeId: string): Promise<string[]> => {
       const sql = `select list(position order by position) from ${this.#scan("episode")} where episode_id = $1`;
-      return (await db.value<number[]>(sql, [episodeId])).map(describePosition);
+      return (await this.db.value<number[]>(sql, [episodeId])).map(describePosition);
     };
-    return { episodes, outcomes, locate, conflictAdvice };
+    return { ...files, locate, conflictAdvice };
+  }
+
+  /** An outcome in a row has no position, and makes copies of an episode differ. So it stays only if both are unique. */
+  async #withSoleOutcomesOnly(
+    episodes: ParquetFile,
+    outcomes: ParquetFile,
+  ): Promise<{ episodes: ParquetFile; outcomes: ParquetFile }> {
+    const shared = await this.db.value(`
+      create temp table shared_ids as
+      select hash(episode_id) as id_hash from (
+        select episode_id, outcome is not null as is_joined from ${episodes.scan}
+        union all
+        select episode_id, false from ${outcomes.scan} where outcome_path = 'actual'
+      )
+      group by id_hash having count(*) > 1 and bool_or(is_joined)`);
+    if (shared === 0) return { episodes, outcomes };
+    const marked = (scan: string): string =>
+      `(select *, hash(episode_id) in (from shared_ids) as is_shared from ${scan})`;
+    return {
+      episodes: await this.#write(
+        "bare-episodes",
+        `select * exclude (is_shared) replace (${RESULT.map((name) => `if(is_shared, null, ${name}) as ${name}`)})
+         from ${marked(episodes.scan)}`,
+      ),
+      outcomes: await this.#write(
+        "all-outcomes",
+        `from ${outcomes.scan} union all select ${outcomeRow(columnsOf(OUTCOME_FILE_COLUMNS, "result."))}
+         from ${marked(this.#scan("episode"))} where result is not null and is_shared`,
+      ),
+    };
+  }
+
+  // JSON.parse takes the last of two equal keys without a word; DuckDB refuses them without saying where.
+  async #repeatedKey(type: Event["type"]): Promise<{ position: number; key: string }> {
+    const [first] = await this.db.rows<{ position: number; key: string }>(`
+      select (line ->> if(fullkey like '$.result.%', '$.result.position', '$.position'))::bigint as position, key
+      from read_ndjson_objects(${literal(exactPattern(this.#path(type)))}) as lines(line), json_tree(line)
+      group by position, fullkey, key having count(*) > 1 order by position limit 1`);
+    return first!;
+  }
+
+  #write(name: string, query: string): Promise<ParquetFile> {
+    return writeParquet(this.db, join(this.dir, `${name}.parquet`), query);
   }
 
   #path(type: string): string {

@@ -12,7 +12,7 @@ const signal = (fields) => ({ source: "s", name: "n", value: 0.5, kind: "probabi
 const FORECAST = episode("e1", { predicted_success: 0.8, prediction_source: "verbal", signals: [signal()] });
 
 Deno.test("an event that breaks a rule is refused by the name of its field", () => {
-  validateEvent(FORECAST, "log:7");
+  validateEvent({ ...FORECAST, run_id: "😀" }, "log:7");
   const refusals = [
     [{ ...FORECAST, predicted_success: 87 }, /predicted_success must be .*found 87/],
     [{ ...FORECAST, predicted_error: 0.2 }, /both given/],
@@ -20,6 +20,7 @@ Deno.test("an event that breaks a rule is refused by the name of its field", () 
     [{ ...FORECAST, control: "guess" }, /control/],
     [{ ...FORECAST, task_family: "two\nlines" }, /task_family/],
     [{ ...FORECAST, observed_at: "2026-03-01 12:00" }, /observed_at must be a time with its zone/],
+    [{ ...FORECAST, run_id: "😀".slice(1) }, /run_id/],
     [{ ...FORECAST, calls: 1.5 }, /calls/],
     [{ ...FORECAST, signals: [signal({ value: 1.1 })] }, /signals\[0\]\.value/],
     [{ ...FORECAST, signals: [signal(), signal()] }, /signals\[1\]\.source .* second forecast/],
@@ -81,4 +82,7 @@ Deno.test("ingest reads a log as Windows saves it, and keeps to its limits", asy
   await assert.rejects(ingest(`\n${"x".repeat(300_000)}`), /log:2: the line is over the limit/);
   await assert.rejects(ingest("[".repeat(100_000)), /log:1: JSON is nested beyond/);
   await assert.rejects(ingest(`${text}\n{"type":"epi`), /log:4: the JSON is cut off/);
+  const twice = JSON.stringify(outcome("e1", "success")).replace("{", '{"outcome":"failure",');
+  await assert.rejects(ingest(`${text}\n${twice}`), /log:4: the field "outcome" is given twice/);
+  await assert.rejects(ingest(text.replace('"value"', '"value":9,"value"')), /log:3: the field "value" is given twice/);
 });

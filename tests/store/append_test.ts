@@ -80,3 +80,25 @@ Deno.test("a store's path is a plain name, whatever it holds", async () => {
     ]);
   }
 });
+
+Deno.test("within one file the last outcome wins, and a repeated episode counts once", async () => {
+  using tmp = scratch();
+  const log = lines(
+    ...[outcome("early", "failure"), episode("early"), outcome("early", "success")],
+    ...[episode("corrected"), outcome("corrected", "success"), outcome("corrected", "failure")],
+    ...[episode("repeated"), outcome("repeated", "success"), episode("repeated")],
+    ...[episode("replayed"), outcome("replayed", "success"), episode("replayed"), outcome("replayed", "failure")],
+    ...[
+      episode("shadowed"),
+      outcome("shadowed", "failure", { outcome_path: "shadow" }),
+      outcome("shadowed", "success"),
+    ],
+  );
+  await ingestFiles(tmp.store, [tmp.write("log.jsonl", log)]);
+  const rows = await query(tmp.store, "select episode_id, y from episodes");
+  assert.deepEqual(
+    rows.map(Object.values).sort(),
+    [["corrected", 0], ["early", 1], ["repeated", 1], ["replayed", 0], ["shadowed", 1]],
+  );
+  assert.equal((await ingestFiles(tmp.store, [tmp.path("log.jsonl")])).batch, undefined);
+});
