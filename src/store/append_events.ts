@@ -9,9 +9,13 @@ import { EVENT_LIMITS } from "../events/limits.ts";
 import type { Event } from "../events/schema.ts";
 import type { Settings } from "../events/settings.ts";
 import { validateEvent } from "../events/validate.ts";
-import { displayName, parseJson, readLineGroups } from "../text/files.ts";
+import { displayName, type Line, readLineGroups } from "../text/files.ts";
 import { append, type AppendOptions, type AppendSummary } from "./append.ts";
 import { EventSpool } from "./event_spool.ts";
+import { checkLineGroups } from "./line_checker.ts";
+import { type LineGroup, SpoolLines } from "./spool_lines.ts";
+
+const RUN_EVENTS = 2000;
 
 /** Appends events as one batch. `settings` are laid over every episode. */
 export function appendEvents(
@@ -21,15 +25,19 @@ export function appendEvents(
 ): Promise<AppendSummary> {
   return append(store, options, async (db, workDir) => {
     const spool = new EventSpool(db, join(workDir, "events"));
-    let position = 0;
+    let [run, runLength, position] = [new SpoolLines(), 0, 0];
     for await (const given of events) {
+      // A run is cut before an episode, so that the last one keeps its outcome.
+      if (++runLength > (given.type === "episode" ? RUN_EVENTS : 2 * RUN_EVENTS)) {
+        options.onProgress?.(`Read ${position} events`);
+        spool.add(run.text());
+        [run, runLength] = [new SpoolLines(), 0];
+      }
       const event = given.type === "episode" ? { ...given, ...options.settings } : given;
       const text = JSON.stringify(validateEvent(event, `${options.source}, episode ${shown(given.episode_id)}`));
-      if (spool.add(event, text, ++position)) {
-        options.onProgress?.(`Read ${position} events`);
-        await spool.flush();
-      }
+      run.add(event, text, ++position);
     }
+    spool.add(run.text());
     return await spool.finish(
       () => options.source,
       "Episodes never change. Check that --set and the other options are those of the first import, " +
@@ -48,24 +56,33 @@ export function ingestFiles(
     const spool = new EventSpool(db, join(workDir, "events"));
     // A position is a line number counted through all the files.
     const starts: number[] = [];
-    let position = 0;
-    for (const path of paths) {
-      const [name, start] = [displayName(path), position];
-      starts.push(start);
-      for await (const lines of readLineGroups(path, EVENT_LIMITS.lineBytes)) {
-        for (const { text, number } of lines) {
-          const where = `${name}:${number}`;
-          position = start + number;
-          if (spool.add(validateEvent(parseJson(text, where), where), text, position)) {
-            options.onProgress?.(`Read ${number} lines of ${name}`);
-            await spool.flush();
-          }
+    async function* groups(): AsyncGenerator<LineGroup> {
+      let position = 0;
+      for (const path of paths) {
+        const [name, start] = [displayName(path), position];
+        starts.push(start);
+        for await (const lines of withOutcomes(readLineGroups(path, EVENT_LIMITS.lineBytes))) {
+          position = start + lines.at(-1)!.number;
+          options.onProgress?.(`Read ${position - start} lines of ${name}`);
+          yield { name, start, lines };
         }
       }
     }
+    for await (const text of checkLineGroups(groups())) spool.add(text);
     return await spool.finish((at) => {
       const index = starts.findLastIndex((start) => start < at);
       return `${displayName(paths[index]!)}:${at - starts[index]!}`;
     }, "Episodes never change. Give each decision an id of its own; send a correction as an outcome event.");
   });
+}
+
+/** Moves an episode that ends a group to the next, where its outcome is likely to be. No group is empty. */
+async function* withOutcomes(groups: AsyncIterable<Line[]>): AsyncGenerator<Line[]> {
+  let held: Line[] = [];
+  for await (const group of groups) {
+    const lines = held.concat(group);
+    held = lines.at(-1)?.text.includes('"episode"') ? lines.splice(-1) : [];
+    if (lines.length) yield lines;
+  }
+  if (held.length) yield held;
 }

@@ -4,9 +4,8 @@ import type { Event } from "../events/schema.ts";
 import { EPISODE_COLUMNS, episodeRow, OUTCOME_FILE_COLUMNS, outcomeRow, RESULT_COLUMNS } from "./columns.ts";
 import type { Database } from "./database.ts";
 import { exactPattern, identifier, literal } from "./quote.ts";
+import type { SpoolText } from "./spool_lines.ts";
 import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
-
-const FLUSH_CHARACTERS = 2 ** 20;
 
 const RESULT = Object.keys(RESULT_COLUMNS);
 const SPOOLED_COLUMNS = {
@@ -22,60 +21,19 @@ const SPOOLED_COLUMNS = {
 const columnsOf = (columns: object, prefix: string = ""): Record<string, string> =>
   Object.fromEntries(Object.keys(columns).map((name) => [name, prefix + identifier(name)]));
 
-/**
- * Holds checked events on disk, so that memory does not grow with their number. An outcome that closely follows its
- * episode joins its line here, because joining them all afterwards would hold them all in memory.
- */
+/** Holds checked events on disk, so that memory does not grow with their number. */
 export class EventSpool {
-  #lines: Record<Event["type"], string[]> = { episode: [], outcome: [] };
-  /** For each episode in memory that has no outcome yet, its place in the lines. */
-  #waiting = new Map<string, number>();
-  #characters = 0;
-  #writing?: Promise<unknown>;
-
   constructor(private readonly db: Database, private readonly dir: string) {
     Deno.mkdirSync(dir);
+    this.add({ episode: "", outcome: "" });
   }
 
-  /** Takes an event with its JSON text. Returns true when it is time to `flush`. */
-  add(event: Event, text: string, position: number): boolean {
-    const { episode: episodes, outcome: outcomes } = this.#lines;
-    const fields = `"position":${position},${text.slice(text.indexOf("{") + 1)}`;
-    this.#characters += text.length;
-    if (event.type === "episode") {
-      this.#waiting.set(event.episode_id, episodes.push(fields) - 1);
-      // Its outcome is likely to be next.
-      return this.#characters > 2 * FLUSH_CHARACTERS;
-    }
-    const place = (event.outcome_path ?? "actual") === "actual" ? this.#waiting.get(event.episode_id) : undefined;
-    if (place === undefined) outcomes.push(fields);
-    else {
-      episodes[place] = `"result":{${fields},${episodes[place]}`;
-      this.#waiting.delete(event.episode_id);
-    }
-    return this.#characters > FLUSH_CHARACTERS;
-  }
-
-  /** Starts to write the events in memory, and waits only for the write before. */
-  async flush(): Promise<void> {
-    const lines = Object.entries(this.#lines);
-    this.#lines = { episode: [], outcome: [] };
-    this.#waiting.clear();
-    this.#characters = 0;
-    await this.#writing;
-    this.#writing = Promise.all(
-      lines.map(([type, texts]) =>
-        Deno.writeTextFile(this.#path(type), texts.length ? `{${texts.join("\n{")}\n` : "", { append: true })
-      ),
-    );
-    // A failure is met at the next wait.
-    this.#writing.catch(() => {});
+  add(texts: SpoolText): void {
+    for (const [type, text] of Object.entries(texts)) Deno.writeTextFileSync(this.#path(type), text, { append: true });
   }
 
   /** Converts the events to Parquet. */
   async finish(describePosition: (position: number) => string, conflictAdvice: string): Promise<Staged> {
-    await this.flush();
-    await this.#writing;
     const convert = (type: Event["type"], row: string): Promise<ParquetFile> =>
       this.#write(type, `select ${row} from ${this.#scan(type)}`).catch(async (error) => {
         if (!messageOf(error).includes("duplicate key")) throw error;

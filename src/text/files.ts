@@ -13,6 +13,8 @@ export const FILE_LIMITS = {
   nesting: 200,
 } as const;
 
+const PIECE_BYTES = 2 ** 19;
+
 /** One line that is not blank. The first line of a file is number 1. */
 export interface Line {
   text: string;
@@ -136,9 +138,12 @@ function encodingOf([first]: Uint8Array): string {
 
 /** The text of a file (`-` is stdin), piece by piece, without its byte-order mark. */
 export async function* textPieces(path: string, name: string = displayName(path)): AsyncGenerator<string> {
+  using file = path === "-" ? undefined : await openInput(path);
+  const buffer = new Uint8Array(PIECE_BYTES);
   let decoder: TextDecoder | undefined;
   try {
-    for await (const bytes of path === "-" ? Deno.stdin.readable : (await openInput(path)).readable) {
+    for (let size; (size = await (file ?? Deno.stdin).read(buffer)) !== null;) {
+      const bytes = buffer.subarray(0, size);
       yield (decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true })).decode(bytes, { stream: true });
     }
     decoder?.decode();

@@ -102,3 +102,19 @@ Deno.test("within one file the last outcome wins, and a repeated episode counts 
   );
   assert.equal((await ingestFiles(tmp.store, [tmp.path("log.jsonl")])).batch, undefined);
 });
+
+Deno.test("a log long enough for two threads is stored whole, or refused at its first bad line", async () => {
+  using tmp = scratch();
+  const padded = Array.from({ length: 150 }, (_, index) => answered(`e${index}`)).flat()
+    .map((event) => JSON.stringify(event).padEnd(60_000));
+  const ingest = (texts) => ingestFiles(tmp.store, [tmp.write("log.jsonl", texts.join("\n"))]);
+  for (const line of [160, 200, 240]) {
+    await assert.rejects(
+      ingest(padded.map((text, at) => (at + 1 < line ? text : `!${text}`))),
+      RegExp(`:${line}: not`),
+    );
+  }
+  await ingest(padded);
+  assert.deepEqual(await query(tmp.store, "select count(y) as n from episodes"), [{ n: 150 }]);
+  assert.deepEqual(await query(tmp.store, "from stored_outcomes"), []);
+});
