@@ -96,7 +96,7 @@ export class CellReaders {
       allows: (value) => `length(${value}) <= ${maxLength} and not regexp_matches(${value}, '\\p{Cc}')`,
       isMissing: (cell) => (isRequired ? "false" : `(${cell} is null or ${trimmed(cell)} = '')`),
       expectation: `${isRequired ? "filled in, with " : ""}one line of at most ${maxLength} characters`,
-      advice: "Correct the cell, or name another column: the store holds ids and labels, never prose.",
+      advice: "Fill in or shorten the cell, or name a column that holds a short id or label in every row.",
     };
   }
 
