@@ -6,7 +6,7 @@
 import { join } from "node:path";
 import { commitBatch } from "../../src/store/commit.ts";
 import { withDatabase } from "../../src/store/database.ts";
-import { batchDir, EPISODES_FILE, OUTCOMES_FILE, receiptFile } from "../../src/store/layout.ts";
+import { batchDir, EPISODES_FILE, OUTCOMES_FILE, receiptFile, stagingDir } from "../../src/store/layout.ts";
 import { literal } from "../../src/store/quote.ts";
 import type { Snapshot } from "../../src/store/snapshot.ts";
 import { writeParquet } from "../../src/store/staged.ts";
@@ -63,8 +63,8 @@ export function writeEvents(path: string, count: number): string {
 
 /** Copies a store of one batch as many batches, without the wait for as many imports. */
 export async function splitStore(from: string, to: string, batches: number): Promise<void> {
-  const workDir = `${to}-work`;
-  await Deno.mkdir(workDir);
+  const workDir = stagingDir(to);
+  await Deno.mkdir(workDir, { recursive: true });
   await withDatabase(async (db) => {
     const stored = (name: string): string => `read_parquet(${literal(join(batchDir(from, 1), name))})`;
     await db.run(`create table episodes_in as from ${stored(EPISODES_FILE)}`);

@@ -3,7 +3,6 @@
  *
  * @module
  */
-import { rmSync } from "node:fs";
 import { assertAgreement } from "./agreement.ts";
 import { derive, splitStore } from "./inputs.ts";
 import { type Measure, metacog } from "./runner.ts";
@@ -89,7 +88,6 @@ async function noTies(space: Workspace): Promise<Comparison[]> {
 
 async function batches(space: Workspace): Promise<Comparison[]> {
   const [whole, split] = [await space.store(await space.table("parquet", space.rows / 10)), space.path("split")];
-  for (const path of [split, `${split}-work`]) rmSync(path, { recursive: true, force: true });
   await splitStore(whole, split, BATCHES);
   const { many, one, toMany, toOne } = await space.runner.inTurns({
     many: space.firstQuery(split),

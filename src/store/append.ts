@@ -5,7 +5,7 @@
  */
 import { join } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
-import { episodeRow, outcomeRow } from "./columns.ts";
+import { EPISODE_FILE_COLUMNS, noRows, OUTCOME_FILE_COLUMNS } from "./columns.ts";
 import { asOnlyWriter, commitBatch } from "./commit.ts";
 import { type Database, withSnapshot } from "./database.ts";
 import { EPISODES_FILE, OUTCOMES_FILE } from "./layout.ts";
@@ -76,10 +76,10 @@ async function keepNew(
   workDir: string,
   staged: Staged,
 ): Promise<{ episodes: ParquetFile; outcomes: ParquetFile; summary: AppendSummary }> {
-  const empty = (name: string, row: string): Promise<ParquetFile> =>
-    writeParquet(db, join(workDir, name), `select ${row} where false`);
-  const incoming = staged.episodes ?? await empty("no-episodes.parquet", episodeRow({}));
-  const loose = staged.outcomes ?? await empty("no-outcomes.parquet", outcomeRow({}));
+  const empty = (name: string, columns: Record<string, string>): Promise<ParquetFile> =>
+    writeParquet(db, join(workDir, name), noRows(columns));
+  const incoming = staged.episodes ?? await empty("no-episodes.parquet", EPISODE_FILE_COLUMNS);
+  const loose = staged.outcomes ?? await empty("no-outcomes.parquet", OUTCOME_FILE_COLUMNS);
   const episodes = await keepNewEpisodes(db, workDir, incoming, staged);
   const outcomes = await keepNewOutcomes(db, workDir, episodes.file, loose, episodes.detachedOutcomes, staged);
 

@@ -86,6 +86,11 @@ export function outcomeRow(given: Expressions<typeof OUTCOME_FILE_COLUMNS>): str
   });
 }
 
+/** A query with these columns and no rows. */
+export function noRows(columns: Record<string, string>): string {
+  return `select ${Object.entries(columns).map(([name, type]) => `null::${type} as "${name}"`)} where false`;
+}
+
 function selectList(columns: Record<string, string>, given: Record<string, string | undefined>): string {
   return Object.entries(columns).map(([name, type]) => {
     const value = given[name];

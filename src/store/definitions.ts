@@ -4,7 +4,7 @@
  * @module
  */
 import { join } from "node:path";
-import { episodeRow, outcomeRow } from "./columns.ts";
+import { EPISODE_FILE_COLUMNS, noRows, OUTCOME_FILE_COLUMNS } from "./columns.ts";
 import { batchesDir, type DataFile, EPISODES_FILE, OUTCOMES_FILE } from "./layout.ts";
 import { exactPattern, parquetScan } from "./quote.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -35,20 +35,20 @@ export function sqlDefinitions(): Definition[] {
  * @param scope `snapshot` reads the listed batches only; `live` also reads those that are added later.
  */
 export function storeDefinitions(snapshot: Snapshot, scope: "snapshot" | "live"): Definition[] {
-  const view = (name: string, file: DataFile, emptyRow: string): Definition => {
+  const view = (name: string, file: DataFile, columns: Record<string, string>): Definition => {
     // The first batch holds both files, even if empty, so that a pattern always matches.
     const patterns = scope === "live"
       ? snapshot.batches.slice(0, 1).map(() => join(exactPattern(batchesDir(snapshot.dir)), "*", file))
       : snapshot.batches.filter(({ files }) => files[file]?.rows).map(({ dir }) => exactPattern(join(dir, file)));
     const rows = patterns.length
       ? `select *, filename[${-file.length - 9}:${-file.length - 2}]::integer as batch from ${parquetScan(patterns)}`
-      : `select ${emptyRow}, 0 as batch where false`;
+      : noRows({ ...columns, batch: "integer" });
     return { name, sql: `create or replace view ${name} as ${rows};` };
   };
   const hasLateOutcomes = scope === "live" || snapshot.batches.some(({ files }) => files[OUTCOMES_FILE]?.rows);
   return [
-    view("stored_episodes", EPISODES_FILE, episodeRow({})),
-    view("stored_outcomes", OUTCOMES_FILE, outcomeRow({})),
+    view("stored_episodes", EPISODES_FILE, EPISODE_FILE_COLUMNS),
+    view("stored_outcomes", OUTCOMES_FILE, OUTCOME_FILE_COLUMNS),
     { name: "has_late_outcomes", sql: `create or replace macro has_late_outcomes() as ${hasLateOutcomes};` },
     { sql: "comment on macro has_late_outcomes is 'False if stored_outcomes is sure to be empty.';" },
     {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { importTable } from "../../src/adapters/table/mod.ts";
 import { ingestFiles, verifyStore } from "../../src/store/mod.ts";
 import { assertClose, episode, outcome, query, scratch } from "../support.ts";
 import { add, answered, fileHashes, forecast } from "./support.ts";
@@ -117,4 +118,13 @@ Deno.test("a log long enough for two threads is stored whole, or refused at its 
   await ingest(padded);
   assert.deepEqual(await query(tmp.store, "select count(y) as n from episodes"), [{ n: 150 }]);
   assert.deepEqual(await query(tmp.store, "from stored_outcomes"), []);
+});
+
+Deno.test("the views have the same types on an empty store and after either kind of import", async () => {
+  using tmp = scratch();
+  const types = (store) => query(store, "describe from stored_episodes, stored_outcomes");
+  await add(tmp.path("events"), episode("a"), outcome("b", "success"));
+  await importTable(tmp.path("table"), tmp.write("t.csv", "ok\n1\n"), { outcome: "ok" });
+  for (const store of ["events", "table"]) assert.deepEqual(await types(tmp.path(store)), await types(tmp.store));
+  assert.equal((await types(tmp.store))[0].column_type, "VARCHAR");
 });
