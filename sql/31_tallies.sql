@@ -31,7 +31,7 @@ comment on macro table slices is 'One row per slice, with its labels.';
 
 create or replace macro tallies(slicing, source) as table
 with counted as (
-  select slice_id, score, count(*) as n_episodes, count(y) as n, coalesce(sum(y), 0)::bigint as s
+  select slice_id, score, count(*) as n_episodes, count(y) as n, count(nullif(y, 0)) as s
   from sliced(slicing, source)
   group by slice_id, score
 )

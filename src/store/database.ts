@@ -103,7 +103,8 @@ export async function withSnapshot<T>(
   });
   const connection = await instance.connect();
   try {
-    await connection.run("set TimeZone = 'UTC'");
+    // A metric scans each batch several times.
+    await connection.run("set TimeZone = 'UTC'; set parquet_metadata_cache = true");
     return await work(new Database(connection, snapshot));
   } finally {
     connection.closeSync();
