@@ -39,7 +39,9 @@ export async function killImports(
         await sleep(1);
       }
       await sleep(random() * (aimsAtCommit ? COMMIT_MS : importMs));
-      if (!isOver) child.kill("SIGKILL");
+      try {
+        child.kill("SIGKILL");
+      } catch { /* it finished first */ }
       const { isKilled, isReported, stderr } = await ending;
       assert(isKilled || isReported, stderr);
 

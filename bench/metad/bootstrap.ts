@@ -3,9 +3,8 @@
  *
  * @module
  */
-// deno-lint-ignore-file no-import-prefix
 // @ts-types="npm:@types/d3-random@3.0.4"
-import { randomBinomial } from "npm:d3-random@3.0.2";
+import { randomBinomial } from "d3-random";
 import { type Random, seededRandom } from "../random.ts";
 import { type Counts, total } from "./counts.ts";
 import { highest, META_D_LIMIT, modelOf, scan } from "./fit.ts";

@@ -1,9 +1,8 @@
-// deno-lint-ignore-file no-import-prefix
 import { extname, join } from "node:path";
 import { lintSource } from "@secretlint/core";
 import { rules as recommended } from "@secretlint/secretlint-rule-preset-recommend";
-import { secretLintProfiler } from "npm:@secretlint/profiler@13.1.0";
-import { creator as byPattern } from "npm:@secretlint/secretlint-rule-pattern@13.1.0";
+import { secretLintProfiler } from "@secretlint/profiler";
+import { creator as byPattern } from "@secretlint/secretlint-rule-pattern";
 import { matcher } from "./config.ts";
 import type { Finding, Gate } from "./gate.ts";
 
