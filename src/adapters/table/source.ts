@@ -41,7 +41,7 @@ export async function openTable(db: Database, path: string, workDir: string, wan
   return isJson ? await openJson(db, file, wanted) : await openCsv(db, file, workDir, wanted);
 }
 
-/** The position of a column. Letter case and outer spaces matter only between columns that differ in nothing else. */
+/** The position of a column. Letter case and spacing matter only between columns that differ in nothing else. */
 export function findColumn(source: TableSource, name: string, note: (message: string) => void): number {
   const alike = source.columns.filter((column) => matchesName(name, column));
   if (alike.length === 0) {

@@ -32,7 +32,7 @@ export interface TableSource extends TableFile {
 /** In a column's name, stands for the name of any model. */
 export const MODEL_SLOT = "{model}";
 
-/** Whether a column answers to a name, whatever its letter case and outer spaces. */
+/** Whether a column answers to a name, whatever its letter case and whatever parts its words. */
 export function matchesName(name: string, column: string): boolean {
   return folded(name) === folded(column);
 }
@@ -46,5 +46,5 @@ export function modelIn(pattern: string, column: string): string | undefined {
 }
 
 function folded(name: string): string {
-  return name.trim().normalize().toLowerCase();
+  return name.trim().normalize().toLowerCase().replace(/[\s_-]+/g, " ");
 }

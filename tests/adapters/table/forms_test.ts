@@ -39,6 +39,12 @@ Deno.test("a table gives the same episodes however it was saved", async (t) => {
   });
 });
 
+Deno.test("a header may part its words in another way, and an exact name wins", async () => {
+  const mapping = { id: ["item_id"] };
+  assert.deepEqual(await imported("Item Id,conf,ok\na,1,1\n", mapping), [["a", 1, "success"]]);
+  assert.deepEqual(await imported("item-id,item_id,conf,ok\na,b,1,1\n", mapping), [["b", 1, "success"]]);
+});
+
 Deno.test("a column may change its look deep in the file", async () => {
   const body = `id,conf,ok\n${Array.from({ length: 30_000 }, (_, row) => `${row},1,1\n`).join("")}`;
   const rows = await imported(`${body}x01,0.25,no\n`);
