@@ -53,6 +53,9 @@ const COMMONEST_OUTCOMES = ["true", "false", "1", "0", "TRUE", "FALSE", "True", 
 export const GROUPED_SCALE = 1000;
 
 const folded = (cell: string): string => `nfc_normalize(lower(${trimmed(cell)}))`;
+// Most ids need no escaping in a URL, which is quicker to tell than a match.
+const isTrimmedAscii = (cell: string): string =>
+  `if(url_encode(${cell}) = ${cell}, true, regexp_full_match(${cell}, '[!-~]([ -~]*[!-~])?'))`;
 const plainNumber = (cell: string): string => `try_cast(${cell} as double)`;
 const eitherMark = (cell: string): string => `nullif(${plainNumber(`replace(${cell}, ',', '.')`)}, 'nan')`;
 
@@ -90,8 +93,7 @@ export class CellReaders {
   /** An id or a label. Only a blank cell is missing: `NA` may be a name. */
   text(maxLength: number, isRequired: boolean): CellReader {
     return {
-      quick: (cell) =>
-        `if(strlen(${cell}) <= ${maxLength} and regexp_full_match(${cell}, '[!-~]([ -~]*[!-~])?'), ${cell}, null)`,
+      quick: (cell) => `if(strlen(${cell}) between 1 and ${maxLength} and ${isTrimmedAscii(cell)}, ${cell}, null)`,
       read: (cell) => `nullif(nfc_normalize(${trimmed(cell)}), '')`,
       allows: (value) => `length(${value}) <= ${maxLength} and not regexp_matches(${value}, '\\p{Cc}')`,
       isMissing: (cell) => (isRequired ? "false" : `(${cell} is null or ${trimmed(cell)} = '')`),
