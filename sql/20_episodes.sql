@@ -68,7 +68,8 @@ comment on macro table with_current_outcome is 'Stored rows, each with the outco
 create or replace macro completed_episodes() as table
 select * replace (
   coalesce(predicted_success, snapped(1 - predicted_error)) as predicted_success,
-  coalesce(model_family, model_family_of(model)) as model_family
+  -- Unlike coalesce, this keeps a column of few names compressed.
+  if(model_family is null, model_family_of(model), model_family) as model_family
 )
 from stored_episodes;
 comment on macro table completed_episodes is 'stored_episodes with the fields that follow from others filled in.';
