@@ -95,7 +95,8 @@ Deno.test("a redirect is not followed", async () => {
 
 Deno.test("an endpoint that is empty, no base URL or holds a password is refused without being quoted", () => {
   const paths = ["", "/v1/chat/completions", "/v1?key=hunter2"].map((path) => `http://127.0.0.1${path}`);
-  for (const endpoint of ["", "localhost:1/v1", "http://me:hunter2@127.0.0.1/v1", ...paths]) {
+  const withPassword = Object.assign(new URL("http://127.0.0.1/v1"), { username: "me", password: "hunter2" }).href;
+  for (const endpoint of ["", "localhost:1/v1", withPassword, ...paths]) {
     assert.throws(
       () => connectModel({ endpoint, model: "m" }),
       (error) => error.name === "InputError" && !error.message.includes("hunter2"),
