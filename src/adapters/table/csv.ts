@@ -4,13 +4,15 @@
  *
  * @module
  */
-import { Buffer } from "node:buffer";
+import type { Buffer } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { InputError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { exactPattern, literal } from "../../store/quote.ts";
+import { lineOfByte, plainCopy } from "./lines.ts";
+import { Survey } from "./survey.ts";
 import { matchesName, modelIn, type TableFile, type TableSource } from "./table_source.ts";
 
 export const CSV_LIMITS = { rowBytes: 2_000_000, linesAboveHeader: 30, oddLines: 10_000 } as const;
@@ -29,9 +31,16 @@ interface Header {
 
 export async function openCsv(db: Database, file: TableFile, workDir: string, wanted: string[]): Promise<TableSource> {
   const { names, separator, linesAbove, offset } = findHeader(file, wanted);
-  const path = offset > 0 || await hasCarriageReturn(file.path)
-    ? await plainCopy(file.path, offset, join(workDir, "plain.csv"))
-    : file.path;
+  let [path, survey] = [file.path, new Survey(file.path, separator, CSV_LIMITS.rowBytes)];
+  if (offset > 0 || survey.hasReturn) {
+    path = await plainCopy(file.path, offset, join(workDir, "plain.csv"));
+    survey = new Survey(path, separator, CSV_LIMITS.rowBytes);
+  }
+  const refusal = async (kind: string, position: number): Promise<InputError> => {
+    const [problem, advice] = shapeProblem(kind, names.length);
+    return new InputError(`${file.name}:${linesAbove + await lineOfByte(path, position)}: ${problem}`, advice);
+  };
+  if (survey.fault) throw await refusal(survey.fault.kind, survey.fault.position);
   const cells = names.map((_, index) => `c${index}`);
   return {
     ...file,
@@ -39,7 +48,7 @@ export async function openCsv(db: Database, file: TableFile, workDir: string, wa
     scan: `from read_csv(${literal(exactPattern(path))}, columns = {${cells.map((cell) => `${cell}: 'varchar'`)}},
         auto_detect = false, header = true, delim = ${literal(separator)}, quote = '"', escape = '"', new_line = '\\n',
         compression = 'none', hive_partitioning = false, max_line_size = ${CSV_LIMITS.rowBytes},
-        buffer_size = ${BUFFER_BYTES},
+        parallel = ${survey.isRegular}, buffer_size = ${BUFFER_BYTES},
         store_rejects = true, rejects_limit = ${CSV_LIMITS.oddLines})
       where if(c0 >= '!', true, trim(concat(${cells}), ' ' || chr(9)) <> '')`,
     isHeader: names.length > 1 ? repeatsHeader(names) : undefined,
@@ -53,9 +62,7 @@ export async function openCsv(db: Database, file: TableFile, workDir: string, wa
          order by position limit 1`,
         [CSV_LIMITS.oddLines],
       );
-      if (!odd) return;
-      const [problem, advice] = shapeProblem(odd.kind, names.length);
-      throw new InputError(`${file.name}:${linesAbove + await lineOfByte(path, odd.position)}: ${problem}`, advice);
+      if (odd) throw await refusal(odd.kind, odd.position);
     },
   };
 }
@@ -114,27 +121,8 @@ function shapeProblem(kind: string, columns: number): [problem: string, advice: 
     "INVALID ENCODING": ["the text is not UTF-8", "Save the file as CSV UTF-8."],
     "LINE SIZE OVER MAXIMUM": [`the row is over the limit of ${CSV_LIMITS.rowBytes} bytes`, "Drop the long column."],
   };
-  return problems[kind] ?? ["a quote is not closed", 'Close it, and write a quote inside a cell as "".'];
-}
-
-async function hasCarriageReturn(path: string): Promise<boolean> {
-  using file = await Deno.open(path);
-  const buffer = Buffer.alloc(2 ** 20);
-  for (let read; (read = file.readSync(buffer)) !== null;) if (buffer.subarray(0, read).includes(13)) return true;
-  return false;
-}
-
-/** The file from its header on, with one kind of line end, as DuckDB's strict mode needs it. */
-async function plainCopy(path: string, start: number, copy: string): Promise<string> {
-  async function* pieces(): AsyncGenerator<Uint8Array> {
-    let endsInReturn = false;
-    for await (const text of createReadStream(path, { start, encoding: "latin1", highWaterMark: 2 ** 20 })) {
-      yield Buffer.from((endsInReturn ? text.replace(/^\n/, "") : text).replace(/\r\n?/g, "\n"), "latin1");
-      endsInReturn = text.endsWith("\r");
-    }
-  }
-  await Deno.writeFile(copy, ReadableStream.from(pieces()));
-  return copy;
+  return problems[kind] ??
+    ["a quote is not closed", `Close it within ${CSV_LIMITS.rowBytes} bytes, and write a quote inside a cell as "".`];
 }
 
 // DuckDB does not number the rows it reads, and a quoted cell may span lines.
@@ -152,12 +140,4 @@ async function lineOfRow(path: string, delimiter: string, row: number): Promise<
     return info.lines - record.join("").split("\n").length + 1;
   }
   return row + 1;
-}
-
-async function lineOfByte(path: string, position: number): Promise<number> {
-  let line = 1;
-  for await (const text of createReadStream(path, { end: Math.max(0, position - 1), encoding: "latin1" })) {
-    line += text.split("\n").length - 1;
-  }
-  return line;
 }

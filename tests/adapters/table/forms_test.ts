@@ -52,6 +52,14 @@ Deno.test("a column may change its look deep in the file", async () => {
   await assertRefused(`${body}x01,high,no\n`, /t\.csv:30002: conf must be a number from 0 to 1, found "high"/);
 });
 
+Deno.test("where one thread's piece of a file begins, no row is lost or invented", async () => {
+  // Three long rows reach just past the first piece, of 4,000,000 bytes.
+  const start = `id,conf,ok,x\n${["a", "b", "c"].map((id) => `${id},1,1,${"x".repeat(1_333_330)}\n`).join("")}`;
+  await assertRefused(`${start}d,1\ne,1,1,\n`, /t\.csv:5: the row has fewer/);
+  const quoted = `${start.slice(0, -1000)}\nd,1,1,"${"z,0,0,q\n".repeat(500)}"\ne,1,1,\n`;
+  assert.deepEqual((await imported(quoted)).map(([id]) => id), ["a", "b", "c", "d", "e"]);
+});
+
 Deno.test("paths and column names stay plain names", async () => {
   const column = `it's "p*" [1]`;
   const content = `id,"it's ""p*"" [1]",ok\na,0.5,1\n`;
@@ -103,6 +111,7 @@ const REFUSALS = {
   "cut-off JSON Lines": ['{"id":"a","conf":1,"ok":1}\n\n{"id":"b","co', /t\.csv:3: the line is not one whole/],
   "a cut-off JSON array": ['[{"id":"a","conf":1,"ok":1},{"id"', /the JSON is cut off/],
   "a row over the limit": [`id,conf,ok,x\na,1,1,${"x".repeat(CSV_LIMITS.rowBytes)}\n`, /:2: the row is over the limit/],
+  "a row far over it": [`id,conf,ok,x\r\na,1,1,\r\nb,1,1,${"x".repeat(5e6)}\r\nc,1,1,\r\n`, /:3: the row is over/],
   "prose as an id": [`id,conf,ok\n${"word ".repeat(60)},1,1\n`, /at most 256 characters/],
 };
 
