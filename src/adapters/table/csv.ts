@@ -31,8 +31,9 @@ interface Header {
 
 export async function openCsv(db: Database, file: TableFile, workDir: string, wanted: string[]): Promise<TableSource> {
   const { names, separator, linesAbove, offset } = findHeader(file, wanted);
-  let [path, survey] = [file.path, new Survey(file.path, separator, CSV_LIMITS.rowBytes)];
-  if (offset > 0 || survey.hasReturn) {
+  let path = file.path;
+  let survey = offset === 0 ? new Survey(path, separator, CSV_LIMITS.rowBytes) : undefined;
+  if (!survey || survey.hasReturn) {
     path = await plainCopy(file.path, offset, join(workDir, "plain.csv"));
     survey = new Survey(path, separator, CSV_LIMITS.rowBytes);
   }

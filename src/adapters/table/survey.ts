@@ -9,6 +9,7 @@ const [NEWLINE, RETURN, SPACE, QUOTE] = [10, 13, 32, 34];
 const [CELL_START, PLAIN, QUOTED, AFTER_QUOTE] = [0, 1, 2, 3];
 
 export class Survey {
+  /** A carriage return ends the survey: such a file is copied without them, and the copy is surveyed. */
   hasReturn = false;
   /** Whether every row is one line, with the first one's number of cells and no stray quote. Threads can share those. */
   isRegular = true;
@@ -24,7 +25,7 @@ export class Survey {
     using file = Deno.openSync(path);
     const buffer = new Uint8Array(2 ** 16);
     let offset = 0;
-    for (let size; !this.fault && (size = file.readSync(buffer)) !== null; offset += size) {
+    for (let size; !this.fault && !this.hasReturn && (size = file.readSync(buffer)) !== null; offset += size) {
       this.#read(buffer.subarray(0, size), offset);
       this.#checkLength(offset + size);
     }
