@@ -3,7 +3,7 @@
  *
  * @module
  */
-import { readRecords } from "../src/adapters/table/records.ts";
+import { readRecords } from "../src/tables/records.ts";
 import { InputError, shown } from "../src/errors.ts";
 import { CONTROLS } from "../src/events/schema.ts";
 import { displayName } from "../src/text/files.ts";

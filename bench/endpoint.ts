@@ -6,7 +6,7 @@
 import { z } from "zod";
 import { InputError, messageOf, shown } from "../src/errors.ts";
 import { CONTROLS } from "../src/events/schema.ts";
-import { EndpointError, type Model, type Reply } from "../src/harness/model.ts";
+import { EndpointError, type Model, type Reply } from "../src/model/model.ts";
 import { readJsonLines } from "../src/text/files.ts";
 import { parseWith } from "../src/text/issues.ts";
 import { responseFrom } from "./answers.ts";

@@ -1,4 +1,4 @@
-import { readRecords } from "../../src/adapters/table/records.ts";
+import { readRecords } from "../../src/tables/records.ts";
 import { InputError, shown } from "../../src/errors.ts";
 import { displayName } from "../../src/text/files.ts";
 import { numberIn, wordIn } from "../cells.ts";

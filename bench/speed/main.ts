@@ -4,16 +4,19 @@
  * @module
  */
 import { existsSync } from "node:fs";
-import { Command } from "@commander-js/extra-typings";
-import { formatOption, positiveInteger } from "../../src/cli/options.ts";
-import { printTable, say, sayError } from "../../src/cli/output.ts";
-import { InputError } from "../../src/errors.ts";
-import { toTable } from "../../src/text/formats.ts";
+import { Command, InvalidArgumentError } from "@commander-js/extra-typings";
+import { InputError, messageOf } from "../../src/errors.ts";
+import { formatTable, toTable } from "../../src/text/formats.ts";
 import { Runner } from "./runner.ts";
 import { type Comparison, SCENARIOS } from "./scenarios.ts";
 import { Workspace } from "./workspace.ts";
 
 const SET_UP = "micromamba create -y -p ./.peers -c conda-forge python=3.12 pandas pyarrow polars scikit-learn";
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");
+  return Number(text);
+}
 
 const command = new Command("deno task speed");
 const program = command
@@ -24,7 +27,11 @@ const program = command
   .option("--rows <n>", "episodes in the table", positiveInteger, 10_000_000)
   .option("--runs <n>", "runs of each command; the median counts", positiveInteger, 3)
   .option("--python <file>", "a Python with pandas, pyarrow, polars and scikit-learn", ".peers/bin/python")
-  .addOption(formatOption())
+  .addOption(
+    command.createOption("--format <format>", "how to print rows").choices(
+      ["table", "csv", "json", "markdown"] as const,
+    ).default("table" as const),
+  )
   .action(async (scenarios, { rows, runs, python, format }) => {
     if (!existsSync(python)) {
       throw new InputError(`there is no Python at ${python}`, `Give --python, or run: ${SET_UP}`);
@@ -34,10 +41,10 @@ const program = command
       const space = new Workspace(dir, new Runner(python, runs), rows);
       const comparisons: Comparison[] = [];
       for (const scenario of scenarios) {
-        say(`Timing ${scenario} on ${rows.toLocaleString("en")} synthetic episodes`);
+        console.error(`Timing ${scenario} on ${rows.toLocaleString("en")} synthetic episodes`);
         comparisons.push(...await SCENARIOS[scenario](space));
       }
-      await printTable(toTable(comparisons.map(toRow)), format);
+      console.log(formatTable(toTable(comparisons.map(toRow)), format, Infinity).trimEnd());
     } finally {
       await Deno.remove(dir, { recursive: true });
     }
@@ -56,6 +63,6 @@ function toRow([work, ours, against, theirs]: Comparison): object {
 }
 
 await program.parseAsync(Deno.args, { from: "user" }).catch((error) => {
-  sayError(error);
+  console.error(`error: ${messageOf(error)}`, error instanceof InputError ? `\n  ${error.advice ?? ""}` : "");
   Deno.exitCode = error instanceof InputError ? 2 : 1;
 });

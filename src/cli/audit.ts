@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
-import type { AuditResult, ProbeResult } from "../harness/audit/mod.ts";
+import type { AuditResult, ProbeResult } from "../audit/mod.ts";
 import type { Format } from "../text/formats.ts";
 import { formatOption } from "./options.ts";
 import { printTable, say, withProgress } from "./output.ts";
@@ -18,7 +18,7 @@ export function register(program: Command): void {
     .option("--self-test", "plant defects in a throwaway copy, and fail unless every gate finds its own")
     .addOption(formatOption())
     .action(async (dir, { base, config, selfTest, format }) => {
-      const gates = await import("../harness/audit/mod.ts");
+      const gates = await import("../audit/mod.ts");
       const root = topOf(dir);
       const baseline = base === undefined
         ? await gates.ownersBaseline(root, config)

@@ -47,7 +47,7 @@ export function register(program: Command): void {
       if (model !== undefined && (endpoint ?? answers) === undefined) {
         throw new InputError("--model needs --endpoint or --answers", "Without them the subjects are simulated.");
       }
-      const { benchCommand } = await import("../../bench/command.ts");
+      const { benchCommand } = await import("./bench_action.ts");
       await benchCommand({ trials: endpoint === undefined ? OFFLINE_TRIALS : ENDPOINT_TRIALS, ...options });
     });
 }

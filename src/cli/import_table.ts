@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "@commander-js/extra-typings";
-import type { ScoreColumn, TableMapping } from "../adapters/table/mod.ts";
+import type { ScoreColumn, TableMapping } from "../tables/mod.ts";
 import { InputError, shown } from "../errors.ts";
 import { OUTCOME_PATHS, OUTCOME_SOURCES } from "../events/schema.ts";
 import { parseSettings, SETTABLE_FIELDS } from "../events/settings.ts";
@@ -37,7 +37,7 @@ export function register(parent: Command): void {
     .addOption(setOption())
     .addHelpText("after", WIDE_HELP)
     .action(async (file, options) => {
-      const { importTable } = await import("../adapters/table/mod.ts");
+      const { importTable } = await import("../tables/mod.ts");
       await runImport(options.store, (note, onProgress) => {
         const scores = scoreColumns(options);
         if (scores.length === 0 && options.outcome === undefined) {
@@ -59,7 +59,7 @@ export function register(parent: Command): void {
       new Option("--outcome-path <path>", "the path that was run").choices(OUTCOME_PATHS).default("actual" as const),
     )
     .action(async (file, options) => {
-      const { importOutcomes } = await import("../adapters/table/mod.ts");
+      const { importOutcomes } = await import("../tables/mod.ts");
       await runImport(
         options.store,
         (note, onProgress) =>

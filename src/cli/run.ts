@@ -110,12 +110,12 @@ async function chooseModel(options: Options): Promise<CampaignOptions["modelFor"
   }
   const prices = input === undefined ? undefined : { input, output: output!, currency };
   if (scripted !== undefined) {
-    return (await import("../harness/scripted_model.ts")).readScript(scripted, { model, prices });
+    return (await import("../model/scripted.ts")).readScript(scripted, { model, prices });
   }
   if (endpoint === undefined || model === undefined) {
     throw new InputError("no model was given", "Give --endpoint URL and --model NAME, or --scripted FILE.");
   }
-  const { connectModel, takeApiKey } = await import("../harness/bridge.ts");
+  const { connectModel, takeApiKey } = await import("../model/client.ts");
   const apiKey = takeApiKey(apiKeyEnv);
   // The name is not quoted, in case the key itself was given here.
   if (apiKeyEnv !== undefined && !apiKey) throw new InputError("the variable that --api-key-env names is not set");

@@ -11,7 +11,7 @@ import { findJournals, readJournal } from "./journal/read.ts";
 import type { Confinement, JournalRecord, PauseReason } from "./journal/records.ts";
 import { type Spending, spendingOf, summarizeRun } from "./journal/summary.ts";
 import { openLocked } from "./journal/writer.ts";
-import type { Model } from "./model.ts";
+import type { Model } from "../model/model.ts";
 import { type ConfinementChoice, prepareSandbox, type Sandbox } from "./room/confinement.ts";
 import { advanceRun, refuseOtherJournal, type RunPlan } from "./run.ts";
 import { realPath, refuseAnswersInReach, type Task } from "./task.ts";

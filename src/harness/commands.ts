@@ -7,7 +7,7 @@ import { existsSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, resolve } from "node:path";
 import { InputError, shown } from "../errors.ts";
 import { sha256 } from "../events/ids.ts";
-import { type HostCommandOptions, type HostCommandResult, runHostCommand } from "./host_command.ts";
+import { type HostCommandOptions, type HostCommandResult, runHostCommand } from "../host_command.ts";
 import { HostError } from "./host_error.ts";
 
 export interface DeclaredCommand {

@@ -1,5 +1,5 @@
 import type { JournalRecord, RecordOf } from "./journal/records.ts";
-import type { Message } from "./model.ts";
+import type { Message } from "../model/model.ts";
 import { rulesFor } from "./protocol.ts";
 
 /** The prompt for the next step: the rules, the task and the whole history. */

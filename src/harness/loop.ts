@@ -9,7 +9,7 @@ import { conversationOf } from "./conversation.ts";
 import { HostError } from "./host_error.ts";
 import { type Entry, type EntryOf, type JournalRecord, type Limits, progressOf } from "./journal/records.ts";
 import type { PauseReason, StopReason } from "./journal/records.ts";
-import { EndpointError, type Model } from "./model.ts";
+import { EndpointError, type Model } from "../model/model.ts";
 import { parseReply } from "./protocol.ts";
 
 export interface Run {

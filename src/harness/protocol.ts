@@ -3,7 +3,7 @@
  *
  * @module
  */
-import type { Reply } from "./model.ts";
+import type { Reply } from "../model/model.ts";
 
 export const VERBS = {
   TOOL: { usage: "name arguments", meaning: "call a tool", ending: null },

@@ -13,7 +13,7 @@ import { JOURNAL_FORMAT, type JournalRecord, ofKind, type PauseReason } from "./
 import { type Spending, spendingOf, summarizeRun } from "./journal/summary.ts";
 import { Journal } from "./journal/writer.ts";
 import { loop } from "./loop.ts";
-import type { Model } from "./model.ts";
+import type { Model } from "../model/model.ts";
 import type { Sandbox } from "./room/confinement.ts";
 import { afterWrites, hashOf, layOut, readRoom } from "./room/files.ts";
 import type { Task } from "./task.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { runCampaign } from "../../src/harness/campaign.ts";
 import { rowOf } from "../../src/harness/results.ts";
-import { readScript } from "../../src/harness/scripted_model.ts";
+import { readScript } from "../../src/model/scripted.ts";
 import { readTasks } from "../../src/harness/task.ts";
 import { fixture, scratch } from "../support.ts";
 import { campaign, cases, ended, READ, writeTask } from "./run_support.ts";

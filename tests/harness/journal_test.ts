@@ -7,7 +7,7 @@ import { Journal, openLocked } from "../../src/harness/journal/writer.ts";
 import { advanceRun } from "../../src/harness/run.ts";
 import { scratch } from "../support.ts";
 import { campaign, ended, READ, writeTask } from "./run_support.ts";
-import { failure } from "./scripted_server.ts";
+import { failure } from "../model/scripted_server.ts";
 
 const WRITING = { tools: ["write"], accept: { files: { "work/a": { text: "é" } } } };
 const REPLIES = ["TOOL write work/a é", "DONE work/a"];

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { eventsOf } from "../../src/harness/episodes.ts";
 import { scratch } from "../support.ts";
 import { campaign, cases, ended, PRICES, READ, writeTask } from "./run_support.ts";
-import { completion, failure, silence } from "./scripted_server.ts";
+import { completion, failure, silence } from "../model/scripted_server.ts";
 
 // A tool that is not granted makes a step without starting a room.
 const IDLE = "TOOL seal tickets.md";

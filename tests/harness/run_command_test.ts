@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { readJournal } from "../../src/harness/journal/mod.ts";
 import { fixture, metacog, query, ROOT, scratch, spawnMetacog } from "../support.ts";
 import { byPrompt, READ, writeTask } from "./run_support.ts";
-import { failure, scriptedServer, silence } from "./scripted_server.ts";
+import { failure, scriptedServer, silence } from "../model/scripted_server.ts";
 
 const command = (temp, name, ...more) => [
   ...["run", temp.path("tasks"), "--out", temp.path(name), "--store", temp.path(name, "store"), "--format", "json"],

@@ -1,9 +1,9 @@
-import { connectModel } from "../../src/harness/bridge.ts";
+import { connectModel } from "../../src/model/client.ts";
 import { runCampaign } from "../../src/harness/campaign.ts";
 import { ofKind } from "../../src/harness/journal/mod.ts";
 import { rowOf } from "../../src/harness/results.ts";
 import { readTasks } from "../../src/harness/task.ts";
-import { scriptedServer } from "./scripted_server.ts";
+import { scriptedServer } from "../model/scripted_server.ts";
 
 export const TICKETS = "# Tickets\nT-0041 closed\nT-0042 open\n";
 export const READ = "TOOL read tickets.md";

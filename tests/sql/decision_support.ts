@@ -1,4 +1,4 @@
-import { importTable } from "../../src/adapters/table/mod.ts";
+import { importTable } from "../../src/tables/mod.ts";
 import { assertClose, episode, outcome, realData } from "../support.ts";
 
 let nextId = 0;

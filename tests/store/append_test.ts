@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { importTable } from "../../src/adapters/table/mod.ts";
+import { importTable } from "../../src/tables/mod.ts";
 import { ingestFiles, verifyStore } from "../../src/store/mod.ts";
 import { assertClose, episode, outcome, query, scratch } from "../support.ts";
 import { add, answered, fileHashes, forecast } from "./support.ts";

@@ -99,7 +99,7 @@ async function faultOfCommand(answer: string, criterion: Criterion, files: Files
 
 async function faultOfAudit({ baseline }: Criterion, files: Files): Promise<string | undefined> {
   if (!baseline) return;
-  const { audit } = await import("../audit/mod.ts");
+  const { audit } = await import("../../audit/mod.ts");
   const { isPassed, gates } = await withCopy(files, (copy) => audit(copy, baseline));
   const failed = gates.filter(({ status }) => status === "fail").map(({ gate }) => gate);
   if (!isPassed) return failed.length ? `the audit failed: ${failed.join(", ")}` : "the audit had nothing to check";

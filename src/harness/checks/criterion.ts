@@ -7,7 +7,7 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../../errors.ts";
 import { canonicalJson, sha256 } from "../../events/ids.ts";
-import type { Baseline } from "../audit/mod.ts";
+import type { Baseline } from "../../audit/mod.ts";
 import { declareCommand, type DeclaredCommand } from "../commands.ts";
 import { type Files, withCopy } from "../room/files.ts";
 
@@ -68,7 +68,7 @@ export async function declareCriterion(accept: Accept, taskFile: string, room: F
 }
 
 async function baselineOf(room: Files, config: string | undefined, taskFile: string): Promise<Baseline> {
-  const { takeBaseline } = await import("../audit/mod.ts");
+  const { takeBaseline } = await import("../../audit/mod.ts");
   return await withCopy(room, (copy) =>
     takeBaseline(copy, config).catch((error) => {
       if (!(error instanceof InputError)) throw error;

@@ -1,0 +1,144 @@
+/**
+ * Delimited text. The header is the line that names the wanted columns, which also settles the separator.
+ * DuckDB's own guess is not used: it may pass over rows without a word.
+ *
+ * @module
+ */
+import type { Buffer } from "node:buffer";
+import { createReadStream } from "node:fs";
+import { join } from "node:path";
+import { parse } from "csv-parse/sync";
+import { InputError } from "../errors.ts";
+import type { Database } from "../store/database.ts";
+import { exactPattern, literal } from "../store/quote.ts";
+import { lineOfByte, plainCopy } from "./lines.ts";
+import { Survey } from "./survey.ts";
+import { matchesName, modelIn, type TableFile, type TableSource } from "./table_source.ts";
+
+export const CSV_LIMITS = { rowBytes: 2_000_000, linesAboveHeader: 30, oddLines: 10_000 } as const;
+
+// With larger pieces, the threads wait for each other to keep the rows in order.
+const BUFFER_BYTES = 2 * CSV_LIMITS.rowBytes;
+const SEPARATORS = [",", ";", "\t", "|"];
+const LENIENT = { bom: true, relax_quotes: true, relax_column_count: true, ltrim: true } as const;
+
+interface Header {
+  names: string[];
+  separator: string;
+  linesAbove: number;
+  offset: number;
+}
+
+export async function openCsv(db: Database, file: TableFile, workDir: string, wanted: string[]): Promise<TableSource> {
+  const { names, separator, linesAbove, offset } = findHeader(file, wanted);
+  let path = file.path;
+  let survey = offset === 0 ? new Survey(path, separator, CSV_LIMITS.rowBytes) : undefined;
+  if (!survey || survey.hasReturn) {
+    path = await plainCopy(file.path, offset, join(workDir, "plain.csv"));
+    survey = new Survey(path, separator, CSV_LIMITS.rowBytes);
+  }
+  const refusal = async (kind: string, position: number): Promise<InputError> => {
+    const [problem, advice] = shapeProblem(kind, names.length);
+    return new InputError(`${file.name}:${linesAbove + await lineOfByte(path, position)}: ${problem}`, advice);
+  };
+  if (survey.fault) throw await refusal(survey.fault.kind, survey.fault.position);
+  const cells = names.map((_, index) => `c${index}`);
+  return {
+    ...file,
+    columns: names,
+    scan: `from read_csv(${literal(exactPattern(path))}, columns = {${cells.map((cell) => `${cell}: 'varchar'`)}},
+        auto_detect = false, header = true, delim = ${literal(separator)}, quote = '"', escape = '"', new_line = '\\n',
+        compression = 'none', hive_partitioning = false, max_line_size = ${CSV_LIMITS.rowBytes},
+        parallel = ${survey.isRegular}, buffer_size = ${BUFFER_BYTES},
+        store_rejects = true, rejects_limit = ${CSV_LIMITS.oddLines})
+      where if(c0 >= '!', true, trim(concat(${cells}), ' ' || chr(9)) <> '')`,
+    isHeader: names.length > 1 ? repeatsHeader(names) : undefined,
+    likelyDecimal: separator === "," ? "point" : undefined,
+    explain: (error) => error,
+    locate: async (row) => `${file.name}:${linesAbove + await lineOfRow(path, separator, row)}`,
+    async checkShape(): Promise<void> {
+      const [odd] = await db.rows<{ position: number; kind: string }>(
+        `select line_byte_position as position, error_type::varchar as kind from reject_errors
+         qualify not regexp_full_match(csv_line, '[\\s,;|]*') or count(*) over (partition by scan_id) >= $1
+         order by position limit 1`,
+        [CSV_LIMITS.oddLines],
+      );
+      if (odd) throw await refusal(odd.kind, odd.position);
+    },
+  };
+}
+
+function repeatsHeader(names: string[]): string {
+  const same = names.map((name, index) => `trim(coalesce(c${index}, ''), ' ' || chr(65279)) = ${literal(name)}`);
+  const named = names.findIndex(Boolean);
+  return `if(contains(c${named}, ${literal(names[named])}), list_bool_and([${same}]), false)`;
+}
+
+function findHeader({ name, head }: TableFile, wanted: string[]): Header {
+  const starts = [
+    0,
+    ...head.toString("latin1").matchAll(/\r\n?|\n/g).map((end) => end.index + end[0].length)
+      .take(CSV_LIMITS.linesAboveHeader),
+  ];
+  const namedBy = (names: string[]): number =>
+    wanted.filter((want) => names.some((cell) => matchesName(want, cell) || modelIn(want, cell))).length;
+  let best: (Header & { named: number }) | undefined;
+  for (const [linesAbove, offset] of starts.entries()) {
+    for (const separator of SEPARATORS) {
+      const names = firstRow(head.subarray(offset), separator);
+      const named = namedBy(names);
+      const isBetter = !best || named > best.named || (best.named === 0 && names.length > best.names.length);
+      if (names.length > 0 && isBetter) best = { names, separator, linesAbove, offset, named };
+    }
+    if (best?.named === wanted.length) break;
+  }
+  if (!best || best.names.some((cell) => /[\0\ufffd]/.test(cell))) {
+    throw new InputError(
+      `${name} does not start with a header in UTF-8 text`,
+      "Save it as CSV UTF-8, with column names.",
+    );
+  }
+  if (starts.length === 1 && head.length > 2 ** 18) {
+    throw new InputError(`${name}:1: the header is over the limit of ${2 ** 18} bytes`, "Check that this is a table.");
+  }
+  return best;
+}
+
+function firstRow(bytes: Buffer, delimiter: string): string[] {
+  const [row = []] = parse(bytes, { ...LENIENT, delimiter, to: 1, skip_records_with_error: true });
+  return row.slice(0, row.findLastIndex((cell) => cell.trim() !== "") + 1).map((cell) => cell.trim());
+}
+
+function shapeProblem(kind: string, columns: number): [problem: string, advice: string] {
+  const problems: Record<string, [string, string]> = {
+    "MISSING COLUMNS": [
+      `the row has fewer than the header's ${columns} cells`,
+      "Complete or remove it; is the file cut off?",
+    ],
+    "TOO MANY COLUMNS": [
+      `the row has more than the header's ${columns} cells`,
+      "Quote any cell that holds the separator.",
+    ],
+    "INVALID ENCODING": ["the text is not UTF-8", "Save the file as CSV UTF-8."],
+    "LINE SIZE OVER MAXIMUM": [`the row is over the limit of ${CSV_LIMITS.rowBytes} bytes`, "Drop the long column."],
+  };
+  return problems[kind] ??
+    ["a quote is not closed", `Close it within ${CSV_LIMITS.rowBytes} bytes, and write a quote inside a cell as "".`];
+}
+
+// DuckDB does not number the rows it reads, and a quoted cell may span lines.
+async function lineOfRow(path: string, delimiter: string, row: number): Promise<number> {
+  const { parse } = await import("csv-parse");
+  const options = {
+    ...LENIENT,
+    delimiter,
+    info: true,
+    skip_records_with_empty_values: true,
+    from: row + 1,
+    to: row + 1,
+  };
+  for await (const { info, record } of createReadStream(path).pipe(parse(options))) {
+    return info.lines - record.join("").split("\n").length + 1;
+  }
+  return row + 1;
+}

@@ -1,0 +1,129 @@
+/**
+ * `import table`: one episode per row, or in a wide table per row and model.
+ *
+ * @module
+ */
+import { join } from "node:path";
+import { InputError, shown } from "../errors.ts";
+import type { Settings } from "../events/settings.ts";
+import type { Stager } from "../store/append.ts";
+import { episodeRow } from "../store/columns.ts";
+import type { Database } from "../store/database.ts";
+import { constantText, literal } from "../store/quote.ts";
+import { type ParquetFile, writeParquet } from "../store/staged.ts";
+import { hashFile } from "../store/verify.ts";
+import * as expressions from "./mapping.ts";
+import { checkOverlap, defaultDataset, sameFile } from "./row_ids.ts";
+import { Selection } from "./selection.ts";
+import { openTable } from "./source.ts";
+import type { TableSource } from "./table_source.ts";
+
+const DEFAULTS: Settings = { task_family: "unspecified", decision_seam: "answer", control: "proceed" };
+
+export function stageTable(path: string, mapping: expressions.TableMapping, note: (message: string) => void): Stager {
+  return async (db, workDir) => {
+    const { id = [], scores = [], columns = {}, settings = {} } = mapping;
+    const names = [...id, ...scores.map(({ column }) => column), mapping.outcome ?? [], Object.values(columns)].flat();
+    const source = await openTable(db, path, workDir, names);
+    const selection = new Selection(db, source, names, mapping.spellings ?? {}, note);
+    const numbered = await numberedInput(db, source, mapping);
+
+    const ids = expressions.idExpressions(selection, { id, dataset: numbered?.dataset ?? mapping.dataset });
+    const fields: Record<string, string> = {
+      ...constants(DEFAULTS),
+      episode_id: ids.episode,
+      ...expressions.scoreExpressions(selection, scores),
+      ...expressions.outcomeExpressions(selection, mapping),
+    };
+    if (selection.models.length) {
+      if (columns.model ?? settings.model) throw new InputError("a wide table names its models; leave out --model");
+      for (const model of selection.models) expressions.checkedLabel(model, "a model's name");
+      // The models of one row answered the same task.
+      Object.assign(fields, { model: "model", task_id: ids.row });
+    }
+    for (const [field, column] of Object.entries(columns) as [keyof Settings, string][]) {
+      if (field in settings) throw new InputError(`${field} is given both by a column and by --set`, "Keep one.");
+      fields[field] = expressions.fieldExpression(selection, field, column);
+    }
+    Object.assign(fields, constants(settings));
+
+    const episodes = await selection.read(
+      numbered !== undefined,
+      (rows) => writeParquet(db, join(workDir, "table.parquet"), `select ${episodeRow(fields)} from (${rows})`),
+    );
+    if (episodes.rows === 0) {
+      throw new InputError(`${source.name} has a header but no rows`, "Check that the export finished.");
+    }
+    if (numbered && mapping.dataset === undefined) await checkOverlap(db, source, numbered.dataset, episodes, note);
+    for (const doubt of await doubts(db, episodes, scores)) note(doubt);
+    return {
+      episodes,
+      numbered,
+      refusesCorrections: numbered !== undefined,
+      locate: (episodeId) => selection.locate(ids.episode, episodeId),
+      conflictAdvice: numbered
+        ? "Without --id, a row is known by its file's name and its number. If this is another table, name it with " +
+          "--dataset NAME. If it is the same one with rows edited or moved, import it into a new store, with --id."
+        : "An id stands for one episode. Repeat --id until the columns identify a row, or keep a table whose ids " +
+          "recur in another apart with --dataset NAME.",
+    };
+  };
+}
+
+/** For a table without ids, what the manifest records about it. */
+async function numberedInput(
+  db: Database,
+  source: TableSource,
+  { id = [], dataset }: expressions.TableMapping,
+): Promise<{ dataset: string; sha256: string } | undefined> {
+  if (id.length === 0) {
+    const sha256 = await hashFile(source.path);
+    return { dataset: dataset ?? defaultDataset(db, source, sha256), sha256 };
+  }
+  const mayBeStored = dataset === undefined && db.snapshot.batches.some(({ numbered }) => numbered);
+  const batch = mayBeStored && sameFile(db, await hashFile(source.path));
+  if (!batch) return;
+  throw new InputError(
+    `${source.name} is already stored without --id, as batch ${batch.number}, and would be counted twice`,
+    "Import it into a new store; or, if other columns are meant this time, name them with --dataset NAME.",
+  );
+}
+
+function constants(settings: Settings): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(settings).map(([field, value]) => {
+      if (field === "observed_at") return [field, `${literal(value)}::timestamptz`];
+      return [field, typeof value === "string" ? constantText(value) : literal(value)];
+    }),
+  );
+}
+
+/** What is valid, and yet probably not what the user meant. */
+async function doubts(db: Database, episodes: ParquetFile, scores: expressions.ScoreColumn[]): Promise<string[]> {
+  const spellings = await db.rows<{ field: string; labels: string[] }>(`
+    select field, list(label order by label) as labels
+    from (
+      select distinct unnest(['task_family', 'model']) as field, unnest([task_family, model]) as label
+      from (select distinct task_family, model from ${episodes.scan})
+    )
+    group by field, rtrim(lower(label), '.') having count(*) > 1 order by all limit 5`);
+  const found = spellings.map(({ field, labels }) =>
+    `${field} is spelt ${labels.map(shown).join(" and ")}; each counts apart.`
+  );
+  for (const score of scores.filter(({ scale = 1 }) => scale > 1)) {
+    const highest = await db.value<number | null>(
+      `select max(value) from (
+         select coalesce(predicted_success, predicted_error) as value from ${episodes.scan} where prediction_source = $1
+         union all
+         select ${score.kind === "confidence" ? "" : "1 - "}signal.value
+         from (select unnest(signals) as signal from ${episodes.scan} where n_signals > 0) where signal.source = $1)`,
+      [expressions.sourceName(score)],
+    );
+    if (highest !== null && highest * score.scale! <= 1 + 1e-9) {
+      found.push(
+        `no value of ${score.column} is above 1, yet its scale is ${score.scale}. --scale COLUMN=N sets one column's.`,
+      );
+    }
+  }
+  return found;
+}

@@ -1,0 +1,64 @@
+/**
+ * `import outcomes`: one outcome event per row that has an outcome.
+ *
+ * @module
+ */
+import { join } from "node:path";
+import { InputError, shown } from "../errors.ts";
+import type { Outcome } from "../events/schema.ts";
+import type { Stager } from "../store/append.ts";
+import { outcomeRow } from "../store/columns.ts";
+import { literal } from "../store/quote.ts";
+import { writeParquet } from "../store/staged.ts";
+import { idExpressions, outcomeExpressions, type OutcomeMapping } from "./mapping.ts";
+import { Selection } from "./selection.ts";
+import { openTable } from "./source.ts";
+
+export interface LateOutcomeMapping extends OutcomeMapping {
+  id: string[];
+  outcome: string;
+  /** The column that holds each outcome's `outcome_cycle`. */
+  outcomeCycle?: string;
+  outcomePath?: NonNullable<Outcome["outcome_path"]>;
+}
+
+export function stageOutcomes(path: string, mapping: LateOutcomeMapping, note: (message: string) => void): Stager {
+  return async (db, workDir) => {
+    const names = [mapping.id, mapping.outcome, mapping.outcomeCycle ?? []].flat();
+    const selection = new Selection(
+      db,
+      await openTable(db, path, workDir, names),
+      names,
+      mapping.spellings ?? {},
+      note,
+    );
+    const fields = {
+      episode_id: idExpressions(selection, mapping).episode,
+      ...outcomeExpressions(selection, mapping),
+      outcome_cycle: mapping.outcomeCycle &&
+        selection.add(mapping.outcomeCycle, (cells) => cells.number("count"), "number"),
+      outcome_path: literal(mapping.outcomePath),
+      position: "0",
+    };
+    await selection.read(
+      false,
+      (rows) => db.run(`create temp table listed as select ${outcomeRow(fields)} from (${rows})`),
+    );
+    const locate = (episodeId: string): Promise<string[]> => selection.locate(fields.episode_id, episodeId);
+
+    // A table may be sorted in any way, so its order cannot say which of two outcomes is the later.
+    const torn = await db.value<string | null>(`select min(episode_id) from (
+      select episode_id from listed group by episode_id, outcome_cycle having min(outcome) <> max(outcome))`);
+    if (torn !== null) {
+      const places = await locate(torn);
+      throw new InputError(
+        `${places.at(-1)}: the id ${shown(torn)} has different outcomes here and at ${places[0]}`,
+        "Keep one, repeat --id until the columns identify a row, or say which is later with --outcome-cycle COLUMN.",
+      );
+    }
+    const blank = await db.value("select count(*) from listed where outcome is null");
+    if (blank > 0) note(`${blank} rows have no outcome, and change nothing.`);
+    const outcomes = await writeParquet(db, join(workDir, "listed.parquet"), "from listed where outcome is not null");
+    return { outcomes, locate, conflictAdvice: "" };
+  };
+}
