@@ -3,25 +3,55 @@ import manifest from "../../deno.json" with { type: "json" };
 import { sayError } from "./output.ts";
 
 type CommandModule = { register(parent: Command): void };
+type Entry = [names: string[], load: () => Promise<CommandModule>];
 
 // A module is loaded only when its command is named, or for the overall help.
-const COMMANDS: [names: string[], load: () => Promise<CommandModule>][] = [
-  [["ingest"], () => import("./ingest.ts")],
-  [["import"], () => import("./import.ts")],
-  [["sql"], () => import("./sql.ts")],
-  [["views"], () => import("./views.ts")],
-  [["export"], () => import("./export.ts")],
-  [["thresholds", "compare", "benefit"], () => import("./decisions.ts")],
-  [["report"], () => import("./report.ts")],
-  [["gate"], () => import("./gate.ts")],
-  [["verify"], () => import("./verify.ts")],
-  [["schema"], () => import("./schema.ts")],
-  [["bench"], () => import("./bench.ts")],
-  [["metad"], () => import("./metad.ts")],
-  [["run"], () => import("./run.ts")],
-  [["silence"], () => import("./silence.ts")],
-  [["audit"], () => import("./audit.ts")],
-];
+const COMMANDS: Record<string, Entry[]> = {
+  "From logs to an answer:": [
+    [["scan"], () => import("./scan.ts")],
+  ],
+  "Get data in, and take a mistake back:": [
+    [["import"], () => import("./import.ts")],
+    [["ingest"], () => import("./ingest.ts")],
+    [["log", "undo"], () => import("./history.ts")],
+  ],
+  "See how good each signal is:": [
+    [["metrics"], () => import("./metrics.ts")],
+    [["sql"], () => import("./sql.ts")],
+    [["views"], () => import("./views.ts")],
+    [["export"], () => import("./export.ts")],
+  ],
+  "Make a better signal:": [
+    [["fit"], () => import("./fit.ts")],
+    [["apply"], () => import("./apply.ts")],
+  ],
+  "Work with few labels:": [
+    [["sample"], () => import("./sample.ts")],
+    [["estimate"], () => import("./estimate.ts")],
+  ],
+  "Compare models and runs:": [
+    [["rank"], () => import("./rank.ts")],
+    [["_compare"], () => import("./compare.ts")],
+  ],
+  "Decide where to abstain:": [
+    [["thresholds", "compare", "benefit"], () => import("./decisions.ts")],
+    [["gate"], () => import("./gate.ts")],
+  ],
+  "Tell the others:": [
+    [["report"], () => import("./report.ts")],
+  ],
+  "Produce evidence:": [
+    [["bench"], () => import("./bench.ts")],
+    [["metad"], () => import("./metad.ts")],
+    [["run"], () => import("./run.ts")],
+    [["silence"], () => import("./silence.ts")],
+    [["audit"], () => import("./audit.ts")],
+  ],
+  "Check the store and its format:": [
+    [["verify"], () => import("./verify.ts")],
+    [["schema"], () => import("./schema.ts")],
+  ],
+};
 
 /** The command line, with every command or only the one named. */
 export async function buildProgram(name?: string): Promise<Command> {
@@ -30,8 +60,13 @@ export async function buildProgram(name?: string): Promise<Command> {
     .version(manifest.version)
     .enablePositionalOptions()
     .exitOverride();
-  const named = COMMANDS.filter(([names]) => names.includes(name ?? ""));
-  for (const [, load] of named.length ? named : COMMANDS) (await load()).register(program);
+  const isKnown = Object.values(COMMANDS).flat().some(([names]) => names.includes(name ?? ""));
+  for (const [heading, entries] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const [names, load] of entries) {
+      if (!isKnown || names.includes(name!)) (await load().catch(unlessUnwritten))?.register(program);
+    }
+  }
   acceptStoreEverywhere(program);
   return program;
 }
@@ -66,4 +101,8 @@ function reported(error: unknown): number {
   if (error instanceof Deno.errors.BrokenPipe) return 0;
   sayError(error);
   return 2;
+}
+
+function unlessUnwritten(error: { code?: string }): undefined {
+  if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
 }
