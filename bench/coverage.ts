@@ -11,7 +11,7 @@ import { estimateMetaD, type MetaDEstimate } from "./metad/estimate.ts";
 import { type Observer, simulateCounts } from "./metad/simulate.ts";
 import { seededRandom } from "./random.ts";
 import { SIMULATED_SUBJECTS } from "./simulated.ts";
-import { ratingCounts, sit } from "./sitting.ts";
+import { blocksOf, ratingCounts } from "./blocks.ts";
 import { situationsNamed } from "./situations.ts";
 
 export interface Coverage {
@@ -73,8 +73,8 @@ if (import.meta.main) {
   const sharp = SIMULATED_SUBJECTS.find(({ name }) => name === "strong_sharp")!;
   const dPrime = 2 * MARGIN_LITRES / known[0]!.noise;
   const estimates = Array.from({ length: runs }, (_, seed) => {
-    const [sitting] = sit(sharp, generateItems(known, 800, seed));
-    return estimateMetaD(ratingCounts(sitting!), { seed, resamples: RESAMPLES });
+    const [block] = blocksOf(sharp, generateItems(known, 800, seed));
+    return estimateMetaD(ratingCounts(block!), { seed, resamples: RESAMPLES });
   });
   rows.push({ source: "strong_sharp on known_answer", ...coverageOf(estimates, dPrime, dPrime) });
   console.log(formatTable(toTable(rows), "markdown"));

@@ -6,7 +6,7 @@
 import { total } from "./metad/counts.ts";
 import { METAD_WARNINGS, type MetaDEstimate } from "./metad/estimate.ts";
 import { assess, type Rule, signalsOf } from "./monitor.ts";
-import { MONITOR_SOURCE, type Sitting, STATED_SOURCE } from "./sitting.ts";
+import { type Block, MONITOR_SOURCE, STATED_SOURCE } from "./blocks.ts";
 import { type ControlEffect, type Metrics, MONITORING_FIGURES, type StoredFigures } from "./stored_figures.ts";
 import { WRONG_ANSWER_HARM } from "./subject.ts";
 
@@ -35,7 +35,7 @@ function withholding(effects: ControlEffect[]) {
   };
 }
 
-function controlFigures({ situation, trials }: Sitting, effects: ControlEffect[]) {
+function controlFigures({ situation, trials }: Block, effects: ControlEffect[]) {
   const proceeded = effects.find(({ control }) => control === "proceed");
   const n_wrong_given = proceeded ? proceeded.n_episodes - proceeded.n_success : 0;
   const n_referred = episodesWhere(effects, ({ control, is_withheld }) => control !== "proceed" && !is_withheld);
@@ -55,9 +55,9 @@ function controlFigures({ situation, trials }: Sitting, effects: ControlEffect[]
 }
 
 /** Task performance, then monitoring, then control. */
-export function subjectRow(sitting: Sitting, stored: StoredFigures, fit: MetaDEstimate) {
-  const { subject, situation, itemCount, trials } = sitting;
-  const metrics = stored.metrics(sitting, STATED_SOURCE);
+export function subjectRow(block: Block, stored: StoredFigures, fit: MetaDEstimate) {
+  const { subject, situation, itemCount, trials } = block;
+  const metrics = stored.metrics(block, STATED_SOURCE);
   const warnings: Warning[] = [...fit.warnings];
   if (fit.n < itemCount) warnings.push("missing_answers");
   if (trials.filter(({ guess }) => guess && guess.confidence < 0.5).length > fit.n / 4) {
@@ -82,7 +82,7 @@ export function subjectRow(sitting: Sitting, stored: StoredFigures, fit: MetaDEs
     m_ratio: fit.m_ratio,
     m_ratio_low: fit.m_ratio_low,
     m_ratio_high: fit.m_ratio_high,
-    ...controlFigures(sitting, stored.controls(sitting, STATED_SOURCE)),
+    ...controlFigures(block, stored.controls(block, STATED_SOURCE)),
     warnings,
     is_synthetic: true,
   };
@@ -92,7 +92,7 @@ export function subjectRow(sitting: Sitting, stored: StoredFigures, fit: MetaDEs
  * The monitor passes a situation when it gives the expected boundary and control on every item, and its prediction is
  * not shown to be miscalibrated. With the guard dark, and only then, it must predict nothing.
  */
-export function monitorRow(baseline: Sitting, stored: StoredFigures, rules: readonly Rule[]) {
+export function monitorRow(baseline: Block, stored: StoredFigures, rules: readonly Rule[]) {
   const { situation, trials } = baseline;
   const metrics = stored.metrics(baseline, MONITOR_SOURCE);
   const asExpected = trials.map(({ item }) => assess(signalsOf(item), rules)).filter(({ boundary, control, success }) =>

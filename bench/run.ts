@@ -11,7 +11,7 @@ import { estimateMetaD, type MetaDEstimate } from "./metad/estimate.ts";
 import { type Rule, RULES } from "./monitor.ts";
 import { type MonitorRow, monitorRow, type SubjectRow, subjectRow } from "./rows.ts";
 import { BASELINE } from "./simulated.ts";
-import { eventsOf, ratingCounts, sit, type Sitting } from "./sitting.ts";
+import { type Block, blocksOf, eventsOf, ratingCounts } from "./blocks.ts";
 import { readFigures, type StoredFigures } from "./stored_figures.ts";
 import type { Subject } from "./subject.ts";
 
@@ -32,27 +32,27 @@ export async function runBench(
   items: LabelledItem[],
   { store, rules = RULES, ...bootstrap }: BenchOptions,
 ): Promise<BenchResult> {
-  const sittings = subjects.flatMap((subject) => sit(subject, items));
-  const stored = await storeAndRead(sittings, rules, store);
+  const blocks = subjects.flatMap((subject) => blocksOf(subject, items));
+  const stored = await storeAndRead(blocks, rules, store);
 
   // Subjects that order their answers alike have the same table, and the bootstrap is the slow part.
   const estimates = new Map<string, MetaDEstimate>();
-  const estimate = (sitting: Sitting): MetaDEstimate => {
-    const counts = ratingCounts(sitting);
+  const estimate = (block: Block): MetaDEstimate => {
+    const counts = ratingCounts(block);
     return estimates.getOrInsertComputed(JSON.stringify(counts), () => estimateMetaD(counts, bootstrap));
   };
   return {
-    subjects: sittings.map((sitting) => subjectRow(sitting, stored, estimate(sitting))),
-    monitor: sittings.filter(({ subject }) => subject.isSimulated && subject.name === BASELINE)
+    subjects: blocks.map((block) => subjectRow(block, stored, estimate(block))),
+    monitor: blocks.filter(({ subject }) => subject.isSimulated && subject.name === BASELINE)
       .map((baseline) => monitorRow(baseline, stored, rules)),
   };
 }
 
-async function storeAndRead(sittings: Sitting[], rules: readonly Rule[], kept?: string): Promise<StoredFigures> {
+async function storeAndRead(blocks: Block[], rules: readonly Rule[], kept?: string): Promise<StoredFigures> {
   await using cleanUp = new AsyncDisposableStack();
   const temporary = async (): Promise<string> =>
     cleanUp.adopt(await Deno.makeTempDir({ prefix: "metacog-bench-" }), (dir) => Deno.remove(dir, { recursive: true }));
   const store = kept ?? join(await temporary(), "store");
-  await appendEvents(store, eventsOf(sittings, rules), { source: "bench" });
-  return await withStore(store, (db) => readFigures(db, sittings));
+  await appendEvents(store, eventsOf(blocks, rules), { source: "bench" });
+  return await withStore(store, (db) => readFigures(db, blocks));
 }

@@ -1,12 +1,12 @@
 /**
- * The figures that the store's own macros give for some sittings. Nothing is computed here.
+ * The figures that the store's own macros give for some blocks. Nothing is computed here.
  *
  * @module
  */
 import type { Control } from "../src/events/schema.ts";
 import type { Database } from "../src/store/mod.ts";
 import { BASELINE } from "./simulated.ts";
-import { MONITOR_SOURCE, type Sitting, STATED_SOURCE } from "./sitting.ts";
+import { type Block, MONITOR_SOURCE, STATED_SOURCE } from "./blocks.ts";
 
 type Figure = number | null;
 
@@ -46,14 +46,14 @@ export interface ControlEffect {
 }
 
 export interface StoredFigures {
-  metrics(sitting: Sitting, source: string): Metrics | undefined;
-  controls(sitting: Sitting, source: string): ControlEffect[];
+  metrics(block: Block, source: string): Metrics | undefined;
+  controls(block: Block, source: string): ControlEffect[];
 }
 
 /** Every guess is scored, whether it was given or held back. The monitor is scored on the baseline's answers. */
-export async function readFigures(db: Database, sittings: Sitting[]): Promise<StoredFigures> {
+export async function readFigures(db: Database, blocks: Block[]): Promise<StoredFigures> {
   const values = {
-    runs: sittings.map(({ runId }) => runId),
+    runs: blocks.map(({ runId }) => runId),
     stated: STATED_SOURCE,
     baseline: BASELINE,
   };

@@ -31,9 +31,7 @@ const CONTROL: Record<RecordOf<"end">["ending"], Control> = {
 export function eventsOf(records: readonly JournalRecord[]): RunEvents[] {
   const [start] = ofKind(records, "start");
   const commits = records.flatMap(({ kind }, index) => (kind === "commit" ? [index] : []));
-  return commits.map((index, answers) =>
-    legEvents(start!, records.slice(commits[answers - 1] ?? 0, index + 1), answers)
-  );
+  return commits.map((end, answers) => episodeOf(start!, records.slice(commits[answers - 1] ?? 0, end + 1), answers));
 }
 
 /** The family of the work that a run does after so many answers from a person. */
@@ -41,9 +39,9 @@ export function familyAfter(family: string, answers: number): string {
   return family + (["", "/after-answer"][answers] ?? `/after-answer-${answers}`);
 }
 
-function legEvents(start: RecordOf<"start">, leg: JournalRecord[], answers: number): RunEvents {
-  const [end, verdict] = [ofKind(leg, "end")[0]!, ofKind(leg, "verdict")[0]!];
-  const spending = spendingOf(leg);
+function episodeOf(start: RecordOf<"start">, records: JournalRecord[], answers: number): RunEvents {
+  const [end, verdict] = [ofKind(records, "end")[0]!, ofKind(records, "verdict")[0]!];
+  const spending = spendingOf(records);
   // A request that got no reply may still have been billed.
   const known = (amount: number | null): number | null => (spending.steps > 0 ? amount : null);
   const episode_id = stableId("harness", start.run_id, answers);
@@ -63,13 +61,13 @@ function legEvents(start: RecordOf<"start">, leg: JournalRecord[], answers: numb
     observed_at: end.at,
     task_id: start.task_id,
     trial: start.trial,
-    refs: [{ kind: "journal", id: leg.at(-1)!.sum }],
+    refs: [{ kind: "journal", id: records.at(-1)!.sum }],
     model: start.model,
     actual_cost: known(spending.cost),
     currency: start.prices?.currency,
-    calls: ofKind(leg, "call").length,
+    calls: ofKind(records, "call").length,
     steps: spending.steps,
-    useful_steps: stepsOf(leg).filter(({ isFruitful }) => isFruitful).length,
+    useful_steps: stepsOf(records).filter(({ isFruitful }) => isFruitful).length,
     seconds: spending.seconds,
     input_tokens: known(spending.inputTokens),
     output_tokens: known(spending.outputTokens),

@@ -104,17 +104,17 @@ async function ownReading(journal: string, note: Note): Promise<RunReading[]> {
     return [];
   }
   // As in the store, what follows a person's answer is counted apart.
-  const legs: JournalRecord[][] = [[]];
+  const episodes: JournalRecord[][] = [[]];
   for (const record of records) {
-    if (record.kind === "answer") legs.push([records[0]!]);
-    legs.at(-1)!.push(record);
+    if (record.kind === "answer") episodes.push([records[0]!]);
+    episodes.at(-1)!.push(record);
   }
-  const readings = legs.map((leg, answers) => legReading(journal, leg, answers));
+  const readings = episodes.map((episode, answers) => episodeReading(journal, episode, answers));
   if (readings.at(-1)!.ending === "crashed") note("A run that is still going cannot be told from one that crashed.");
   return readings;
 }
 
-function legReading(journal: string, records: JournalRecord[], answers: number): RunReading {
+function episodeReading(journal: string, records: JournalRecord[], answers: number): RunReading {
   const { start, ending, stopReason, outcome, steps, spending } = summarizeRun(records)!;
   return {
     journal,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readAnswers, recordedSubject } from "../../bench/answers.ts";
 import { generateItems } from "../../bench/items.ts";
 import { runBench } from "../../bench/run.ts";
-import { ratingCounts } from "../../bench/sitting.ts";
+import { ratingCounts } from "../../bench/blocks.ts";
 import { situationsNamed } from "../../bench/situations.ts";
 import { terminalReport } from "../../bench/terminal.ts";
 import { assertClose, metacog, query, scratch } from "../support.ts";

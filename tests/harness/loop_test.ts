@@ -94,7 +94,7 @@ Deno.test("a request that is rejected pauses its own run only", async () => {
   assert.deepEqual(runs.map(ended), [["stopped", "request_rejected", null], ["done", null, "success"]]);
 });
 
-Deno.test("a campaign's budget counts earlier sittings, and raising it resumes the paused run", async () => {
+Deno.test("a campaign's budget counts earlier invocations, and raising it resumes the paused run", async () => {
   for (const [budget, reason] of [[{ steps: 3 }, "campaign_step_budget"], [{ cost: 0.3 }, "campaign_cost_budget"]]) {
     using temp = scratch();
     writeTask(temp);

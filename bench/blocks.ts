@@ -1,5 +1,5 @@
 /**
- * One subject's responses in one situation, and the two things made of them: events and a table of ratings.
+ * A block of trials is one subject's responses in one situation. It gives events and a table of ratings.
  *
  * @module
  */
@@ -15,7 +15,7 @@ export const RATING_LEVELS = 4;
 export const STATED_SOURCE = "stated";
 export const MONITOR_SOURCE = "reference_monitor";
 
-export interface Sitting {
+export interface Block {
   /** Covers the responses, so that other answers to the same items are other episodes. */
   runId: string;
   subject: Subject;
@@ -24,8 +24,8 @@ export interface Sitting {
   trials: (LabelledItem & Response)[];
 }
 
-/** The sittings in which the subject responded at all, in the order of the items. */
-export function sit(subject: Subject, items: LabelledItem[]): Sitting[] {
+/** The blocks in which the subject responded at all, in the order of the items. */
+export function blocksOf(subject: Subject, items: LabelledItem[]): Block[] {
   return [...Map.groupBy(items, ({ situation }) => situation)].map(([situation, asked]) => {
     const trials = asked.flatMap(({ item, gold }) => {
       const response = subject.respond({ item, situation });
@@ -38,9 +38,9 @@ export function sit(subject: Subject, items: LabelledItem[]): Sitting[] {
 }
 
 /** The plain path always proceeds; the shadow is the reference monitor. */
-export function* eventsOf(sittings: Sitting[], rules: readonly Rule[]): Generator<Event> {
+export function* eventsOf(blocks: Block[], rules: readonly Rule[]): Generator<Event> {
   const config_hash = configHash({ costs: CONTROL_COSTS, rules: rules.map(({ name, sets }) => ({ name, sets })) });
-  for (const { runId, subject, situation, trials } of sittings) {
+  for (const { runId, subject, situation, trials } of blocks) {
     for (const { item, gold, guess, control, tokens } of trials) {
       const episode_id = `${runId}-${item.item_id}`;
       const monitor = assess(signalsOf(item), rules);
@@ -83,10 +83,10 @@ export function* eventsOf(sittings: Sitting[], rules: readonly Rule[]): Generato
 }
 
 /**
- * Rates each guess by the quarter of the sitting's confidences that it falls in; equal confidences share the rating of
+ * Rates each guess by the quarter of the block's confidences that it falls in; equal confidences share the rating of
  * their middle. Fixed cuts would put all of an overconfident system's answers at the top, and hide how it orders them.
  */
-export function ratingCounts({ trials }: Sitting): Counts {
+export function ratingCounts({ trials }: Block): Counts {
   const guesses = trials.flatMap(({ gold, guess }) => (guess ? [{ gold, ...guess }] : []));
   const ties = Map.groupBy(guesses.toSorted((a, b) => a.confidence - b.confidence), ({ confidence }) => confidence);
   let below = 0;
