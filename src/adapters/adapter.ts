@@ -1,5 +1,6 @@
 import type { Event } from "../events/schema.ts";
 import type { Settings } from "../events/settings.ts";
+import type { Probe } from "./probe.ts";
 
 /** What an adapter is given beside the path. */
 export interface AdapterContext {
@@ -11,3 +12,15 @@ export interface AdapterContext {
 
 /** Reads a source and yields events. It writes nothing, and throws an `InputError` for bad input. */
 export type Adapter = (context: AdapterContext) => AsyncIterable<Event> | Iterable<Event>;
+
+/** A system whose logs `import auto` and `scan` find by their content. It is listed in `sources.ts`. */
+export interface Source {
+  /** Its `import` command. */
+  name: string;
+  /** Whether a file is this system's. Say yes to one that is cut off or newer, so that the reader can name the cause. */
+  recognises?(file: Probe): boolean;
+  /** Whether a folder is one unit of this system's, such as a checkout. Nothing else in it is then looked at. */
+  ownsFolder?(path: string): boolean;
+  /** Reads all the files and folders that it recognised, with default options. */
+  adapter(paths: string[]): Adapter;
+}

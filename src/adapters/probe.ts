@@ -1,0 +1,49 @@
+import { InputError, messageOf } from "../errors.ts";
+
+const WINDOW_BYTES = 2 ** 16;
+
+/** A look at both ends of a file: enough to tell its format, even if it is cut off, without reading all of it. */
+export class Probe {
+  /** The first 64 KiB. */
+  readonly bytes: Uint8Array;
+  /** The same as text, without a byte-order mark or leading space. */
+  readonly head: string;
+  readonly #encoding: string;
+  #tail?: string;
+
+  constructor(readonly path: string) {
+    this.bytes = readWindow(path, "start");
+    this.#encoding = this.bytes[0] === 0xff ? "utf-16le" : this.bytes[0] === 0xfe ? "utf-16be" : "utf-8";
+    this.head = new TextDecoder(this.#encoding).decode(this.bytes).trimStart();
+  }
+
+  /** Whether it begins like JSON or JSON Lines. */
+  get isJson(): boolean {
+    return /^(\{\s*["}]|\[\s*[[{"\]])/.test(this.head);
+  }
+
+  /** Whether it is JSON with all these keys, at any depth, in its first or last 64 KiB. Text in strings never counts. */
+  hasKeys(...keys: string[]): boolean {
+    return keys.every((key) => this.hasEntry(key, ""));
+  }
+
+  /** The same for one key whose value, as JSON text, starts with a match of the pattern `value`. */
+  hasEntry(key: string, value: string): boolean {
+    if (!this.isJson) return false;
+    const entry = new RegExp(`"${RegExp.escape(key)}"\\s*:\\s*(?:${value})`);
+    if (entry.test(this.head)) return true;
+    if (this.bytes.length < WINDOW_BYTES) return false;
+    return entry.test(this.#tail ??= new TextDecoder(this.#encoding).decode(readWindow(this.path, "end")));
+  }
+}
+
+function readWindow(path: string, side: "start" | "end"): Uint8Array {
+  try {
+    using file = Deno.openSync(path);
+    if (side === "end") file.seekSync(-WINDOW_BYTES, Deno.SeekMode.End);
+    const bytes = new Uint8Array(WINDOW_BYTES);
+    return bytes.subarray(0, file.readSync(bytes) ?? 0);
+  } catch (error) {
+    throw new InputError(`${path} cannot be read: ${messageOf(error)}`);
+  }
+}
