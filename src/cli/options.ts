@@ -16,9 +16,17 @@ export function formatOption() {
     .choices(["table", "csv", "json", "markdown"] as const).default("table" as const);
 }
 
+/** `--where SQL`, for every command that reads figures. `withFiltered` applies it. */
+export function whereOption(): Option<"--where <sql>"> {
+  return new Option("--where <sql>", `only the episodes that meet this condition, such as "difficulty = 'hard'"`);
+}
+
 /** `--set FIELD=VALUE`, repeatable. `parseSettings` turns the list into episode fields. */
 export function setOption(): Option<"--set <field=value>", undefined, string[], string[]> {
-  return new Option("--set <field=value>", "give every episode this value, such as model=gpt-4o (repeatable)")
+  return new Option(
+    "--set <field=value>",
+    "give every episode this value, such as model=gpt-4o or tag.split=test (repeatable)",
+  )
     .argParser(collect).default([] as string[], "none");
 }
 

@@ -4,6 +4,8 @@ export const EVENT_LIMITS = {
   labelLength: 128,
   signals: 64,
   refs: 32,
+  tags: 32,
+  tagNameLength: 64,
   lineBytes: 262_144,
   /** Costs, times and counts stay below this, so that sums of them are exact. */
   magnitude: 1e12,

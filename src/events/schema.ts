@@ -43,6 +43,9 @@ const time = z.string().max(40).regex(ZONED_TIME, "must be a time with its zone,
 const control = z.enum(CONTROLS);
 const refs = z.array(z.strictObject({ kind: label, id })).max(EVENT_LIMITS.refs);
 
+export const TAG_NAME = /^\p{L}[\p{L}\p{M}\p{N}_]*$/u;
+const tags = z.record(z.string(), label).meta({ maxProperties: EVENT_LIMITS.tags });
+
 const signalSchema = z.strictObject({
   source: label.describe("Who or what produced the value. Metrics are computed per source."),
   name: label,
@@ -91,6 +94,7 @@ export const episodeFields = z.strictObject({
   is_synthetic: z.boolean().nullish(),
   monitor_version: label.nullish(),
   config_hash: label.nullish(),
+  tags: tags.nullish().describe("Your own labels. A name is a letter, then letters, digits and underscores."),
 });
 
 const outcomeFields = z.strictObject({
@@ -103,16 +107,20 @@ const outcomeFields = z.strictObject({
   outcome_path: z.enum(OUTCOME_PATHS).nullish().describe("The path that was run to get it; actual by default."),
 });
 
+const signalEventFields = z.strictObject({ type: z.literal("signal"), episode_id: id, ...signalSchema.shape });
+
 export type Episode = z.infer<typeof episodeFields>;
 export type Outcome = z.infer<typeof outcomeFields>;
 export type Signal = z.infer<typeof signalSchema>;
-export type Event = Episode | Outcome;
+/** A signal that arrives apart from its episode. */
+export type SignalEvent = z.infer<typeof signalEventFields>;
+export type Event = Episode | Outcome | SignalEvent;
 export type Ref = z.infer<typeof refs>[number];
 export type Control = (typeof CONTROLS)[number];
 export type KnowledgeBoundary = (typeof KNOWLEDGE_BOUNDARIES)[number];
 
 /** Field by field. `validateEvent` adds the rules that span fields. */
-export const eventSchema = z.discriminatedUnion("type", [episodeFields, outcomeFields]);
+export const eventSchema = z.discriminatedUnion("type", [episodeFields, outcomeFields, signalEventFields]);
 
 /** The JSON Schema of one line. */
 export function eventJsonSchema(): Record<string, unknown> {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { InputError, shown } from "../errors.ts";
 import { parseWith } from "../text/issues.ts";
 import { type Episode, episodeFields } from "./schema.ts";
+import { tagName } from "./tags.ts";
 
 const settable = episodeFields.omit({
   type: true,
@@ -15,8 +16,16 @@ const settable = episodeFields.omit({
 /** Fields that `--set` gives to every episode of an import. A prediction is not among them: none is ever invented. */
 export type Settings = Partial<Pick<Episode, keyof z.infer<typeof settable>>>;
 
-/** The names of those fields. */
-export const SETTABLE_FIELDS = Object.keys(settable.shape) as (keyof Settings)[];
+/** The names of those fields that hold one value. */
+export const SETTABLE_FIELDS = Object.keys(settable.shape).filter((field) => field !== "tags") as Exclude<
+  keyof Settings,
+  "tags"
+>[];
+
+/** An episode with the settings laid over it. It keeps its other tags. */
+export function withSettings(episode: Episode, settings: Settings = {}): Episode {
+  return { ...episode, ...settings, ...(settings.tags && { tags: { ...episode.tags, ...settings.tags } }) };
+}
 
 /**
  * Reads the values of `--set`.
@@ -25,14 +34,17 @@ export const SETTABLE_FIELDS = Object.keys(settable.shape) as (keyof Settings)[]
  * import assert from "node:assert/strict";
  *
  * assert.deepEqual(parseSettings(["model=007", "trial=2"]), { model: "007", trial: 2 });
+ * assert.deepEqual(parseSettings(["tag.split=test"]), { tags: { split: "test" } });
  * ```
  */
 export function parseSettings(pairs: string[]): Settings {
-  const advice = `Write --set FIELD=VALUE, with one of: ${SETTABLE_FIELDS.join(", ")}.`;
+  const advice = `Write --set tag.NAME=VALUE, or --set FIELD=VALUE with one of: ${SETTABLE_FIELDS.join(", ")}.`;
+  const tags: Record<string, string> = {};
   const entries = pairs.map((pair): [string, unknown] => {
     const [, name, text] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (name?.startsWith("tag.")) return ["tags", Object.assign(tags, { [tagName(name.slice(4))]: text })];
     const field = name?.replaceAll("-", "_") ?? "";
-    if (text === undefined || !Object.hasOwn(settable.shape, field)) {
+    if (text === undefined || !SETTABLE_FIELDS.some((known) => known === field)) {
       throw new InputError(`--set ${shown(pair)} does not name a field that can be set`, advice);
     }
     const schema = settable.shape[field as keyof Settings];

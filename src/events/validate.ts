@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { InputError, shown } from "../errors.ts";
 import { describeIssue } from "../text/issues.ts";
-import { type Episode, type Event, eventSchema } from "./schema.ts";
+import { EVENT_LIMITS } from "./limits.ts";
+import { type Episode, type Event, eventSchema, type Signal } from "./schema.ts";
+import { tagNameProblem } from "./tags.ts";
 
 const compiledSchema = z.compile(eventSchema);
 
@@ -35,7 +37,8 @@ function adviceFor(issue: z.core.$ZodIssue): string {
 }
 
 function crossFieldProblem(event: Event): string | undefined {
-  if (event.type === "episode") return predictionProblem(event) ?? signalsProblem(event);
+  if (event.type === "episode") return predictionProblem(event) ?? signalsProblem(event) ?? tagsProblem(event);
+  if (event.type === "signal") return valueProblem(event);
   if (event.outcome !== "unknown" && event.outcome_source == null) {
     return `outcome_source is missing; an outcome of ${event.outcome} must say where it comes from`;
   }
@@ -54,11 +57,10 @@ function signalsProblem(episode: Episode): string | undefined {
   if (!episode.signals) return;
   const hasPrediction = (episode.predicted_success ?? episode.predicted_error) != null;
   const sources = new Set<string>();
-  for (const [index, { source, value, kind }] of episode.signals.entries()) {
+  for (const [index, signal] of episode.signals.entries()) {
+    const { source, value, kind } = signal;
     if (kind === "feature") continue;
-    if (kind === "probability" && (value < 0 || value > 1)) {
-      return `signals[${index}].value must be between 0 and 1 for a probability, found ${value}`;
-    }
+    if (valueProblem(signal)) return `signals[${index}].${valueProblem(signal)}`;
     const contradictsPrediction = hasPrediction && source === episode.prediction_source &&
       value !== episode.predicted_success;
     if (contradictsPrediction || sources.has(source)) {
@@ -67,4 +69,22 @@ function signalsProblem(episode: Episode): string | undefined {
     }
     sources.add(source);
   }
+}
+
+function valueProblem({ kind, value }: Signal): string | undefined {
+  if (kind === "probability" && (value < 0 || value > 1)) {
+    return `value must be between 0 and 1 for a probability, found ${value}`;
+  }
+}
+
+function tagsProblem({ tags }: Episode): string | undefined {
+  if (!tags) return;
+  const names = Object.keys(tags);
+  if (names.length > EVENT_LIMITS.tags) {
+    return `tags may have at most ${EVENT_LIMITS.tags} entries, found ${names.length}`;
+  }
+  if (new Set(names.map((name) => name.toLowerCase())).size < names.length) {
+    return "two tag names differ only in letter case, which SQL ignores";
+  }
+  return names.map(tagNameProblem).find(Boolean);
 }

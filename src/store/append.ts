@@ -16,6 +16,10 @@ import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
 export interface AppendOptions {
   /** The command that is importing, for the manifest. */
   source: string;
+  /** The files or folders that it reads. `metacog log` shows their names. */
+  inputs?: string[];
+  /** Lets a changed episode under a known id supersede the stored one. */
+  revise?: boolean;
   onProgress?: (text: string) => void;
 }
 

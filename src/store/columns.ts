@@ -45,7 +45,7 @@ export const EPISODE_COLUMNS = {
   is_synthetic: "boolean",
   monitor_version: "varchar",
   config_hash: "varchar",
-} as const satisfies Record<Exclude<keyof Episode, "type">, string>;
+} as const satisfies Record<Exclude<keyof Episode, "type" | "tags">, string>;
 
 /** What an outcome says. An outcome that arrives with its episode has these columns in the episode's row. */
 export const RESULT_COLUMNS = {

@@ -9,8 +9,9 @@ import { type DuckDBConnection, DuckDBInstance, type DuckDBValue, listValue } fr
 import type { Cell, Table } from "../text/formats.ts";
 import { toCell } from "./cells.ts";
 import { inheritedComments } from "./comments.ts";
-import { type Definition, definitionsFor, sqlDefinitions, storeDefinitions } from "./definitions.ts";
+import { type Definition, definitionsFor, sqlDefinitions } from "./definitions.ts";
 import { readSnapshot, type Snapshot } from "./snapshot.ts";
+import { storeDefinitions } from "./stored_views.ts";
 
 type Value = string | number | bigint | boolean | null | Value[];
 

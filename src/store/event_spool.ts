@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { InputError, messageOf, shown } from "../errors.ts";
-import type { Event } from "../events/schema.ts";
 import { EPISODE_COLUMNS, episodeRow, OUTCOME_FILE_COLUMNS, outcomeRow, RESULT_COLUMNS } from "./columns.ts";
 import type { Database } from "./database.ts";
 import { exactPattern, identifier, literal } from "./quote.ts";
@@ -34,7 +33,7 @@ export class EventSpool {
 
   /** Converts the events to Parquet. */
   async finish(describePosition: (position: number) => string, conflictAdvice: string): Promise<Staged> {
-    const convert = (type: Event["type"], row: string): Promise<ParquetFile> =>
+    const convert = (type: keyof SpoolText, row: string): Promise<ParquetFile> =>
       this.#write(type, `select ${row} from ${this.#scan(type)}`).catch(async (error) => {
         if (!messageOf(error).includes("duplicate key")) throw error;
         const { position, key } = await this.#repeatedKey(type);
@@ -82,7 +81,7 @@ export class EventSpool {
   }
 
   // JSON.parse takes the last of two equal keys without a word; DuckDB refuses them without saying where.
-  async #repeatedKey(type: Event["type"]): Promise<{ position: number; key: string }> {
+  async #repeatedKey(type: keyof SpoolText): Promise<{ position: number; key: string }> {
     const [first] = await this.db.rows<{ position: number; key: string }>(`
       select (line ->> if(fullkey like '$.result.%', '$.result.position', '$.position'))::bigint as position, key
       from read_ndjson_objects(${literal(exactPattern(this.#path(type)))}) as lines(line), json_tree(line)
@@ -98,7 +97,7 @@ export class EventSpool {
     return join(this.dir, `${type}.jsonl`);
   }
 
-  #scan(type: Event["type"]): string {
+  #scan(type: keyof SpoolText): string {
     const columns = Object.entries(SPOOLED_COLUMNS[type]).map(([name, sqlType]) =>
       `${literal(name)}: ${literal(sqlType)}`
     );

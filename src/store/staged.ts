@@ -14,6 +14,10 @@ export interface ParquetFile {
 export interface Staged {
   episodes?: ParquetFile;
   outcomes?: ParquetFile;
+  /** Signals for episodes of this or an earlier import, in the columns of `signalRow`. */
+  signals?: ParquetFile;
+  /** Set when a stored episode may come again with further signals or tags, which are then added to it. */
+  extendsEpisodes?: boolean;
   numbered?: Manifest["numbered"];
   /** Where an episode stands in the input, such as `runs.jsonl:12`, from the first time that it does to the last. */
   locate(episodeId: string): Promise<string[]>;
