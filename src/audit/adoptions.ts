@@ -1,9 +1,9 @@
 import { rejectedAmong } from "./baseline.ts";
 import { adoptionSchema, claimSchema, readRegistry, sortEntries } from "./config.ts";
-import type { Gate } from "./gate.ts";
+import type { Check } from "./check.ts";
 
 /** Each adopted mechanism has a source, a negative control and a claim, and each rejected one stays rejected. */
-export const adoptions: Gate = async ({ root }, baseline) => {
+export const adoptions: Check = async ({ root }, baseline) => {
   const file = baseline.config.adoptions;
   if (!file) return { checked: 0, summary: "the config names no adoptions registry", findings: [] };
   const entries = await readRegistry(root, file);

@@ -1,9 +1,9 @@
 import { matcher } from "./config.ts";
-import type { Gate } from "./gate.ts";
+import type { Check } from "./check.ts";
 import { hashTree } from "./tree.ts";
 
 /** No protected file was added, changed or deleted without a decision. A decision is spent once its file changes. */
-export const autonomy: Gate = async (tree, { config, decisions, hashes, ruleFiles }) => {
+export const autonomy: Check = async (tree, { config, decisions, hashes, ruleFiles }) => {
   const before = new Map(Object.entries(hashes));
   const after = new Map(Object.entries(await hashTree(tree)));
   const all = [...new Set([...before.keys(), ...after.keys()])].sort();

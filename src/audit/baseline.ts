@@ -1,5 +1,5 @@
 /**
- * The rules of an audit and the state that changes are measured from. Gates take their rules from here and never
+ * The rules of an audit and the state that changes are measured from. Checks take their rules from here and never
  * from the files under audit, so work done after the baseline cannot change what it is judged by.
  *
  * @module

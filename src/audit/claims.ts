@@ -4,11 +4,11 @@ import { readText } from "../text/files.ts";
 import { type HostCommandResult, runHostCommand } from "../host_command.ts";
 import { type Claim, claimSchema, readRegistry, sortEntries } from "./config.ts";
 import { findQuote, holds, unsupportedFigures } from "./figures.ts";
-import type { Finding, Gate } from "./gate.ts";
+import type { Check, Finding } from "./check.ts";
 import type { Tree } from "./tree.ts";
 
 /** Each claim is complete, its documents show its figures, and its command still prints them. */
-export const claims: Gate = async (tree, baseline) => {
+export const claims: Check = async (tree, baseline) => {
   const { claims: file, seconds } = baseline.config;
   if (!file) return { checked: 0, summary: "the config names no claims registry", findings: [] };
   const owners = sortEntries(claimSchema, baseline.claims).complete;

@@ -73,7 +73,7 @@ export type Claim = z.output<typeof claimSchema>;
 export type Adoption = z.output<typeof adoptionSchema>;
 export type Decision = z.output<typeof decisionSchema>;
 
-/** The entries of a parsed registry, unchecked, so that a gate can report each faulty one. */
+/** The entries of a parsed registry, unchecked, so that a check can report each faulty one. */
 export function entriesOf(registry: unknown, where: string): unknown[] {
   const schema = z.strictObject({ version, entries: z.array(z.unknown()) });
   return parseWith(schema, registry, where, 'A registry is {"version": 1, "entries": [...]}.').entries;

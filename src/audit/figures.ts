@@ -3,7 +3,7 @@
  *
  * @module
  */
-import { lineAt } from "./gate.ts";
+import { lineAt } from "./check.ts";
 
 const FIGURE = String.raw`(?<![\d.]|\d,(?=\d{3}\b))(?:(?<!\w)[-−])?\d+(?:,\d{3}\b)*(?:\.\d+)?(?:e[-+]?\d+)?%?`;
 const MARKED = /\{(-?\d[\d,.]*%?)\}/;

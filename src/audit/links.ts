@@ -4,7 +4,7 @@ import { unescape } from "node:querystring";
 import GithubSlugger from "github-slugger";
 import MarkdownIt from "markdown-it";
 import { matcher } from "./config.ts";
-import type { Finding, Gate } from "./gate.ts";
+import type { Check, Finding } from "./check.ts";
 
 const MARKDOWN = /\.(md|markdown)$/i;
 const EXTERNAL = /^([a-z][a-z\d+.-]*:|\/\/)/i;
@@ -17,7 +17,7 @@ interface Outline {
 }
 
 /** Each link in a Markdown file leads to a file and a heading that a clone would have. Web links are not fetched. */
-export const links: Gate = async ({ root, files, others }, { config }) => {
+export const links: Check = async ({ root, files, others }, { config }) => {
   const outlines = new Map<string, Outline>();
   for (const file of files.filter((name) => MARKDOWN.test(name))) {
     outlines.set(file, outlineOf(new TextDecoder().decode(await Deno.readFile(join(root, file)))));

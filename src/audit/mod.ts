@@ -1,5 +1,5 @@
 /**
- * Evidence gates for a repository. As an acceptance check, take the baseline before the agent starts, keep it where the
+ * Checks the evidence in a repository. To judge an agent, take the baseline before it starts, keep that where the
  * agent cannot write, and audit the same folder afterwards.
  *
  * ```ts
@@ -20,6 +20,6 @@
  */
 export { type Baseline, baselineAt, ownersBaseline, takeBaseline } from "./baseline.ts";
 export { CONFIG_FILE } from "./config.ts";
-export type { Finding } from "./gate.ts";
-export { audit, type AuditResult, type GateResult } from "./gates.ts";
+export type { Finding } from "./check.ts";
+export { audit, type AuditResult, type CheckResult } from "./checks.ts";
 export { type ProbeResult, selfTest } from "./probes.ts";

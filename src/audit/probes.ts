@@ -1,6 +1,6 @@
 /**
- * The self-test: proof that every gate can fail. A probe plants one defect in a throwaway copy, and counts as caught
- * only if its gate then reports that very defect, and did not before.
+ * The self-test: proof that every check can fail. A probe plants one defect in a throwaway copy, and counts as caught
+ * only if its check then reports that very defect, and did not before.
  *
  * @module
  */
@@ -9,12 +9,12 @@ import { dirname, join } from "node:path";
 import { sha256 } from "../events/ids.ts";
 import { type Baseline, takeBaseline } from "./baseline.ts";
 import { CONFIG_FILE, matcher } from "./config.ts";
-import type { Finding } from "./gate.ts";
-import { type GateName, runGate } from "./gates.ts";
+import type { Finding } from "./check.ts";
+import { type CheckName, runCheck } from "./checks.ts";
 import { inThrowaway, listTree } from "./tree.ts";
 
 export interface ProbeResult {
-  gate: GateName;
+  check: CheckName;
   defect: string;
   file: string;
   isCaught: boolean;
@@ -22,7 +22,7 @@ export interface ProbeResult {
 
 type Files = Record<string, string>;
 /** `file` and `says` are what the finding must name. */
-type Probe = [gate: GateName, defect: string, planted: Files, file: string, says: string];
+type Probe = [check: CheckName, defect: string, planted: Files, file: string, says: string];
 
 const sample = (name: string): string => `audit-self-test/${name}`;
 const registry = (...entries: unknown[]): string => JSON.stringify({ version: 1, entries });
@@ -50,8 +50,8 @@ const ADOPTED = {
 const REJECTED = { id: "sample-rejected", mechanism: "A lenient parser", status: "rejected", reason: "It misreads." };
 
 /**
- * Runs every probe under the baseline's config, so a config that blinds a gate fails here. Sound samples are added to
- * the copy, to give every gate something to check. The repository's own claim commands are not run.
+ * Runs every probe under the baseline's config, so a config that blinds a check fails here. Sound samples are added to
+ * the copy, to give every check something to check. The repository's own claim commands are not run.
  */
 export function selfTest(root: string, baseline: Baseline): Promise<ProbeResult[]> {
   return inThrowaway(async (copy) => {
@@ -79,13 +79,13 @@ export function selfTest(root: string, baseline: Baseline): Promise<ProbeResult[
     const rules = await takeBaseline(copy);
 
     const results: ProbeResult[] = [];
-    const before = new Map<GateName, Finding[]>();
-    for (const [gate, defect, planted, file, says] of probes(guarded, rules.hashes[guarded]!)) {
+    const before = new Map<CheckName, Finding[]>();
+    for (const [check, defect, planted, file, says] of probes(guarded, rules.hashes[guarded]!)) {
       const isIt = (finding: Finding): boolean => finding.file === file && finding.message.includes(says);
-      if (!before.has(gate)) before.set(gate, (await runGate(gate, copy, rules)).findings);
+      if (!before.has(check)) before.set(check, (await runCheck(check, copy, rules)).findings);
       const originals = Object.keys(planted).map((name) => [name, write(copy, name, planted[name]!)] as const);
-      const { findings } = await runGate(gate, copy, rules);
-      results.push({ gate, defect, file, isCaught: findings.some(isIt) && !before.get(gate)!.some(isIt) });
+      const { findings } = await runCheck(check, copy, rules);
+      results.push({ check, defect, file, isCaught: findings.some(isIt) && !before.get(check)!.some(isIt) });
       for (const [name, bytes] of originals) bytes ? write(copy, name, bytes) : Deno.removeSync(join(copy, name));
     }
     return results;

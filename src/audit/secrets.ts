@@ -4,7 +4,7 @@ import { rules as recommended } from "@secretlint/secretlint-rule-preset-recomme
 import { secretLintProfiler } from "@secretlint/profiler";
 import { creator as byPattern } from "@secretlint/secretlint-rule-pattern";
 import { matcher } from "./config.ts";
-import type { Finding, Gate } from "./gate.ts";
+import type { Check, Finding } from "./check.ts";
 
 const MAX_FILE_MIB = 32;
 
@@ -26,7 +26,7 @@ const RULES = [
 secretLintProfiler.setEnabled(false);
 
 /** No file holds a credential. A finding gives the place and the kind, never the scanner's message or the value. */
-export const secrets: Gate = async ({ root, files }, { config }) => {
+export const secrets: Check = async ({ root, files }, { config }) => {
   const isSkipped = matcher(config.skip_secrets);
   const scanned = files.filter((file) => !isSkipped(file));
   const findings: Finding[] = [];

@@ -12,7 +12,7 @@ const decision = {
   date: "2026-01-01",
   reason: "Raise it.",
 };
-const filesIn = (result, gate) => findingsOf(result, gate).map((finding) => finding.split(" ")[0]);
+const filesIn = (result, check) => findingsOf(result, check).map((finding) => finding.split(" ")[0]);
 
 async function afterWork(work, files) {
   using temp = project(files);
@@ -70,7 +70,7 @@ Deno.test("an agent cannot pass by editing, adding or removing claims, and its c
   }
 });
 
-Deno.test("a registry that an agent broke or deleted fails its gate", async () => {
+Deno.test("a registry that an agent broke or deleted fails its check", async () => {
   const result = await afterWork((temp) => {
     temp.write("claims.json", "{");
     Deno.removeSync(temp.path("adoptions.json"));

@@ -28,7 +28,7 @@ export const adopted = (fields = {}) => ({
 
 export const rejected = { id: "A-2", mechanism: "Retry for ever", status: "rejected", reason: "It never ends." };
 
-/** A folder that passes every gate, with `files` laid over it. */
+/** A folder that passes every check, with `files` laid over it. */
 export function project(files = {}, config = {}) {
   const temp = scratch();
   const all = {
@@ -51,9 +51,9 @@ export function project(files = {}, config = {}) {
   return temp;
 }
 
-/** Each finding of a gate as `file:line message`. */
+/** Each finding of a check as `file:line message`. */
 export function findingsOf(result, name) {
-  return result.gates.find(({ gate }) => gate === name).findings
+  return result.checks.find(({ check }) => check === name).findings
     .map(({ file, line, message }) => `${file}${line ? `:${line}` : ""} ${message}`);
 }
 

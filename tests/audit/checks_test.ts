@@ -7,11 +7,11 @@ import { audit, selfTest, takeBaseline } from "../../src/audit/mod.ts";
 import { scratch } from "../support.ts";
 import { adopted, auditOf, claim, CONFIG, findingsOf, project, registry, rejected } from "./support.ts";
 
-const statuses = ({ gates }) => Object.fromEntries(gates.map(({ gate, status }) => [gate, status]));
+const statuses = ({ checks }) => Object.fromEntries(checks.map(({ check, status }) => [check, status]));
 const claimFindings = async (fields, config) =>
   findingsOf(await auditOf({ "claims.json": registry(claim(fields)) }, config), "claims");
 
-Deno.test("a sound project passes every gate once there is a change to judge", async () => {
+Deno.test("a sound project passes every check once there is a change to judge", async () => {
   using temp = project();
   const baseline = await takeBaseline(temp.dir);
   assert.equal(statuses(await audit(temp.dir, baseline)).autonomy, "not applicable");
@@ -21,7 +21,7 @@ Deno.test("a sound project passes every gate once there is a change to judge", a
   assert.ok(result.isPassed);
 });
 
-Deno.test("gates with nothing to check are not applicable, and together are no pass", async () => {
+Deno.test("checks with nothing to check are not applicable, and together are no pass", async () => {
   using temp = scratch();
   temp.write(CONFIG, JSON.stringify({ claims: "c.json", adoptions: "c.json", skip_secrets: ["**"] }));
   temp.write("c.json", registry());
@@ -126,7 +126,7 @@ Deno.test("links are read as GitHub reads them", async () => {
   const index = `${targets.map((target) => `[a](${target})`).join("\n")}\n\n${ignored}`;
   const result = await auditOf({ "docs/my guide.md": GUIDE, "docs/index.md": index });
   assert.deepEqual(findingsOf(result, "links"), []);
-  assert.match(result.gates.find(({ gate }) => gate === "links").summary, /local links: 9;/);
+  assert.match(result.checks.find(({ check }) => check === "links").summary, /local links: 9;/);
 });
 
 Deno.test("a link to a missing file or heading fails, with its line", async () => {
@@ -154,18 +154,18 @@ Deno.test("a link to a missing file or heading fails, with its line", async () =
   ]);
 });
 
-Deno.test("the self-test catches a defect for every gate, runs no real claim and leaves the folder alone", async () => {
+Deno.test("the self-test catches a defect for every check, runs no real claim and leaves the folder alone", async () => {
   using outside = scratch();
   using temp = project({ "claims.json": registry(claim({ command: `touch ${outside.path("ran")}` })) });
   const baseline = await takeBaseline(temp.dir);
   const probes = await selfTest(temp.dir, baseline);
   assert.deepEqual(probes.filter(({ isCaught }) => !isCaught), []);
-  assert.deepEqual(new Set(probes.map(({ gate }) => gate)), new Set(Object.keys(statuses(await auditOf()))));
+  assert.deepEqual(new Set(probes.map(({ check }) => check)), new Set(Object.keys(statuses(await auditOf()))));
   assert.deepEqual((await takeBaseline(temp.dir)).hashes, baseline.hashes);
   assert.deepEqual([...Deno.readDirSync(outside.dir)], []);
 });
 
-Deno.test("the self-test fails for a gate that the config has blinded, even if it finds something else", async () => {
+Deno.test("the self-test fails for a check that the config has blinded, even if it finds something else", async () => {
   const blinded = {
     secrets: { skip_secrets: ["**"] },
     links: { skip_links: ["*/*.md"] },
@@ -174,6 +174,6 @@ Deno.test("the self-test fails for a gate that the config has blinded, even if i
   for (const [name, config] of Object.entries(blinded)) {
     using temp = project({ "broken.md": "[a](gone.md)" }, config);
     const missed = (await selfTest(temp.dir, await takeBaseline(temp.dir))).filter(({ isCaught }) => !isCaught);
-    assert.deepEqual(missed.map(({ gate }) => gate), [name, name]);
+    assert.deepEqual(missed.map(({ check }) => check), [name, name]);
   }
 });

@@ -8,15 +8,15 @@ export interface Finding {
   message: string;
 }
 
-/** What a gate looked at, and what it found. */
+/** What a check looked at, and what it found. */
 export interface Inspection {
-  /** How many things were checked. With none and no finding, the gate is not applicable. */
+  /** How many things were checked. With none and no finding, the check is not applicable. */
   checked: number;
   summary: string;
   findings: Finding[];
 }
 
-export type Gate = (tree: Tree, baseline: Baseline) => Promise<Inspection>;
+export type Check = (tree: Tree, baseline: Baseline) => Promise<Inspection>;
 
 /** The line, counted from 1, that holds a position of the text. */
 export function lineAt(text: string, index: number): number {
