@@ -7,8 +7,8 @@ import { InputError, messageOf } from "../errors.ts";
 import type { Cell, Format, Table, TableStream } from "../text/formats.ts";
 
 /** Writes all of the text to stdout. */
-export function print(text: string): void {
-  const bytes = new TextEncoder().encode(text);
+export function print(text: string | Uint8Array): void {
+  const bytes = typeof text === "string" ? new TextEncoder().encode(text) : text;
   for (let written = 0; written < bytes.length;) written += Deno.stdout.writeSync(bytes.subarray(written));
 }
 
@@ -22,10 +22,11 @@ export async function printTable(table: Table, format: Format): Promise<void> {
 const MOST_TABLE_ROWS = 2000;
 
 /** Prints a result of any size. A terminal table stops after its first rows, and says so. */
-export async function printStream({ columns, parts }: TableStream, format: Format): Promise<void> {
+export async function printStream({ columns, parts, csv }: TableStream, format: Format): Promise<void> {
   const { formatStream, formatTable } = await import("../text/formats.ts");
   if (format !== "table") {
     for await (const text of formatStream({ columns, parts }, format)) print(text);
+    for await (const bytes of csv ?? []) print(bytes);
     return;
   }
   const rows: Cell[][] = [];
@@ -41,10 +42,18 @@ export async function printStream({ columns, parts }: TableStream, format: Forma
   }
 }
 
+const OUT_OF_MEMORY = {
+  message: "there is not enough memory for this",
+  advice: "Allow more with METACOG_MEMORY, such as METACOG_MEMORY=8GB, or take fewer episodes at a time.",
+};
+
 /** An error and its advice, without a stack trace unless METACOG_DEBUG is set. */
 export function sayError(error: unknown): void {
-  say(`error: ${messageOf(error)}`);
-  if (error instanceof InputError && error.advice) say(`  ${error.advice}`);
+  const { message, advice } = messageOf(error).includes("Out of Memory Error")
+    ? OUT_OF_MEMORY
+    : { message: messageOf(error), advice: error instanceof InputError && error.advice };
+  say(`error: ${message}`);
+  if (advice) say(`  ${advice}`);
   if (Deno.env.get("METACOG_DEBUG")) console.error(error);
 }
 

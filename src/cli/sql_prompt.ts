@@ -8,8 +8,8 @@ import { join } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { describeViews } from "../store/catalogue.ts";
-import { type Database, withStore } from "../store/database.ts";
-import { runStatements } from "../store/statements.ts";
+import { withStore } from "../store/database.ts";
+import { runStatements, splitStatements } from "../store/statements.ts";
 import type { Format } from "../text/formats.ts";
 import { printStream, say, sayError } from "./output.ts";
 import { printViews } from "./views.ts";
@@ -63,8 +63,11 @@ export function prompt(store: string, format: Format): Promise<void> {
         if (command === ".format" && /^(table|csv|json|markdown)$/.test(args[0] ?? "")) format = args[0] as Format;
         else if (command === ".views") await printViews(await describeViews(db, args), args.length === 0, format);
         else if (command.startsWith(".") || command === "help") say(HELP);
-        else if (/;\s*(--.*)?$/.test(line)) await run(db, pending + line, format).finally(() => (pending = ""));
-        else if (pending || !/^\s*(--|$)/.test(line)) pending += `${line}\n`;
+        else {
+          const sql = `${pending}${line}\n`;
+          pending = (await splitStatements(db, sql)).open ? sql : "";
+          for await (const result of pending ? [] : runStatements(db, sql)) await printStream(result, format);
+        }
       } catch (error) {
         sayError(error);
       }
@@ -73,8 +76,4 @@ export function prompt(store: string, format: Format): Promise<void> {
     }
     lines.close();
   });
-}
-
-async function run(db: Database, sql: string, format: Format): Promise<void> {
-  for await (const result of runStatements(db, sql)) await printStream(result, format);
 }

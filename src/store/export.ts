@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { InputError } from "../errors.ts";
 import { type Format, formatStream } from "../text/formats.ts";
 import { knownView } from "./catalogue.ts";
+import { copyCsv } from "./csv_copy.ts";
 import type { Database } from "./database.ts";
 import { identifier } from "./quote.ts";
 import { unlessMissing } from "./snapshot.ts";
@@ -37,6 +38,7 @@ export async function exportViews(
 
 async function write(db: Database, query: string, path: string, format: Format | "parquet"): Promise<void> {
   if (format === "parquet") return void await writeParquet(db, path, query);
+  if (format === "csv") return await copyCsv(db, query, path);
   for await (const result of runStatements(db, query)) {
     await Deno.writeTextFile(path, ReadableStream.from(formatStream(result, format)));
   }

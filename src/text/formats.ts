@@ -36,7 +36,7 @@ export function formatTable(table: Table, format: Format, width: number = Infini
     case "json":
       return table.rows.length ? `[\n${jsonRows(table.columns, table.rows)}\n]\n` : "[]\n";
     case "markdown":
-      return markdownTable(table);
+      return markdownTable([table.columns, ...table.rows].map(asMarkdown), numericColumns(table));
     case "table":
       return terminalTable(table.columns, table.rows.map((row) => row.map(readable)), numericColumns(table), width);
   }
@@ -46,6 +46,8 @@ export function formatTable(table: Table, format: Format, width: number = Infini
 export interface TableStream {
   columns: string[];
   parts: AsyncIterable<Cell[][]> | Iterable<Cell[][]>;
+  /** In place of `parts`: the rows as CSV, for those who asked for that. */
+  csv?: AsyncIterable<Uint8Array>;
 }
 
 /** The text of `formatTable`, in pieces. Only a terminal table needs all of its rows at once. */
@@ -62,18 +64,21 @@ export async function* formatStream(
     if (rows.length === 0) continue;
     if (format === "json") yield `${isFirst ? "[" : ","}\n${jsonRows(columns, rows)}`;
     else if (isFirst) yield formatTable({ columns, rows }, format);
-    else yield format === "csv" ? csvLines(rows) : markdownRows(rows);
+    else yield format === "csv" ? csvLines(rows) : markdownRows(rows.map(asMarkdown));
     isFirst = false;
   }
   if (isFirst) yield formatTable({ columns, rows: [] }, format);
   else if (format === "json") yield "\n]\n";
 }
 
+/** A spreadsheet runs text that starts with one of these. */
+export const FORMULA_STARTS = new Set("=+-@\t\r");
+
 /** CSV rows. Text that a spreadsheet would run as a formula gets a leading apostrophe; numbers never do. */
 export function csvLines(rows: Cell[][]): string {
   const field = (cell: Cell): string => {
     if (cell === null) return "";
-    if (typeof cell === "string") return /^[=+\-@\t\r]/.test(cell) ? `'${cell}` : cell;
+    if (typeof cell === "string") return FORMULA_STARTS.has(cell[0]!) ? `'${cell}` : cell;
     return typeof cell === "object" ? jsonValue(cell) : String(cell);
   };
   return stringify(rows.map((row) => row.map(field)));
@@ -104,13 +109,17 @@ export function escapeMarkdown(text: string): string {
     .replace(/\s*[\r\n]\s*/g, " ");
 }
 
-function markdownTable(table: Table): string {
-  const alignments = numericColumns(table).map((isNumeric) => (isNumeric ? "---:" : "---"));
-  return markdownRows([table.columns, alignments, ...table.rows]);
+/** A table of cells that are Markdown already. The first row is the header. */
+export function markdownTable([head = [], ...body]: string[][], isNumeric: boolean[]): string {
+  return markdownRows([head, isNumeric.map((isRight) => (isRight ? "---:" : "---")), ...body]);
 }
 
-function markdownRows(rows: Cell[][]): string {
-  return rows.map((row) => `| ${row.map((cell) => escapeMarkdown(readable(cell))).join(" | ")} |\n`).join("");
+function markdownRows(rows: string[][]): string {
+  return rows.map((row) => `| ${row.join(" | ")} |\n`).join("");
+}
+
+function asMarkdown(row: Cell[]): string[] {
+  return row.map((cell) => escapeMarkdown(readable(cell)));
 }
 
 function numericColumns({ columns, rows }: Table): boolean[] {

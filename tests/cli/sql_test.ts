@@ -76,3 +76,11 @@ Deno.test("the prompt joins lines, outlives an error, and remembers", async () =
   assert.match(stderr, /error: .*nope/);
   assert.match(Deno.readTextFileSync(history), /^select 42 as earlier;\n.format csv\nselect nope;\n/);
 });
+
+Deno.test("running out of memory gets a plain message", async () => {
+  const { code, stderr } = await sql(["select list(range) from range(50000000)"], {
+    env: { ...env, METACOG_MEMORY: "20MB" },
+  });
+  assert.equal(code, 2);
+  assert.match(stderr, /^error: there is not enough memory for this\n.*METACOG_MEMORY.*\n$/);
+});

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { withDatabase } from "../../src/store/mod.ts";
 import { literal } from "../../src/store/quote.ts";
-import { runStatements } from "../../src/store/statements.ts";
+import { runStatements, splitStatements } from "../../src/store/statements.ts";
+import { formatStream } from "../../src/text/formats.ts";
 import { scratch } from "../support.ts";
 
 async function results(db, sql) {
@@ -63,3 +64,37 @@ Deno.test("DuckDB never asks for an extension", async () => {
     assert(requests > 0, "the server would have noticed a download");
   });
 });
+
+Deno.test("a semicolon in text or in a comment ends no statement", () =>
+  withDatabase(async (db) => {
+    assert.deepEqual(await splitStatements(db, "select 'é;😀'; -- a;\n;from t /* ; */; select 'b;"), {
+      ended: ["select 'é;😀'", "from t /* ; */"],
+      open: "select 'b;",
+    });
+  }));
+
+Deno.test("CSV that DuckDB writes", (t) =>
+  withDatabase(async (db) => {
+    const csv = async (sql) => {
+      let text = "";
+      for await (const result of runStatements(db, sql, true)) {
+        text += (await Array.fromAsync(formatStream(result, "csv"))).join("");
+        for await (const bytes of result.csv ?? []) text += new TextDecoder().decode(bytes);
+      }
+      return text;
+    };
+    await t.step("defuses formulas in cells and in the header, and leaves numbers alone", async () => {
+      const cells = `'=1+1' as "@a", -2 as b, -0.5 as c, 1::double as d, '' as e, '-x'::enum('-x') as f, ['=']  as g`;
+      assert.equal(await csv(`select ${cells}`), `'@a,b,c,d,e,f,g\n'=1+1,-2,-0.5,1,,'-x,"[""=""]"\n`);
+    });
+    await t.step("keeps the order and every row of a result of several pieces", async () => {
+      const lines = (await csv("select range as n from range(400000) order by n desc -- last")).split("\n");
+      assert.deepEqual(lines, ["n", ...Array.from({ length: 400_000 }, (_, row) => String(399_999 - row)), ""]);
+    });
+    await t.step("names repeated columns as the other formats do", async () => {
+      assert.equal(await csv("select 1 as a, 2 as a; from range(0)"), "a,a:1\n1,2\nrange\n");
+    });
+    await t.step("does not take an error for the end", async () => {
+      await assert.rejects(csv("select if(range = 900000, error('late'), range) from range(1000000)"), /late/);
+    });
+  }));
