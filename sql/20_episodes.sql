@@ -1,5 +1,6 @@
--- The first layer: stored rows with their current outcome. It reads stored_episodes and stored_outcomes,
--- which the store defines over its Parquet files.
+-- The first layer: stored rows with their current outcome. It reads stored_episodes, stored_outcomes and
+-- _stored_signals, which the store defines over its Parquet files. Each public view is a thin cover over a private
+-- one, so that --where can narrow it; _with_tags adds a column for each tag.
 
 create or replace macro without_provider(model) as
   lower(model).regexp_extract(
@@ -63,7 +64,7 @@ with resolved as (
   left join late_outcomes() as late on if(has_late_outcomes(), stored.episode_id, null) = late.episode_id
 )
 select * exclude (is_late) from resolved;
-comment on macro table with_current_outcome is 'Stored rows, each with the outcome that now stands for its episode.';
+comment on macro table with_current_outcome is 'Stored rows, each with the outcome that now counts for its episode.';
 
 create or replace macro completed_episodes() as table
 select * replace (
@@ -74,9 +75,11 @@ select * replace (
 from stored_episodes;
 comment on macro table completed_episodes is 'stored_episodes with the fields that follow from others filled in.';
 
-create or replace view episodes as
+create or replace view _episodes as
 with completed as (from completed_episodes())
 from with_current_outcome(completed);
+
+create or replace view episodes as from _with_tags(_episodes);
 
 comment on view episodes is 'One row per episode, with its current outcome.';
 comment on column episodes.episode_id is 'Identifies the decision.';
@@ -88,7 +91,7 @@ comment on column episodes.shadow_control is 'What the monitor under test would 
 comment on column episodes.predicted_success is 'The stated probability of success, or 1 - predicted_error.';
 comment on column episodes.predicted_error is 'The stated probability of error, where the prediction came in that form.';
 comment on column episodes.prediction_source is 'Where the prediction comes from.';
-comment on column episodes.signals is 'Further signals at decision time; the signals view has a row for each.';
+comment on column episodes.signals is 'Further signals that came with the episode. The signals view also has those that came later.';
 comment on column episodes.n_signals is 'The length of signals.';
 comment on column episodes.knowledge_boundary is 'Where the monitor placed the task relative to what the agent knows.';
 comment on column episodes.run_id is 'The run that the episode belongs to.';
@@ -116,7 +119,8 @@ comment on column episodes.stop_reason is 'Why the run ended that way.';
 comment on column episodes.is_synthetic is 'Simulated or benchmark data; never evidence for adoption.';
 comment on column episodes.monitor_version is 'The version of what produced the episode.';
 comment on column episodes.config_hash is 'A hash of its thresholds and mappings.';
-comment on column episodes.batch is 'The number of the batch that stored the row.';
+comment on column episodes.batch is 'The number of the batch that first stored the episode.';
+comment on column episodes.tags is 'The user''s own labels. Each name is also a column of episodes and forecasts.';
 comment on column episodes.outcome is 'success, failure, mixed or unknown.';
 comment on column episodes.outcome_source is 'What established the outcome.';
 comment on column episodes.outcome_cycle is 'When the outcome became known; the highest wins.';
@@ -125,7 +129,7 @@ comment on column episodes.y is '1 for success, 0 for failure, otherwise null.';
 comment on column episodes.plain_outcome is 'The outcome of the plain path where it was run apart from the actual one.';
 comment on column episodes.shadow_outcome is 'The outcome of the shadow path where it was run apart from the actual one.';
 
-create or replace view outcome_events as
+create or replace view _outcome_events as
 with events as (
   select episode_id, outcome, outcome_source, outcome_cycle, outcome_refs, 'actual' as outcome_path, batch, 0 as position
   from stored_episodes
@@ -141,20 +145,9 @@ select
   ) = 1 as is_current
 from events;
 
+create or replace view outcome_events as from _outcome_events;
+
 comment on view outcome_events is 'One row per outcome event, including those since corrected and those whose episode has not arrived.';
 comment on column outcome_events.outcome_path is 'The path that was run: actual, plain or shadow.';
 comment on column outcome_events.position is 'Orders the outcomes of one episode within a batch.';
-comment on column outcome_events.is_current is 'Whether this is the outcome that stands for its episode and path.';
-
-create or replace view signals as
-select episode_id, task_family, model, unnest(signals, max_depth := 2)
-from stored_episodes
-where n_signals > 0;
-
-comment on view signals is 'One row per entry of an episode''s signals list.';
-comment on column signals.source is 'Who or what produced the value.';
-comment on column signals.name is 'What the value measures.';
-comment on column signals.value is 'The value as given.';
-comment on column signals.kind is 'probability gets all metrics, rank only ranking metrics, feature none.';
-comment on column signals.spread is 'Standard deviation of the value over its repeats.';
-comment on column signals.repeats is 'How many times the value was sampled.';
+comment on column outcome_events.is_current is 'Whether this is the outcome that counts for its episode and path.';

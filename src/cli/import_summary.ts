@@ -6,7 +6,7 @@ import { say, withProgress } from "./output.ts";
 /** Runs an adapter into the store as one batch, and says what happened. */
 export async function runAdapter(
   command: string,
-  options: { store: string; set?: string[] },
+  options: { store: string; set?: string[]; revise?: boolean; inputs?: string[] },
   adapter: Adapter,
 ): Promise<void> {
   const [{ appendEvents }, { parseSettings }] = await Promise.all([
@@ -14,8 +14,15 @@ export async function runAdapter(
     import("../events/settings.ts"),
   ]);
   await runImport(options.store, (note, onProgress) => {
+    const { inputs, revise } = options;
     const settings = parseSettings(options.set ?? []);
-    return appendEvents(options.store, adapter({ settings, note }), { source: command, settings, onProgress });
+    return appendEvents(options.store, adapter({ settings, note }), {
+      source: command,
+      inputs,
+      revise,
+      settings,
+      onProgress,
+    });
   });
 }
 
@@ -41,6 +48,9 @@ export async function runImport(
 export function describeAppend(summary: AppendSummary, store: string): string {
   const lines = [
     `Episodes: ${summary.episodesAdded} added, ${summary.episodesPresent} already present.`,
+    summary.episodesRevised > 0 && `  ${summary.episodesRevised} more had changed, and now supersede the stored ones.`,
+    summary.episodesOutdated > 0 &&
+    `  ${summary.episodesOutdated} are older versions of stored episodes, and the newer stay. \`metacog undo\` goes back.`,
     summary.episodesRepeated > 0 &&
     `  ${summary.episodesRepeated} repeated an identical one in the input, and count once.`,
     summary.episodesAdded > 0 &&
@@ -50,8 +60,16 @@ export function describeAppend(summary: AppendSummary, store: string): string {
     summary.outcomesWaiting > 0 &&
     `  ${summary.outcomesWaiting} match no stored episode, and count only once it arrives. Check the ids if none will.`,
     summary.outcomesOutranked > 0 &&
-    `  ${summary.outcomesOutranked} had no effect, because a later correction or a higher outcome_cycle stands. ` +
+    `  ${summary.outcomesOutranked} had no effect, because a later correction or a higher outcome_cycle wins. ` +
       "To change that, give a higher outcome_cycle.",
+    summary.outcomesKept > 0 &&
+    `  ${summary.outcomesKept} stored earlier still count, although this import has none for their episodes. ` +
+      "To drop them, `metacog undo` the batch that stored them.",
+    summary.signalsAdded + summary.signalsPresent > 0 &&
+    `Late signals: ${summary.signalsAdded} added, ${summary.signalsPresent} already present.`,
+    summary.signalsReplacing > 0 && `  ${summary.signalsReplacing} replaced an earlier value from the same source.`,
+    summary.signalsWaiting > 0 &&
+    `  ${summary.signalsWaiting} match no stored episode, and count only once it arrives. Check the ids if none will.`,
     summary.batch === undefined
       ? `Nothing new: ${store} is unchanged.`
       : `Stored as batch ${summary.batch} in ${store}.`,

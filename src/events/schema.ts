@@ -44,7 +44,11 @@ const control = z.enum(CONTROLS);
 const refs = z.array(z.strictObject({ kind: label, id })).max(EVENT_LIMITS.refs);
 
 export const TAG_NAME = /^\p{L}[\p{L}\p{M}\p{N}_]*$/u;
-const tags = z.record(z.string(), label).meta({ maxProperties: EVENT_LIMITS.tags });
+const tags = z.record(z.string(), label).meta({
+  maxProperties: EVENT_LIMITS.tags,
+  // Checked by `validateEvent`, which can say more about a name than a pattern can.
+  propertyNames: { type: "string", maxLength: EVENT_LIMITS.tagNameLength, pattern: "^[^\\d_\\s]\\S*$" },
+});
 
 const signalSchema = z.strictObject({
   source: label.describe("Who or what produced the value. Metrics are computed per source."),

@@ -3,14 +3,18 @@
  *
  * @module
  */
-import { join } from "node:path";
-import { InputError, messageOf } from "../errors.ts";
-import { EPISODE_FILE_COLUMNS, noRows, OUTCOME_FILE_COLUMNS } from "./columns.ts";
+import { basename, join } from "node:path";
+import { InputError } from "../errors.ts";
+import { tagNameProblem } from "../events/tags.ts";
+import { displayName } from "../text/files.ts";
+import { EPISODE_FILE_COLUMNS, FILE_COLUMNS, noRows, OUTCOME_FILE_COLUMNS } from "./columns.ts";
 import { asOnlyWriter, commitBatch } from "./commit.ts";
 import { type Database, withSnapshot } from "./database.ts";
-import { EPISODES_FILE, OUTCOMES_FILE } from "./layout.ts";
+import { DATA_FILES, type DataFile, EPISODES_FILE, OUTCOMES_FILE, REVISIONS_FILE, SIGNALS_FILE } from "./layout.ts";
 import { keepNewEpisodes } from "./new_episodes.ts";
 import { keepNewOutcomes } from "./new_outcomes.ts";
+import { keepNewSignals } from "./new_signals.ts";
+import { tagNames } from "./snapshot.ts";
 import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
 
 export interface AppendOptions {
@@ -28,6 +32,9 @@ export interface AppendSummary {
   batch?: number;
   episodesAdded: number;
   episodesPresent: number;
+  episodesRevised: number;
+  /** Of those present: equal to a version that has since been revised. */
+  episodesOutdated: number;
   /** Identical to another episode of the same input. */
   episodesRepeated: number;
   /** Of the episodes added. */
@@ -41,6 +48,13 @@ export interface AppendSummary {
   outcomesWaiting: number;
   /** Episodes whose outcome differs from the one that this import gave them. */
   outcomesOutranked: number;
+  /** Stored outcomes that stay, although their episode came again without one. */
+  outcomesKept: number;
+  /** These count the signals that came apart from a new episode. */
+  signalsAdded: number;
+  signalsPresent: number;
+  signalsReplacing: number;
+  signalsWaiting: number;
 }
 
 /** Turns an input into Parquet files inside `workDir`. The views of `db` show the store before the import. */
@@ -49,58 +63,81 @@ export type Stager = (db: Database, workDir: string) => Promise<Staged>;
 /** DuckDB spills to disk beyond this, so that an import's memory does not grow with its input. */
 const IMPORT_MEMORY = "1GB";
 
-export async function append(store: string, options: AppendOptions, stage: Stager): Promise<AppendSummary> {
-  const { onProgress = (): void => {} } = options;
-  try {
-    return await asOnlyWriter(
-      store,
-      () => onProgress("Waiting for another import"),
-      (snapshot, workDir) =>
-        withSnapshot(snapshot, { memory_limit: IMPORT_MEMORY, temp_directory: join(workDir, "spill") }, async (db) => {
-          onProgress("Reading");
-          const staged = await stage(db, workDir);
-          onProgress("Comparing with the store");
-          const { episodes, outcomes, summary } = await keepNew(db, workDir, staged);
-          if (episodes.rows + outcomes.rows === 0) return summary;
-          onProgress("Storing");
-          const files = [{ name: EPISODES_FILE, ...episodes }, { name: OUTCOMES_FILE, ...outcomes }] as const;
-          const kept = files.filter(({ rows }) => rows > 0 || snapshot.batches.length === 0);
-          const origin = { source: options.source, numbered: staged.numbered };
-          return { batch: await commitBatch(snapshot, workDir, origin, kept), ...summary };
-        }),
-    );
-  } catch (error) {
-    if (!/No space left|quota exceeded/i.test(messageOf(error))) throw error;
-    throw new InputError(`the disk that holds ${store} is full`, "Free some space and run the same command again.");
-  }
+/** Every tag is a column of the views. */
+const MOST_TAG_NAMES = 256;
+const MOST_INPUT_NAMES = 5;
+
+type BatchFile = ParquetFile & { name: DataFile };
+
+export function append(store: string, options: AppendOptions, stage: Stager): Promise<AppendSummary> {
+  const { source, onProgress = (): void => {} } = options;
+  const inputs = options.inputs?.slice(0, MOST_INPUT_NAMES).map((path) => basename(displayName(path)));
+  return asOnlyWriter(
+    store,
+    () => onProgress("Waiting for another import"),
+    (snapshot, workDir) =>
+      withSnapshot(snapshot, { memory_limit: IMPORT_MEMORY, temp_directory: join(workDir, "spill") }, async (db) => {
+        onProgress("Reading");
+        const staged = await stage(db, workDir);
+        onProgress("Comparing with the store");
+        const { files, summary } = await keepNew(db, workDir, staged, options.revise ?? false);
+        if (files.every(({ rows }) => rows === 0)) return summary;
+        onProgress("Storing");
+        // With these two in the first batch, a pattern over all batches always matches.
+        const always: DataFile[] = snapshot.batches.length ? [] : [EPISODES_FILE, OUTCOMES_FILE];
+        const kept = files.filter(({ name, rows }) => rows > 0 || always.includes(name));
+        const origin = { source, inputs, numbered: staged.numbered, tags: await tagsIn(db, kept) };
+        return { batch: await commitBatch(snapshot, workDir, origin, kept), ...summary };
+      }),
+  );
 }
 
 async function keepNew(
   db: Database,
   workDir: string,
   staged: Staged,
-): Promise<{ episodes: ParquetFile; outcomes: ParquetFile; summary: AppendSummary }> {
+  mayRevise: boolean,
+): Promise<{ files: BatchFile[]; summary: AppendSummary }> {
   const empty = (name: string, columns: Record<string, string>): Promise<ParquetFile> =>
     writeParquet(db, join(workDir, name), noRows(columns));
   const incoming = staged.episodes ?? await empty("no-episodes.parquet", EPISODE_FILE_COLUMNS);
   const loose = staged.outcomes ?? await empty("no-outcomes.parquet", OUTCOME_FILE_COLUMNS);
-  const episodes = await keepNewEpisodes(db, workDir, incoming, staged);
+  const episodes = await keepNewEpisodes(db, workDir, incoming, staged, mayRevise);
   const outcomes = await keepNewOutcomes(db, workDir, episodes.file, loose, episodes.detachedOutcomes, staged);
+  const signals = await keepNewSignals(db, workDir, episodes.file, episodes.signals, staged);
 
+  const lateForecasts = `select episode_id from (from _stored_signals
+    ${signals.file ? `union all by name from ${signals.file.scan}` : ""}) where kind <> 'feature'`;
   const [added] = await db.rows<{ withoutConfidence: number; withoutOutcome: number; inline: number }>(`
     select
       (select count(*) from ${episodes.file.scan} where coalesce(predicted_success, predicted_error) is null
         and (n_signals = 0 or not list_has_any([signal.kind for signal in signals], ['probability', 'rank']))
-      ) as "withoutConfidence",
+        and episode_id not in (${lateForecasts})) as "withoutConfidence",
       (select count(*) from ${episodes.file.scan} where coalesce(outcome, 'unknown') = 'unknown'
         and episode_id not in (${outcomes.resolvedIds})) as "withoutOutcome",
       (select count(outcome) from ${episodes.file.scan}) as inline`);
+  // A table or a revision says all that its source knows, so a user may expect a missing outcome to erase one.
+  const restated = staged.extendsEpisodes ? episodes.bare : episodes.revisions &&
+    `from (${episodes.bare}) semi join ${episodes.revisions.scan} using (episode_id)`;
+  const outcomesKept = restated
+    ? await db.value(`select count(*) from (${restated}) anti join ${loose.scan} using (episode_id)
+        semi join (from episodes where outcome <> 'unknown') using (episode_id)`)
+    : 0;
+
+  const files = {
+    [EPISODES_FILE]: episodes.file,
+    [OUTCOMES_FILE]: outcomes.file,
+    [SIGNALS_FILE]: signals.file,
+    [REVISIONS_FILE]: episodes.revisions,
+  };
+  const revised = episodes.revisions?.rows ?? 0;
   return {
-    episodes: episodes.file,
-    outcomes: outcomes.file,
+    files: DATA_FILES.flatMap((name) => (files[name] ? { name, ...files[name] } : [])),
     summary: {
       episodesAdded: episodes.file.rows,
-      episodesPresent: episodes.present,
+      episodesPresent: episodes.present - revised,
+      episodesRevised: revised,
+      episodesOutdated: episodes.outdated,
       episodesRepeated: incoming.rows - episodes.file.rows - episodes.present,
       withoutConfidence: added!.withoutConfidence,
       withoutOutcome: added!.withoutOutcome,
@@ -109,6 +146,32 @@ async function keepNew(
       outcomesCorrecting: outcomes.correcting,
       outcomesWaiting: outcomes.waiting,
       outcomesOutranked: outcomes.outranked,
+      outcomesKept,
+      signalsAdded: signals.file?.rows ?? 0,
+      signalsPresent: signals.present,
+      signalsReplacing: signals.replacing,
+      signalsWaiting: signals.waiting,
     },
   };
+}
+
+/** The names of the tags in a batch, for its manifest. */
+async function tagsIn(db: Database, files: BatchFile[]): Promise<string[] | undefined> {
+  const tagged = files.filter(({ name }) => "tags" in FILE_COLUMNS[name]);
+  if (tagged.length === 0) return;
+  const rows = tagged.map(({ scan }) => `select unnest(map_keys(tags)) as name from ${scan} where tags is not null`);
+  const names = await db.value<string[] | null>(
+    `select list(name order by name) from (select distinct name from (${rows.join(" union all ")}) limit ${
+      MOST_TAG_NAMES + 1
+    })`,
+  ) ?? undefined;
+  const problem = names?.map(tagNameProblem).find(Boolean);
+  if (problem) throw new InputError(problem, "Give the tag another name.");
+  if (new Set([...tagNames(db.snapshot), ...names ?? []]).size > MOST_TAG_NAMES) {
+    throw new InputError(
+      `the store would have more than ${MOST_TAG_NAMES} tag names`,
+      "Each name becomes a column. Put what varies into a tag's value.",
+    );
+  }
+  return names;
 }

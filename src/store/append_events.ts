@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { shown } from "../errors.ts";
 import { EVENT_LIMITS } from "../events/limits.ts";
 import type { Event } from "../events/schema.ts";
-import type { Settings } from "../events/settings.ts";
+import { type Settings, withSettings } from "../events/settings.ts";
 import { validateEvent } from "../events/validate.ts";
 import { displayName, type Line, readLineGroups } from "../text/files.ts";
 import { append, type AppendOptions, type AppendSummary } from "./append.ts";
@@ -33,15 +33,14 @@ export function appendEvents(
         spool.add(run.text());
         [run, runLength] = [new SpoolLines(), 0];
       }
-      const event = given.type === "episode" ? { ...given, ...options.settings } : given;
+      const event = given.type === "episode" ? withSettings(given, options.settings) : given;
       const text = JSON.stringify(validateEvent(event, `${options.source}, episode ${shown(given.episode_id)}`));
       run.add(event, text, ++position);
     }
     spool.add(run.text());
     return await spool.finish(
       () => options.source,
-      "Episodes never change. Check that --set and the other options are those of the first import, " +
-        "or import into another store.",
+      "Check that --set and the other options are those of the first import, or import into another store.",
     );
   });
 }
@@ -52,7 +51,7 @@ export function ingestFiles(
   paths: string[],
   options: Omit<AppendOptions, "source"> = {},
 ): Promise<AppendSummary> {
-  return append(store, { ...options, source: "ingest" }, async (db, workDir) => {
+  return append(store, { ...options, source: "ingest", inputs: paths }, async (db, workDir) => {
     const spool = new EventSpool(db, join(workDir, "events"));
     // A position is a line number counted through all the files.
     const starts: number[] = [];
@@ -72,7 +71,7 @@ export function ingestFiles(
     return await spool.finish((at) => {
       const index = starts.findLastIndex((start) => start < at);
       return `${displayName(paths[index]!)}:${at - starts[index]!}`;
-    }, "Episodes never change. Give each decision an id of its own; send a correction as an outcome event.");
+    }, "Give each decision an id of its own, and send what comes later as an outcome or signal event.");
   });
 }
 

@@ -1,12 +1,17 @@
 /**
- * The Parquet columns of format 1. They are written out here, not derived from the event schema,
- * so that no edit elsewhere can change what a released format means.
+ * The Parquet columns. They are written out here, not derived from the event schema, so that no edit elsewhere can
+ * change what a released format means. A new field goes into `ADDED_COLUMNS`, and reads as null in earlier batches.
  *
  * @module
  */
 import type { Episode } from "../events/schema.ts";
+import { type DataFile, EPISODES_FILE, OUTCOMES_FILE, REVISIONS_FILE, SIGNALS_FILE } from "./layout.ts";
+import { identifier, literal } from "./quote.ts";
 
 const REFS = "struct(kind varchar, id varchar)[]";
+
+/** The fields of an episode that format 1 did not have. */
+const ADDED_COLUMNS = { tags: "map(varchar, varchar)" } as const;
 
 export const EPISODE_COLUMNS = {
   episode_id: "varchar",
@@ -45,7 +50,8 @@ export const EPISODE_COLUMNS = {
   is_synthetic: "boolean",
   monitor_version: "varchar",
   config_hash: "varchar",
-} as const satisfies Record<Exclude<keyof Episode, "type" | "tags">, string>;
+  ...ADDED_COLUMNS,
+} as const satisfies Record<Exclude<keyof Episode, "type">, string>;
 
 /** What an outcome says. An outcome that arrives with its episode has these columns in the episode's row. */
 export const RESULT_COLUMNS = {
@@ -65,6 +71,34 @@ export const OUTCOME_FILE_COLUMNS = {
   position: "bigint",
 } as const;
 
+export const SIGNAL_FILE_COLUMNS = {
+  episode_id: "varchar",
+  source: "varchar",
+  name: "varchar",
+  value: "double",
+  kind: "varchar",
+  spread: "double",
+  repeats: "bigint",
+  position: "bigint",
+} as const;
+
+export const FILE_COLUMNS: Record<DataFile, Record<string, string>> = {
+  [EPISODES_FILE]: EPISODE_FILE_COLUMNS,
+  [OUTCOMES_FILE]: OUTCOME_FILE_COLUMNS,
+  [SIGNALS_FILE]: SIGNAL_FILE_COLUMNS,
+  // A revision takes the place of a row, so it repeats that row's outcome and batch.
+  [REVISIONS_FILE]: { ...EPISODE_FILE_COLUMNS, first_batch: "integer" },
+};
+
+/** The columns of a file that an earlier batch may lack. */
+export function addedColumns(file: DataFile): string[] {
+  return Object.keys(ADDED_COLUMNS).filter((name) => name in FILE_COLUMNS[file]);
+}
+
+/** The columns of an episode and of an outcome, as SQL lists. */
+export const FIELDS = Object.keys(EPISODE_COLUMNS).map(identifier).join(", ");
+export const RESULT = Object.keys(RESULT_COLUMNS).join(", ");
+
 /** SQL expressions by column name. */
 export type Expressions<Columns> = Partial<Record<keyof Columns, string>>;
 
@@ -75,6 +109,7 @@ export function episodeRow(given: Expressions<typeof EPISODE_FILE_COLUMNS>): str
     knowledge_boundary: `coalesce((${given.knowledge_boundary ?? null})::varchar, 'unknown')`,
     is_synthetic: `coalesce(${given.is_synthetic ?? null}, false)`,
     n_signals: given.signals ? `coalesce(len(${given.signals}), 0)` : "0",
+    tags: given.tags && sortedTags(given.tags),
   });
 }
 
@@ -84,6 +119,22 @@ export function outcomeRow(given: Expressions<typeof OUTCOME_FILE_COLUMNS>): str
     ...given,
     outcome_path: `coalesce(${given.outcome_path ?? null}, 'actual')`,
   });
+}
+
+/** The select list of a signals file. */
+export function signalRow(given: Expressions<typeof SIGNAL_FILE_COLUMNS>): string {
+  return selectList(SIGNAL_FILE_COLUMNS, { position: "0", ...given });
+}
+
+/** SQL for the `tags` of an episode, from SQL for each tag's value. A null value leaves its tag out. */
+export function tagsExpression(values: Record<string, string>): string {
+  const entries = Object.entries(values).map(([name, value]) => `${literal(name)}: (${value})::varchar`);
+  return `(map {${entries}})::${ADDED_COLUMNS.tags}`;
+}
+
+/** A map of tags in the one form that is stored: sorted, without null values, and null if empty. */
+export function sortedTags(map: string): string {
+  return `map_from_entries(nullif(list_sort([tag for tag in map_entries(${map}) if tag.value is not null]), []))`;
 }
 
 /** A query with these columns and no rows. */

@@ -5,13 +5,26 @@
  */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { InputError, messageOf } from "../errors.ts";
 import { sha256 } from "../events/ids.ts";
+import { addedColumns } from "./columns.ts";
 import * as layout from "./layout.ts";
 import { readSnapshot, type Snapshot, unlessMissing } from "./snapshot.ts";
 import { hashFile } from "./verify.ts";
 
 /** Runs `work` as the store's only writer, with an empty folder on the same disk that is removed afterwards. */
-export async function asOnlyWriter<T>(
+export function asOnlyWriter<T>(
+  store: string,
+  onWait: () => void,
+  work: (snapshot: Snapshot, workDir: string) => Promise<T>,
+): Promise<T> {
+  return underLock(store, onWait, work).catch((error) => {
+    if (!/No space left|quota exceeded/i.test(messageOf(error))) throw error;
+    throw new InputError(`the disk that holds ${store} is full`, "Free some space and run the same command again.");
+  });
+}
+
+async function underLock<T>(
   store: string,
   onWait: () => void,
   work: (snapshot: Snapshot, workDir: string) => Promise<T>,
@@ -38,7 +51,7 @@ export async function asOnlyWriter<T>(
 export async function commitBatch(
   snapshot: Snapshot,
   workDir: string,
-  origin: Pick<layout.Manifest, "source" | "numbered">,
+  origin: Omit<layout.Manifest, "format" | "batch" | "previous" | "files">,
   files: { name: layout.DataFile; path: string; rows: number }[],
 ): Promise<number> {
   const batch = snapshot.batches.length + 1;
@@ -47,7 +60,8 @@ export async function commitBatch(
   await Deno.mkdir(pending);
   for (const { name, path, rows } of files) {
     const [hash, { size }] = await Promise.all([hashFile(path), Deno.stat(path), sync(path)]);
-    manifest.files[name] = { sha256: hash, bytes: size, rows };
+    const added = addedColumns(name);
+    manifest.files[name] = { sha256: hash, bytes: size, rows, added_columns: added.length ? added : undefined };
     await Deno.rename(path, join(pending, name));
   }
   const hash = sha256(await writeSynced(join(pending, layout.MANIFEST_FILE), manifest));
@@ -56,6 +70,7 @@ export async function commitBatch(
   await writeSynced(receipt, { format: layout.FORMAT, batch, hash });
   await Deno.mkdir(layout.receiptsDir(snapshot.dir), { recursive: true });
   await Deno.mkdir(layout.batchesDir(snapshot.dir), { recursive: true });
+  await prepareForGit(snapshot.dir, workDir);
   await syncFolder(pending);
   if (batch === 1) await Promise.all([syncFolder(snapshot.dir), syncFolder(dirname(snapshot.dir))]);
 
@@ -66,6 +81,18 @@ export async function commitBatch(
     await syncFolder(layout.receiptsDir(snapshot.dir));
   } catch { /* the batch has landed, and is whole without its receipt */ }
   return batch;
+}
+
+/** Keeps git from converting stored bytes or taking disposable files. A file that the user has there is left alone. */
+async function prepareForGit(store: string, workDir: string): Promise<void> {
+  const files: [string, string][] = [
+    [join(store, ".gitignore"), "/.metacog-*\n"],
+    [join(layout.batchesDir(store), ".gitattributes"), "* -text\n"],
+  ];
+  for (const [path, text] of files.filter(([path]) => !existsSync(path))) {
+    await Deno.writeTextFile(join(workDir, "for-git"), text);
+    await Deno.rename(join(workDir, "for-git"), path);
+  }
 }
 
 // The system frees the lock when its holder dies, so none is ever stale.

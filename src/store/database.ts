@@ -29,6 +29,8 @@ export class Database {
   readonly #definitions: Definition[];
   readonly #created = new Set<Definition>();
   #creating: Promise<unknown> = Promise.resolve();
+  /** The condition by which `applyWhere` has narrowed the views, if it has. */
+  where?: string;
 
   constructor(readonly connection: DuckDBConnection, readonly snapshot: Snapshot) {
     this.#definitions = [...storeDefinitions(snapshot, "snapshot"), ...sqlDefinitions()];

@@ -1,6 +1,14 @@
 import { join } from "node:path";
 import { InputError, messageOf, shown } from "../errors.ts";
-import { EPISODE_COLUMNS, episodeRow, OUTCOME_FILE_COLUMNS, outcomeRow, RESULT_COLUMNS } from "./columns.ts";
+import {
+  EPISODE_COLUMNS,
+  episodeRow,
+  OUTCOME_FILE_COLUMNS,
+  outcomeRow,
+  RESULT_COLUMNS,
+  SIGNAL_FILE_COLUMNS,
+  signalRow,
+} from "./columns.ts";
 import type { Database } from "./database.ts";
 import { exactPattern, identifier, literal } from "./quote.ts";
 import type { SpoolText } from "./spool_lines.ts";
@@ -15,6 +23,7 @@ const SPOOLED_COLUMNS = {
     result: `struct(${Object.entries(OUTCOME_FILE_COLUMNS).map(([name, type]) => `${identifier(name)} ${type}`)})`,
   },
   outcome: OUTCOME_FILE_COLUMNS,
+  signal: SIGNAL_FILE_COLUMNS,
 };
 
 const columnsOf = (columns: object, prefix: string = ""): Record<string, string> =>
@@ -24,7 +33,7 @@ const columnsOf = (columns: object, prefix: string = ""): Record<string, string>
 export class EventSpool {
   constructor(private readonly db: Database, private readonly dir: string) {
     Deno.mkdirSync(dir);
-    this.add({ episode: "", outcome: "" });
+    this.add({ episode: "", outcome: "", signal: "" });
   }
 
   add(texts: SpoolText): void {
@@ -35,7 +44,7 @@ export class EventSpool {
   async finish(describePosition: (position: number) => string, conflictAdvice: string): Promise<Staged> {
     const convert = (type: keyof SpoolText, row: string): Promise<ParquetFile> =>
       this.#write(type, `select ${row} from ${this.#scan(type)}`).catch(async (error) => {
-        if (!messageOf(error).includes("duplicate key")) throw error;
+        if (!/duplicate key|keys must be unique/i.test(messageOf(error))) throw error;
         const { position, key } = await this.#repeatedKey(type);
         throw new InputError(`${describePosition(position)}: the field ${shown(key)} is given twice`, "Keep one.");
       });
@@ -43,11 +52,12 @@ export class EventSpool {
       await convert("episode", episodeRow({ ...columnsOf(EPISODE_COLUMNS), ...columnsOf(RESULT_COLUMNS, "result.") })),
       await convert("outcome", outcomeRow(columnsOf(OUTCOME_FILE_COLUMNS))),
     );
+    const signals = await convert("signal", signalRow(columnsOf(SIGNAL_FILE_COLUMNS)));
     const locate = async (episodeId: string): Promise<string[]> => {
       const sql = `select list(position order by position) from ${this.#scan("episode")} where episode_id = $1`;
       return (await this.db.value<number[]>(sql, [episodeId])).map(describePosition);
     };
-    return { ...files, locate, conflictAdvice };
+    return { ...files, signals, locate, conflictAdvice };
   }
 
   /** An outcome in a row has no position, and makes copies of an episode differ. So it stays only if both are unique. */

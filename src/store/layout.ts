@@ -5,12 +5,23 @@
  */
 import { join } from "node:path";
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 export const EPISODES_FILE = "episodes.parquet";
 export const OUTCOMES_FILE = "outcomes.parquet";
+export const SIGNALS_FILE = "signals.parquet";
+export const REVISIONS_FILE = "revisions.parquet";
 export const MANIFEST_FILE = "manifest.json";
 
-export type DataFile = typeof EPISODES_FILE | typeof OUTCOMES_FILE;
+export const DATA_FILES = [EPISODES_FILE, OUTCOMES_FILE, SIGNALS_FILE, REVISIONS_FILE] as const;
+export type DataFile = (typeof DATA_FILES)[number];
+
+export interface FileEntry {
+  sha256: string;
+  bytes: number;
+  rows: number;
+  /** The columns that the first files of its kind did not have. */
+  added_columns?: string[];
+}
 
 /** Describes one batch, and ties it to the one before. It holds no time: the same import gives the same manifest. */
 export interface Manifest {
@@ -20,9 +31,15 @@ export interface Manifest {
   previous: string | null;
   /** The command that wrote the batch. */
   source: string;
+  /** The names of the first few files that it read, without their folders. */
+  inputs?: string[];
   /** For a table whose rows are known by their numbers: the name under which they are counted, and the file's hash. */
   numbered?: { dataset: string; sha256: string };
-  files: Partial<Record<DataFile, { sha256: string; bytes: number; rows: number }>>;
+  /** The names of the tags in its rows. */
+  tags?: string[];
+  /** The batches that it takes back. Such a batch has no files. */
+  undoes?: number[];
+  files: Partial<Record<DataFile, FileEntry>>;
 }
 
 /** Kept outside its batch, so that losing the newest batch is noticed. After a crash, a batch may have none. */

@@ -6,5 +6,7 @@
 export { append, type AppendOptions, type AppendSummary } from "./append.ts";
 export { appendEvents, ingestFiles } from "./append_events.ts";
 export { Database, type Values, withDatabase, withStore } from "./database.ts";
-export { type Batch, readSnapshot, type Snapshot } from "./snapshot.ts";
+export { type Batch, batchesInForce, readSnapshot, type Snapshot } from "./snapshot.ts";
+export { undo } from "./undo.ts";
 export { verifyStore } from "./verify.ts";
+export { applyWhere, withFiltered } from "./where.ts";

@@ -5,7 +5,8 @@
  */
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
-import { OUTCOME_FILE_COLUMNS, RESULT_COLUMNS } from "./columns.ts";
+import { undoAdvice } from "./changed_episodes.ts";
+import { OUTCOME_FILE_COLUMNS, RESULT } from "./columns.ts";
 import type { Database } from "./database.ts";
 import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
 
@@ -20,7 +21,6 @@ export interface NewOutcomes {
 }
 
 const COLUMNS = Object.keys(OUTCOME_FILE_COLUMNS).join(", ");
-const RESULT = Object.keys(RESULT_COLUMNS).join(", ");
 const STORED_RESOLVED = "select episode_id from stored_outcomes where outcome <> 'unknown' and outcome_path = 'actual'";
 
 export async function keepNewOutcomes(
@@ -47,6 +47,13 @@ export async function keepNewOutcomes(
     select ${COLUMNS}, batch from stored_outcomes semi join offered using (episode_id)`);
 
   // A log may go from success to failure and back. The second success is new unless the store holds two already.
+  // A continuation repeats nothing, so only a first outcome that equals the last one stored is left out.
+  const stored = staged.isContinuation
+    ? `select episode_id, outcome_path, result, 1 as times
+       from (select episode_id, outcome_path, arg_max(hash(${RESULT}), (batch, position)) as result from history group by all)
+       semi join (select episode_id, outcome_path, arg_min(result, position) as result from changes group by all)
+         using (episode_id, outcome_path, result)`
+    : `select episode_id, outcome_path, hash(${RESULT}) as result, count(*) as times from history group by all`;
   const file = await writeParquet(
     db,
     join(workDir, "new-outcomes.parquet"),
@@ -54,7 +61,7 @@ export async function keepNewOutcomes(
        select *, hash(${RESULT}) as result from offered
        qualify result is distinct from lag(result) over (partition by episode_id, outcome_path order by position)
      ),
-     stored as (select episode_id, outcome_path, hash(${RESULT}) as result, count(*) as times from history group by all)
+     stored as (${stored})
      select ${COLUMNS} from changes left join stored using (episode_id, outcome_path, result)
      qualify row_number() over (partition by episode_id, outcome_path, result order by position) > coalesce(times, 0)
      order by position, episode_id`,
@@ -76,7 +83,10 @@ export async function keepNewOutcomes(
       as wanted using (episode_id, outcome_path)`);
   if (staged.refusesCorrections && effect!.correcting > 0) {
     const [where] = await staged.locate(effect!.corrected!);
-    throw new InputError(`${where}: the outcome differs from the one stored for this row`, staged.conflictAdvice);
+    throw new InputError(
+      `${where}: the outcome differs from the one stored for this row`,
+      `${staged.conflictAdvice} ${await undoAdvice(db, effect!.corrected!)}`,
+    );
   }
 
   return {

@@ -47,6 +47,22 @@ export function readSnapshot(dir: string): Snapshot {
   );
 }
 
+/** For each batch that was taken back, the batch that did so. */
+export function undoneBatches({ batches }: Snapshot): Map<number, number> {
+  return new Map(batches.flatMap(({ number, undoes = [] }) => undoes.map((undone) => [undone, number])));
+}
+
+/** The batches whose rows count: all but undos and those undone. */
+export function batchesInForce(snapshot: Snapshot): Batch[] {
+  const undone = undoneBatches(snapshot);
+  return snapshot.batches.filter(({ number, undoes }) => !undoes && !undone.has(number));
+}
+
+/** The names of the tags in force, sorted. */
+export function tagNames(snapshot: Snapshot): string[] {
+  return [...new Set(batchesInForce(snapshot).flatMap(({ tags = [] }) => tags))].sort();
+}
+
 /** The batches that can be read, and what is wrong with the chain. The files' contents are left to `verifyStore`. */
 export function inspectChain(storeDir: string): { snapshot: Snapshot; problems: Problem[] } {
   const dir = resolve(storeDir);
@@ -67,7 +83,7 @@ export function inspectChain(storeDir: string): { snapshot: Snapshot; problems: 
   for (let number = 1; number <= last && problems.length < MOST_PROBLEMS; number++) {
     const record = readRecord<Manifest>(join(batchDir(dir, number), MANIFEST_FILE), storeDir);
     if (!record) report(number, listed.includes(number) ? "has lost its manifest" : "is missing");
-    else if (!listsFiles(record.value)) report(number, "has a manifest that cannot be read");
+    else if (!isWellFormed(record.value)) report(number, "has a manifest that cannot be read");
     else if (record.value.batch !== number) {
       report(number, `is out of order: it was written as batch ${record.value.batch}`);
     } else batches.push({ ...record.value, number, hash: record.hash, dir: batchDir(dir, number) });
@@ -87,9 +103,14 @@ export function inspectChain(storeDir: string): { snapshot: Snapshot; problems: 
 
 const MOST_PROBLEMS = 1000;
 
-function listsFiles(manifest: Manifest | null): manifest is Manifest {
+function isWellFormed(manifest: Manifest | null): manifest is Manifest {
   const files = Object.values(manifest?.files ?? {});
-  return files.length > 0 && files.every((file) => Number.isInteger(file?.rows));
+  const isListOf = (list: unknown, isItem: (item: never) => boolean): boolean =>
+    Array.isArray(list) && (list as never[]).every(isItem);
+  const { undoes = [], tags = [], batch = 0 } = manifest ?? {};
+  return !!manifest?.files && files.every((file) => Number.isInteger(file?.rows)) &&
+    isListOf(undoes, (undone: number) => Number.isInteger(undone) && undone > 0 && undone < batch) &&
+    isListOf(tags, (name) => typeof name === "string") && files.length + undoes.length > 0;
 }
 
 /** The result of a file operation, or undefined if there is no such file. */
@@ -113,7 +134,8 @@ function readRecord<T extends Receipt | Manifest>(
   path: string,
   store: string,
 ): { value: T | null; hash: string } | undefined {
-  const text = unlessMissing(() => Deno.readTextFileSync(path));
+  // git may have converted the line ends of a store that has no .gitattributes yet.
+  const text = unlessMissing(() => Deno.readTextFileSync(path).replaceAll("\r\n", "\n"));
   if (text === undefined) return;
   let value: T | null = null;
   try {
@@ -125,5 +147,5 @@ function readRecord<T extends Receipt | Manifest>(
       "Install a newer metacog.",
     );
   }
-  return { value: value?.format === FORMAT && Number.isInteger(value.batch) ? value : null, hash: sha256(text) };
+  return { value: value && value.format >= 1 && Number.isInteger(value.batch) ? value : null, hash: sha256(text) };
 }

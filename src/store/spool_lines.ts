@@ -3,7 +3,7 @@ import { validateEvent } from "../events/validate.ts";
 import { type Line, parseJson } from "../text/files.ts";
 
 /** JSON Lines for the spool, by type of event. */
-export type SpoolText = Record<"episode" | "outcome", string>;
+export type SpoolText = Record<Event["type"], string>;
 
 /** Lines of the file `name`. An event's position is `start` plus its line number. */
 export interface LineGroup {
@@ -17,7 +17,7 @@ export interface LineGroup {
  * joining them all afterwards would hold them all in memory.
  */
 export class SpoolLines {
-  readonly #lines: Record<"episode" | "outcome", string[]> = { episode: [], outcome: [] };
+  readonly #lines: Record<Event["type"], string[]> = { episode: [], outcome: [], signal: [] };
   /** For each episode that has no outcome yet, its place in the lines. */
   readonly #waiting = new Map<string, number>();
 
@@ -26,7 +26,7 @@ export class SpoolLines {
     const { episode: episodes, outcome: outcomes } = this.#lines;
     const fields = `"position":${position},${text.slice(text.indexOf("{") + 1)}`;
     if (event.type === "episode") return void this.#waiting.set(event.episode_id, episodes.push(fields) - 1);
-    if (event.type === "signal") throw new Error("signal events cannot be stored yet");
+    if (event.type === "signal") return void this.#lines.signal.push(fields);
     const place = (event.outcome_path ?? "actual") === "actual" ? this.#waiting.get(event.episode_id) : undefined;
     if (place === undefined) return void outcomes.push(fields);
     episodes[place] = `"result":{${fields},${episodes[place]}`;
@@ -35,7 +35,11 @@ export class SpoolLines {
 
   text(): SpoolText {
     const joined = (lines: string[]): string => (lines.length ? `{${lines.join("\n{")}\n` : "");
-    return { episode: joined(this.#lines.episode), outcome: joined(this.#lines.outcome) };
+    return {
+      episode: joined(this.#lines.episode),
+      outcome: joined(this.#lines.outcome),
+      signal: joined(this.#lines.signal),
+    };
   }
 }
 

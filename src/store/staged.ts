@@ -16,6 +16,8 @@ export interface Staged {
   outcomes?: ParquetFile;
   /** Signals for episodes of this or an earlier import, in the columns of `signalRow`. */
   signals?: ParquetFile;
+  /** Set when those are distinct, of stored episodes, and from a source that no episode carries itself. */
+  signalsAreChecked?: boolean;
   /** Set when a stored episode may come again with further signals or tags, which are then added to it. */
   extendsEpisodes?: boolean;
   numbered?: Manifest["numbered"];
@@ -25,6 +27,8 @@ export interface Staged {
   conflictAdvice: string;
   /** Set when ids are too weak to trust that a changed outcome is a correction. */
   refusesCorrections?: boolean;
+  /** Set when the input is sure not to repeat an earlier one, so that an outcome seen before may be a new correction. */
+  isContinuation?: boolean;
 }
 
 /** Writes the rows of a query. */

@@ -1,39 +1,126 @@
+/**
+ * The views over a store's files, on which `sql/` stands. They depend on nothing but the list of batches.
+ *
+ * @module
+ */
 import { join } from "node:path";
-import { EPISODE_FILE_COLUMNS, noRows, OUTCOME_FILE_COLUMNS } from "./columns.ts";
-import { batchesDir, type DataFile, EPISODES_FILE, OUTCOMES_FILE } from "./layout.ts";
-import { exactPattern, parquetScan } from "./quote.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { tagNameProblem } from "../events/tags.ts";
+import { addedColumns, FILE_COLUMNS, noRows } from "./columns.ts";
 import type { Definition } from "./definitions.ts";
+import * as layout from "./layout.ts";
+import { exactPattern, identifier, literal, parquetScan } from "./quote.ts";
+import { type Batch, batchesInForce, type Snapshot, tagNames, undoneBatches } from "./snapshot.ts";
+
+const { EPISODES_FILE, OUTCOMES_FILE, SIGNALS_FILE, REVISIONS_FILE } = layout;
 
 /**
- * The views `stored_episodes` and `stored_outcomes`.
+ * The views `stored_episodes` and `stored_outcomes`, and their helpers.
  *
  * @param scope `snapshot` reads the listed batches only; `live` also reads those that are added later.
  */
 export function storeDefinitions(snapshot: Snapshot, scope: "snapshot" | "live"): Definition[] {
-  const view = (name: string, file: DataFile, columns: Record<string, string>): Definition => {
-    // The first batch holds both files, even if empty, so that a pattern always matches.
-    const patterns = scope === "live"
-      ? snapshot.batches.slice(0, 1).map(() => join(exactPattern(batchesDir(snapshot.dir)), "*", file))
-      : snapshot.batches.filter(({ files }) => files[file]?.rows).map(({ dir }) => exactPattern(join(dir, file)));
-    const rows = patterns.length
-      ? `select *, filename[${-file.length - 9}:${-file.length - 2}]::integer as batch from ${parquetScan(patterns)}`
-      : noRows({ ...columns, batch: "integer" });
-    return { name, sql: `create or replace view ${name} as ${rows};` };
-  };
-  const hasLateOutcomes = scope === "live" || snapshot.batches.some(({ files }) => files[OUTCOMES_FILE]?.rows);
+  const isLive = scope === "live" && snapshot.batches.length > 0;
+  const inForce = batchesInForce(snapshot);
+  const everStored = (file: layout.DataFile): string =>
+    isLive ? liveRows(snapshot.dir, file) : listedRows(snapshot.batches, file);
+  const current = (file: layout.DataFile): string =>
+    isLive ? `from (${everStored(file)}) anti join _undone_batches using (batch)` : listedRows(inForce, file);
+  const holds = (file: layout.DataFile): boolean => scope === "live" || inForce.some(({ files }) => files[file]?.rows);
+  const undone = isLive
+    ? `select unnest(undoes) as batch from read_json(${literal(everyBatch(snapshot.dir, layout.MANIFEST_FILE))},
+        columns = {undoes: 'integer[]'}, hive_partitioning = false)`
+    : `select unnest([${[...undoneBatches(snapshot).keys()]}]::integer[]) as batch`;
+  const episodes = current(EPISODES_FILE);
+
   return [
-    view("stored_episodes", EPISODES_FILE, EPISODE_FILE_COLUMNS),
-    view("stored_outcomes", OUTCOMES_FILE, OUTCOME_FILE_COLUMNS),
-    { name: "has_late_outcomes", sql: `create or replace macro has_late_outcomes() as ${hasLateOutcomes};` },
-    { sql: "comment on macro has_late_outcomes is 'False if stored_outcomes is sure to be empty.';" },
-    {
-      sql:
-        "comment on view stored_episodes is 'One row per episode as stored, before late outcomes. Prefer episodes.';",
-    },
-    {
-      sql:
-        "comment on view stored_outcomes is 'One row per outcome stored apart from its episode. Prefer outcome_events.';",
-    },
+    view("_undone_batches", undone),
+    view("_episode_files", everStored(EPISODES_FILE)),
+    view("_outcome_files", everStored(OUTCOMES_FILE)),
+    view("_signal_files", everStored(SIGNALS_FILE)),
+    view("_revision_files", everStored(REVISIONS_FILE)),
+    view("_stored_signals", current(SIGNALS_FILE)),
+    view("_stored_revisions", current(REVISIONS_FILE)),
+    view("stored_episodes", holds(REVISIONS_FILE) ? withRevisions(episodes) : episodes),
+    view("stored_outcomes", current(OUTCOMES_FILE)),
+    macro("has_late_outcomes", "", `${holds(OUTCOMES_FILE)}`),
+    macro("_has_late_signals", "", `${holds(SIGNALS_FILE)}`),
+    macro(
+      "_with_tags",
+      "_rows",
+      `table select ${["* exclude (tags), tags", ...tagColumns(snapshot)]} from query_table(_rows)`,
+    ),
+    ...[
+      "macro has_late_outcomes is 'False if stored_outcomes is sure to be empty.'",
+      "view stored_episodes is 'One row per episode as stored or last revised, before late outcomes. Prefer episodes.'",
+      "view stored_outcomes is 'One row per outcome stored apart from its episode. Prefer outcome_events.'",
+    ].map((comment) => ({ sql: `comment on ${comment};` })),
   ];
 }
+
+/** A query for the ids of the episodes that the batches after `batch` add, change or take back. Ids may repeat. */
+export function touchedIds(snapshot: Snapshot, batch: number): string {
+  const later = snapshot.batches.slice(batch);
+  const undone = later.flatMap(({ undoes = [] }) => undoes.map((number) => snapshot.batches[number - 1]!));
+  return layout.DATA_FILES.map((file) => `select episode_id from (${listedRows([...later, ...undone], file)})`)
+    .join(" union all ");
+}
+
+function view(name: string, query: string): Definition {
+  return { name, sql: `create or replace view ${name} as ${query};` };
+}
+
+function macro(name: string, parameters: string, body: string): Definition {
+  return { name, sql: `create or replace macro ${name}(${parameters}) as ${body};` };
+}
+
+function withRevisions(episodes: string): string {
+  return `from (${episodes}) anti join _stored_revisions using (episode_id)
+    union all by name
+    select * exclude (batch, first_batch), first_batch as batch
+    from (from _stored_revisions qualify batch = max(batch) over (partition by episode_id))`;
+}
+
+/** SQL ignores letter case, so names that differ only in that share a column. */
+function tagColumns(snapshot: Snapshot): string[] {
+  // A name that a later release has taken for a column of its own stays in the map.
+  const names = tagNames(snapshot).filter((name) => !tagNameProblem(name));
+  return [...Map.groupBy(names, (name) => name.toLowerCase()).values()].map((spellings) =>
+    `coalesce(${spellings.map((name) => `tags[${literal(name)}]`)}) as ${identifier(spellings[0]!)}`
+  );
+}
+
+/** One kind of file in these batches. The manifests say which columns each has, so no file is opened to find out. */
+function listedRows(batches: Batch[], file: layout.DataFile): string {
+  const holders = batches.filter(({ files }) => files[file]?.rows);
+  const byColumns = Map.groupBy(holders, ({ files }) => String(files[file]!.added_columns ?? []));
+  const scans = [...byColumns.values()].map((alike) => {
+    const scan = parquetScan(alike.map(({ dir }) => exactPattern(join(dir, file))));
+    const lacking = addedColumns(file).filter((name) => !alike[0]!.files[file]!.added_columns?.includes(name));
+    return `select ${selectList(file, batchOf(file), lacking)} from ${scan}`;
+  });
+  return scans.join(" union all ") ||
+    `select ${selectList(file, "null::integer", Object.keys(FILE_COLUMNS[file]))} where false`;
+}
+
+function liveRows(store: string, file: layout.DataFile): string {
+  // A pattern must match some file, so it also takes in one of the two that the first batch always has.
+  const anchor = file === EPISODES_FILE || file === REVISIONS_FILE ? EPISODES_FILE : OUTCOMES_FILE;
+  const pattern = everyBatch(store, `[${anchor[0]}${file[0]}]*.parquet`);
+  return `select ${selectList(file, "batch", [])} from (
+    select *, ${batchOf(file)} as batch
+    from read_parquet(${literal(pattern)}, hive_partitioning = false, union_by_name = true)
+    where ends_with(filename, ${literal(file)})
+    union all by name ${noRows(FILE_COLUMNS[file])})`;
+}
+
+/** Added columns come last, so that the released ones keep their places. */
+function selectList(file: layout.DataFile, batch: string, lacking: string[]): string {
+  const [types, added] = [FILE_COLUMNS[file], addedColumns(file)];
+  const column = (name: string): string =>
+    `${lacking.includes(name) ? `null::${types[name]} as ` : ""}${identifier(name)}`;
+  const original = Object.keys(types).filter((name) => !added.includes(name));
+  return [...original.map(column), `${batch} as batch`, ...added.map(column)].join(", ");
+}
+
+const batchOf = (file: string): string => `filename[${-file.length - 9}:${-file.length - 2}]::integer`;
+const everyBatch = (store: string, name: string): string => join(exactPattern(layout.batchesDir(store)), "*", name);

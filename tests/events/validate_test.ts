@@ -42,7 +42,8 @@ Deno.test("an event that breaks a rule is refused by the name of its field", () 
 function roomForProse(schema, path = "") {
   const is = (type) => [schema.type].flat().includes(type);
   const isOpen = (is("string") && !schema.enum && !schema.const && !(schema.maxLength <= 256 && schema.pattern)) ||
-    (is("array") && !(schema.maxItems <= 64)) || (is("object") && schema.additionalProperties !== false);
+    (is("array") && !(schema.maxItems <= 64)) ||
+    (is("object") && schema.additionalProperties !== false && !(schema.maxProperties <= 64));
   const inner = Object.entries(schema).filter(([, value]) => value && typeof value === "object");
   return [...(isOpen ? [path] : []), ...inner.flatMap(([key, value]) => roomForProse(value, `${path}/${key}`))];
 }

@@ -19,3 +19,13 @@ export async function fileHashes(dir, prefix = "") {
   }
   return hashes;
 }
+
+export const signal = (episode_id, source, value, fields = {}) => ({
+  type: "signal",
+  episode_id,
+  source,
+  name: "confidence",
+  value,
+  kind: "probability",
+  ...fields,
+});

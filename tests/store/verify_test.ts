@@ -77,10 +77,10 @@ Deno.test("verify", async (t) => {
   });
 
   await t.step("a newer format is refused by name, and left alone", async () => {
-    const store = damaged((s) => edit(batch(s, 3, "manifest.json"), '"format": 1', '"format": 2'));
+    const store = damaged((s) => edit(batch(s, 3, "manifest.json"), '"format": 2', '"format": 3'));
     const before = await fileHashes(store);
-    await assert.rejects(verifyStore(store), /has format 2, and this metacog reads up to format 1/);
-    await assert.rejects(add(store, ...answered("d")), /has format 2/);
+    await assert.rejects(verifyStore(store), /has format 3, and this metacog reads up to format 2/);
+    await assert.rejects(add(store, ...answered("d")), /has format 3/);
     assert.deepEqual(await fileHashes(store), before);
   });
 

@@ -1,0 +1,63 @@
+/**
+ * Takes batches back by appending one that names them. Nothing is deleted.
+ *
+ * @module
+ */
+import { InputError } from "../errors.ts";
+import { asOnlyWriter, commitBatch } from "./commit.ts";
+import { withSnapshot } from "./database.ts";
+import { REVISIONS_FILE } from "./layout.ts";
+import { type Batch, batchesInForce, type Snapshot, undoneBatches } from "./snapshot.ts";
+
+const SEE_LOG = "`metacog log` lists the batches.";
+
+/**
+ * Undoes the batches with these numbers, or else the newest import that is in force.
+ * `batch` is the number of the retraction, and undefined if all of them were undone already.
+ */
+export function undo(
+  store: string,
+  numbers: number[] = [],
+  onWait: () => void = () => {},
+): Promise<{ batch?: number; undone: Batch[] }> {
+  return asOnlyWriter(store, onWait, async (snapshot, workDir) => {
+    const chosen = numbers.length ? [...new Set(numbers)].sort((a, b) => a - b) : [newestImport(snapshot, store)];
+    const earlier = undoneBatches(snapshot);
+    const undone = chosen.map((number) => importNumbered(snapshot, number)).filter(({ number }) =>
+      !earlier.has(number)
+    );
+    if (undone.length === 0) return { undone };
+    const undoes = undone.map(({ number }) => number);
+    await refuseIfRevised(snapshot, undoes);
+    return { batch: await commitBatch(snapshot, workDir, { source: "undo", undoes }, []), undone };
+  });
+}
+
+function newestImport(snapshot: Snapshot, store: string): number {
+  const newest = batchesInForce(snapshot).at(-1);
+  if (!newest) throw new InputError(`the store ${store} holds nothing to undo`, "Name another with --store.");
+  return newest.number;
+}
+
+function importNumbered({ batches }: Snapshot, number: number): Batch {
+  const batch = batches[number - 1];
+  if (!batch) throw new InputError(`there is no batch ${number}: the store has ${batches.length}`, SEE_LOG);
+  // Its ids may have been given to other episodes since.
+  if (batch.undoes) throw new InputError(`batch ${number} is itself an undo`, "To get the data back, import it again.");
+  return batch;
+}
+
+/** A revision would keep an undone episode alive. */
+async function refuseIfRevised(snapshot: Snapshot, undoes: number[]): Promise<void> {
+  if (!batchesInForce(snapshot).some(({ files }) => files[REVISIONS_FILE])) return;
+  const later = await withSnapshot(snapshot, {}, (db) =>
+    db.value<number[] | null>(
+      "select list(distinct batch order by batch) from _stored_revisions where first_batch in $1 and batch not in $1",
+      [undoes],
+    ));
+  if (!later) return;
+  throw new InputError(
+    `${later.length === 1 ? "batch" : "batches"} ${later.join(", ")} revised episodes that this would take back`,
+    `Undo them together: \`metacog undo ${[...undoes, ...later].sort((a, b) => a - b).join(" ")}\`.`,
+  );
+}
