@@ -15,7 +15,7 @@ export function register(parent: Command): void {
       const [{ ID_PREFIX, joniAdapter }, { withStore }, { refuseStoreInside }] = await Promise.all([
         import("../adapters/joni/mod.ts"),
         import("../store/mod.ts"),
-        import("../adapters/joni/checkout.ts"),
+        import("../adapters/observed.ts"),
       ]);
       refuseStoreInside(dir, options.store);
       const stored = await withStore(options.store, (db) =>

@@ -5,7 +5,8 @@
  */
 import { basename } from "node:path";
 import { InputError } from "../../errors.ts";
-import { parseJson, readText } from "../../text/files.ts";
+import { readText } from "../../text/files.ts";
+import { parsePythonJson, valueAt } from "../json.ts";
 
 export type ToolName = "inspect" | "lm-eval" | "tau-bench" | "promptfoo";
 
@@ -14,27 +15,6 @@ export class UnusableFile extends InputError {}
 
 /** The advice for a file that is the right tool's, but not as expected. */
 export const LAYOUT_ADVICE = "The file was edited, or comes from a newer version of the tool than metacog knows.";
-
-// A string is matched whole, even if cut off, so that the letters NaN inside it are left alone.
-const STRING_OR_CONSTANT = /"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|Infinity/gs;
-const AS_JSON: Record<string, string> = { NaN: "null", Infinity: "1e999" };
-
-/**
- * Parses JSON as Python writes it. NaN becomes null.
- *
- * ```ts
- * import assert from "node:assert/strict";
- *
- * assert.deepEqual(parsePythonJson('[NaN, -Infinity, "a, NaN"]', "log.json"), [null, -Infinity, "a, NaN"]);
- * ```
- */
-export function parsePythonJson(text: string, where: string): unknown {
-  const hasConstant = /[:,[]\s*-?(NaN|Infinity)/.test(text);
-  const json = hasConstant
-    ? text.replace(STRING_OR_CONSTANT, (token) => (token[0] === '"' ? token : AS_JSON[token]!))
-    : text;
-  return parseJson(json, where);
-}
 
 /** The one JSON value of a file that `tool` wrote. */
 export async function readDocument(path: string, tool: ToolName): Promise<unknown> {
@@ -75,15 +55,6 @@ export function writerOf(value: unknown): ToolName | undefined {
   if (has("simulations") || has("simulation_index") || (has("0", "reward") && has("0", "task_id"))) return "tau-bench";
   if (has("results", "version")) return "promptfoo";
   if (has("doc_id") || has("n-shot")) return "lm-eval";
-}
-
-/** What lies under the keys, or undefined. */
-export function valueAt(root: unknown, keys: string[]): unknown {
-  return keys.reduce((inner, key) => (isObject(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined), root);
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null;
 }
 
 /** Refuses a file whose format version is not the one that is known. */

@@ -4,7 +4,7 @@
  * @module
  */
 import type { Signal } from "../../events/schema.ts";
-import { asLabel, asNumber } from "./fields.ts";
+import { asLabel, asNumber } from "../fields.ts";
 import type { Result } from "./tool.ts";
 
 const VERDICTS = new Map(Object.entries({ c: 1, i: 0, p: 0.5, n: 0, yes: 1, no: 0, true: 1, false: 0 }));

@@ -5,8 +5,8 @@
  */
 import { InputError, shown } from "../../errors.ts";
 import type { Signal } from "../../events/schema.ts";
-import { isObject, valueAt } from "./documents.ts";
-import { asLabel, asNumber } from "./fields.ts";
+import { isObject, valueAt } from "../json.ts";
+import { asLabel, asNumber } from "../fields.ts";
 import type { Sample } from "./tool.ts";
 
 /** A path such as `scores.match.metadata.p` or `votes[0]`, from the sample or else from its `metadata`. */

@@ -7,7 +7,7 @@ import { crc32, inflateRawSync, zstdDecompressSync } from "node:zlib";
 import { type FileEntry, Reader, Uint8ArrayWriter, ZipReader } from "@zip.js/zip.js";
 import { InputError, messageOf } from "../../errors.ts";
 import { FILE_LIMITS, openInput } from "../../text/files.ts";
-import { parsePythonJson } from "../eval_tools/documents.ts";
+import { parsePythonJson } from "../json.ts";
 
 export const ARCHIVE_LIMITS = {
   memberBytes: FILE_LIMITS.documentBytes,

@@ -5,8 +5,9 @@
  */
 import { z } from "zod";
 import { parseWith } from "../../text/issues.ts";
-import { foreignFile, LAYOUT_ADVICE, readDocument, requireVersion, valueAt } from "../eval_tools/documents.ts";
-import { amount, timestamp } from "../eval_tools/fields.ts";
+import { foreignFile, LAYOUT_ADVICE, readDocument, requireVersion } from "../eval_tools/documents.ts";
+import { valueAt } from "../json.ts";
+import { amount, timestamp } from "../fields.ts";
 import { openArchive } from "./archive.ts";
 
 const LOG_VERSION = 2;

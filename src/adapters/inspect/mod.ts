@@ -5,7 +5,7 @@
  */
 import { configHash, stableId } from "../../events/ids.ts";
 import type { Episode, Signal } from "../../events/schema.ts";
-import { asLabel, dollars } from "../eval_tools/fields.ts";
+import { asLabel, dollars } from "../fields.ts";
 import { gradeSignals, resultOf } from "../eval_tools/grades.ts";
 import type { EvalTool, Sample } from "../eval_tools/tool.ts";
 import { type Header, type LoggedSample, readLog } from "./log.ts";

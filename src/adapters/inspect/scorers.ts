@@ -4,7 +4,7 @@
  * @module
  */
 import { InputError, shown } from "../../errors.ts";
-import { isObject } from "../eval_tools/documents.ts";
+import { isObject } from "../json.ts";
 import { offScale } from "../eval_tools/grades.ts";
 import type { ReadContext } from "../eval_tools/tool.ts";
 import type { Log, LoggedSample } from "./log.ts";

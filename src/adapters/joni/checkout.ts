@@ -3,12 +3,13 @@
  *
  * @module
  */
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
-import { InputError, messageOf } from "../../errors.ts";
+import { InputError } from "../../errors.ts";
 import { EVENT_LIMITS } from "../../events/limits.ts";
 import { readJsonLines } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
+import { statOf } from "../observed.ts";
 import type { Note } from "./decision.ts";
 
 const FILES = {
@@ -53,15 +54,6 @@ export function findFiles(dir: string, note: Note): Checkout {
   return Object.fromEntries(present.map(({ role, path }) => [role, path]));
 }
 
-/** The default store lies in the current folder, which may be the checkout itself. */
-export function refuseStoreInside(dir: string, store: string): void {
-  if (!statOf(dir)?.isDirectory || !join(realPathOf(store), sep).startsWith(join(realPathOf(dir), sep))) return;
-  throw new InputError(
-    `the store ${store} lies inside ${dir}, and metacog never writes to a folder that it observes`,
-    "Give --store a folder outside the checkout.",
-  );
-}
-
 /** The checked lines of a log; none if the file is missing. */
 export async function readLog<Schema extends z.ZodType>(
   path: string | undefined,
@@ -71,18 +63,4 @@ export async function readLog<Schema extends z.ZodType>(
   if (path === undefined) return lines;
   for await (const { value, where } of readJsonLines(path)) lines.push(parseWith(schema, value, where, FOREIGN_ADVICE));
   return lines;
-}
-
-function statOf(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return;
-    throw new InputError(`${path} cannot be read: ${messageOf(error)}`);
-  }
-}
-
-function realPathOf(path: string): string {
-  const absolute = resolve(path);
-  return statOf(absolute) ? Deno.realPathSync(absolute) : join(realPathOf(dirname(absolute)), basename(absolute));
 }

@@ -4,8 +4,8 @@
  * @module
  */
 import type { Episode } from "../../events/schema.ts";
-import { isObject, valueAt } from "../eval_tools/documents.ts";
-import { asNumber } from "../eval_tools/fields.ts";
+import { isObject, valueAt } from "../json.ts";
+import { asNumber } from "../fields.ts";
 import type { Row } from "./rows.ts";
 import type { Run } from "./run.ts";
 

@@ -7,7 +7,7 @@ import { basename, dirname, join } from "node:path";
 import { InputError, shown } from "../../errors.ts";
 import { configHash, stableId } from "../../events/ids.ts";
 import { openInput } from "../../text/files.ts";
-import { asLabel } from "../eval_tools/fields.ts";
+import { asLabel } from "../fields.ts";
 import { gradeSignals, offScale, resultOf } from "../eval_tools/grades.ts";
 import type { EvalTool, ReadContext, Sample } from "../eval_tools/tool.ts";
 import { choicePrediction } from "./confidence.ts";

@@ -1,14 +1,8 @@
 import { z } from "zod";
 import { readLineGroups, readText } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
-import {
-  foreignFile,
-  LAYOUT_ADVICE,
-  parsePythonJson,
-  refuseByName,
-  type ToolName,
-  writerOf,
-} from "../eval_tools/documents.ts";
+import { foreignFile, LAYOUT_ADVICE, refuseByName, type ToolName, writerOf } from "../eval_tools/documents.ts";
+import { parsePythonJson } from "../json.ts";
 
 const rowSchema = z.looseObject({
   doc_id: z.int().min(0),

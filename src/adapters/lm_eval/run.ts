@@ -8,8 +8,9 @@ import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { readText } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
-import { LAYOUT_ADVICE, parsePythonJson } from "../eval_tools/documents.ts";
-import { amount } from "../eval_tools/fields.ts";
+import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
+import { parsePythonJson } from "../json.ts";
+import { amount } from "../fields.ts";
 import type { ReadContext } from "../eval_tools/tool.ts";
 
 const TIMESTAMP = String.raw`\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?`;

@@ -5,7 +5,7 @@
  */
 import { configHash, stableId } from "../../events/ids.ts";
 import type { Episode } from "../../events/schema.ts";
-import { asLabel, dollars } from "../eval_tools/fields.ts";
+import { asLabel, dollars } from "../fields.ts";
 import type { EvalTool, ReadContext, Sample } from "../eval_tools/tool.ts";
 import { isErrored, judge } from "./assertions.ts";
 import { readOutput, type Row } from "./output.ts";

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { parseWith } from "../../text/issues.ts";
-import { LAYOUT_ADVICE, readDocument, requireVersion, valueAt } from "../eval_tools/documents.ts";
-import { amount, timestamp } from "../eval_tools/fields.ts";
+import { LAYOUT_ADVICE, readDocument, requireVersion } from "../eval_tools/documents.ts";
+import { valueAt } from "../json.ts";
+import { amount, timestamp } from "../fields.ts";
 
 const RESULTS_VERSION = 3;
 

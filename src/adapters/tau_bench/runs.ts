@@ -9,7 +9,7 @@ import { configHash, stableId } from "../../events/ids.ts";
 import type { Episode } from "../../events/schema.ts";
 import { parseWith } from "../../text/issues.ts";
 import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
-import { amount, asLabel } from "../eval_tools/fields.ts";
+import { amount, asLabel } from "../fields.ts";
 import type { ReadContext, Sample } from "../eval_tools/tool.ts";
 import { rewardResult, role, simulatorCost, TRANSFER_TOOL } from "./conversation.ts";
 

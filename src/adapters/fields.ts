@@ -4,8 +4,8 @@
  * @module
  */
 import { z } from "zod";
-import { configHash } from "../../events/ids.ts";
-import { EVENT_LIMITS } from "../../events/limits.ts";
+import { configHash } from "../events/ids.ts";
+import { EVENT_LIMITS } from "../events/limits.ts";
 
 const MAX_WORDS = 6;
 
