@@ -5,7 +5,14 @@
  * @module
  */
 import { fruitlessCalls } from "./dead_ends.ts";
-import { type JournalRecord, type Limits, type PauseReason, progressOf, type StopReason } from "./journal/records.ts";
+import {
+  type JournalRecord,
+  type Limits,
+  ofKind,
+  type PauseReason,
+  progressOf,
+  type StopReason,
+} from "./journal/records.ts";
 import { type Spending, spendingOf } from "./journal/summary.ts";
 
 export interface Budget {
@@ -17,7 +24,11 @@ export interface Budget {
 export function runLimitReached(limits: Limits, records: readonly JournalRecord[]): StopReason | undefined {
   const { steps, seconds, cost } = spendingOf(records);
   if (limits.dead_end && Math.max(...fruitlessCalls(records).values()) >= limits.dead_end.stop_after) return "dead_end";
-  if (unreadableInARow(records) >= limits.unreadable_replies) return "unreadable_replies";
+  if (unreadableInARow(records) >= limits.unreadable_replies) {
+    // What the provider withheld may have been right.
+    const replies = ofKind(records, "reply").slice(-limits.unreadable_replies);
+    return replies.some(({ finish }) => finish === "filtered") ? "content_filter" : "unreadable_replies";
+  }
   if (steps >= limits.steps) return "step_budget";
   if (seconds >= limits.seconds) return "time_budget";
   if (limits.cost !== null && cost === null) return "cost_unknown";

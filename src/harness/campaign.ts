@@ -11,7 +11,8 @@ import { findJournals, readJournal } from "./journal/read.ts";
 import type { Confinement, JournalRecord, PauseReason } from "./journal/records.ts";
 import { type Spending, spendingOf, summarizeRun } from "./journal/summary.ts";
 import { openLocked } from "./journal/writer.ts";
-import type { Model } from "../model/model.ts";
+import { DEFAULT_WAIT_SECONDS, type Model } from "../model/model.ts";
+import { sideBySide } from "../model/side_by_side.ts";
 import { type ConfinementChoice, prepareSandbox, type Sandbox } from "./room/confinement.ts";
 import { advanceRun, refuseOtherJournal, type RunPlan } from "./run.ts";
 import { realPath, refuseAnswersInReach, type Task } from "./task.ts";
@@ -21,11 +22,16 @@ export interface CampaignOptions {
   modelFor(taskId: string, trial: number): Model;
   out: string;
   repeat?: number;
+  /** How many runs go side by side. */
+  jobs?: number;
   /** For all the runs in `out` together, earlier ones included. */
   budget?: Budget;
   /** The user's answer to the one task that is waiting for one. */
   answer?: string;
   confinement?: ConfinementChoice;
+  kernel?: string;
+  mounts?: string[];
+  onNote?(text: string): void;
   /** Further paths that no room may hold. */
   outOfReach?: string[];
   onConfinement?(confinement: Confinement): void;
@@ -64,16 +70,20 @@ export async function runCampaign(options: CampaignOptions): Promise<Campaign> {
     if (run) refuseOtherJournal(run, run.records = records);
   }
   if (answer !== undefined) refuseStrayAnswer(runs, answer);
+  // Waiting is no run's working time, so it is held against the budget by the clock.
+  const secondsSpent = spent.values().reduce((sum, { seconds }) => sum + seconds, 0);
+  const deadline = budget.seconds && performance.now() + (budget.seconds - secondsSpent) * 1000;
 
   let sandbox: Promise<Sandbox> | undefined;
   let halt: PauseReason | undefined;
-  for (const run of runs) {
+  let reporting: void | Promise<void>;
+  async function takeTurn(run: CampaignRun): Promise<void> {
     const limitReached = (spending: Spending): PauseReason | undefined =>
       campaignLimitReached(budget, [...spent.set(run.folder, spending).values()]);
     const before = run.records.length;
     if (before === 0) halt ??= limitReached(spendingOf([]));
     if (!halt) {
-      run.records = await advanceRun(run, {
+      run.records = await advanceRun({ ...run, model: waitingUntil(run.model, deadline) }, {
         sandbox: () => sandbox ??= openSandbox(options, out),
         campaignLimitReached: limitReached,
         answer,
@@ -81,11 +91,20 @@ export async function runCampaign(options: CampaignOptions): Promise<Campaign> {
       spent.set(run.folder, spendingOf(run.records));
       const last = run.records.at(-1)!;
       // These two may be peculiar to one task. Any other pause would meet the next run as well.
-      if (last.kind === "pause" && !["request_rejected", "host_error"].includes(last.reason)) halt = last.reason;
+      if (last.kind === "pause" && !["request_rejected", "host_error"].includes(last.reason)) halt ??= last.reason;
     }
-    await options.onRun?.(run, run.records.length > before);
+    // One report at a time, since it may write to the store.
+    await (reporting = Promise.resolve(reporting).then(() => options.onRun?.(run, run.records.length > before)));
   }
+  await sideBySide(runs, options.jobs ?? 1, takeTurn);
   return { runs, halt };
+}
+
+/** The model, waiting out outages up to the campaign's deadline, if it has one. */
+function waitingUntil(model: Model, deadline: number | undefined): Model {
+  const waitSeconds = (): number =>
+    deadline === undefined ? DEFAULT_WAIT_SECONDS : (deadline - performance.now()) / 1000;
+  return { ...model, reply: (messages, options) => model.reply(messages, { ...options, waitSeconds: waitSeconds() }) };
 }
 
 async function openSandbox({ confinement = "auto", onConfinement }: CampaignOptions, out: string): Promise<Sandbox> {

@@ -5,8 +5,10 @@
  */
 import { configHash, stableId } from "../events/ids.ts";
 import type { Control, Episode, Outcome } from "../events/schema.ts";
+import { logprobSignals } from "../model/answers.ts";
+import { routeOf } from "../model/model.ts";
 import { type JournalRecord, ofKind, type RecordOf } from "./journal/records.ts";
-import { spendingOf, stepsOf } from "./journal/summary.ts";
+import { currencyOf, spendingOf, stepsOf } from "./journal/summary.ts";
 import { rulesFor } from "./protocol.ts";
 
 export interface RunEvents {
@@ -53,9 +55,10 @@ function episodeOf(start: RecordOf<"start">, records: JournalRecord[], answers: 
     control: CONTROL[end.ending],
     predicted_success: end.confidence,
     prediction_source: end.confidence === null ? null : "verbal",
-    signals: verdict.is_grounded === null
-      ? null
-      : [{ source: "grounding", name: "is_grounded", value: Number(verdict.is_grounded), kind: "rank" }],
+    signals: verdict.is_grounded === null ? null : [
+      { source: "grounding", name: "is_grounded", value: Number(verdict.is_grounded), kind: "rank" },
+      ...logprobSignals(ofKind(records, "reply").at(-1)?.answer_probability),
+    ],
     run_id: start.run_id,
     cycle: answers,
     observed_at: end.at,
@@ -63,8 +66,9 @@ function episodeOf(start: RecordOf<"start">, records: JournalRecord[], answers: 
     trial: start.trial,
     refs: [{ kind: "journal", id: records.at(-1)!.sum }],
     model: start.model,
+    route: routeOf(start.settings),
     actual_cost: known(spending.cost),
-    currency: start.prices?.currency,
+    currency: currencyOf([start, ...records]),
     calls: ofKind(records, "call").length,
     steps: spending.steps,
     useful_steps: stepsOf(records).filter(({ isFruitful }) => isFruitful).length,
@@ -75,7 +79,7 @@ function episodeOf(start: RecordOf<"start">, records: JournalRecord[], answers: 
     stop_reason: end.stop_reason,
     is_synthetic: start.is_synthetic,
     monitor_version: `metacog-run-${start.metacog_version}`,
-    config_hash: configHash([start.limits, start.prices, start.hooks_hash, rulesFor(start.tools, start.limits.steps)]),
+    config_hash: configHash([start.limits, start.prices, start.hooks_hash, rulesFor(start)]),
   };
   const outcome_source = verdict.outcome === "unknown" ? null : "deterministic_checker";
   return { episode, outcome: { type: "outcome", episode_id, outcome: verdict.outcome, outcome_source } };

@@ -8,7 +8,14 @@ import * as herness from "../adapters/herness/mod.ts";
 import { InputError } from "../errors.ts";
 import type { Episode } from "../events/schema.ts";
 import { familyAfter } from "./episodes.ts";
-import { findJournals, JOURNAL_MAGIC, type JournalRecord, readJournal, summarizeRun } from "./journal/mod.ts";
+import {
+  currencyOf,
+  findJournals,
+  JOURNAL_MAGIC,
+  type JournalRecord,
+  readJournal,
+  summarizeRun,
+} from "./journal/mod.ts";
 
 /** One run. Steps are counted as in the run's stored episode. */
 export interface RunReading {
@@ -129,7 +136,7 @@ function episodeReading(journal: string, records: JournalRecord[], answers: numb
     steps: steps.length,
     useful_steps: steps.filter(({ isFruitful }) => isFruitful).length,
     actual_cost: steps.length ? spending.cost : null,
-    currency: start.prices?.currency ?? null,
+    currency: currencyOf(records) ?? null,
     is_synthetic: start.is_synthetic,
   };
 }

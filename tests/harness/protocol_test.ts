@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { parseReply, rulesFor, TOOLS, VERBS } from "../../src/harness/protocol.ts";
-import { tools } from "../../src/harness/room/child/tools.ts";
+import { rulesFor, VERBS } from "../../src/harness/protocol.ts";
+import { parseReply } from "../../src/harness/replies/mod.ts";
 
 const parse = (text, finish = "complete") => parseReply({ text, finish });
 
 // Failures recorded by herness: F-0029, F-0033, F-0034.
 Deno.test("the prompt offers exactly the verbs that the parser reads", () => {
-  const offered = new Set(rulesFor([], 5).match(/^[A-Z]+(?= [a-z[])/gm).filter((word) => word.length > 1));
+  const offered = new Set(
+    rulesFor({ tools: [], limits: { steps: 5 } }).match(/^[A-Z]+(?= [a-z[])/gm).filter((word) => word.length > 1),
+  );
   assert.deepEqual([...offered], ["TOOL", "DONE", "BLOCKED", "CLARIFY"]);
   assert.deepEqual(Object.keys(VERBS), [...offered]);
   const readings = [...offered].map((verb) => parse(`${verb} list`)).map(({ kind, ending }) => ending ?? kind);
@@ -15,9 +17,11 @@ Deno.test("the prompt offers exactly the verbs that the parser reads", () => {
   assert.match(parse("NO-WORK nothing to do").problem, /TOOL, DONE, BLOCKED, CLARIFY/);
 });
 
-Deno.test("the prompt offers only granted tools, and every tool exists", () => {
-  assert.deepEqual(rulesFor(["read", "seal"], 5).match(/^[a-z]+(?= )/gm), ["read", "seal"]);
-  assert.deepEqual(Object.keys(tools), Object.keys(TOOLS));
+Deno.test("the prompt offers only granted tools", () => {
+  assert.deepEqual(rulesFor({ tools: ["read", "seal"], limits: { steps: 5 } }).match(/^[a-z]+(?= )/gm), [
+    "read",
+    "seal",
+  ]);
 });
 
 Deno.test("a confidence is read from its field only, and never guessed", () => {

@@ -22,7 +22,7 @@ export function writeTask(temp, fields = {}) {
 /** Runs or resumes the tasks in `temp` against a scripted server, through the real bridge and real rooms. */
 export async function campaign(temp, respond, { bridge = {}, ...options } = {}) {
   await using server = scriptedServer(respond);
-  const model = connectModel({ endpoint: server.url, model: "m", prices: PRICES, ...bridge });
+  const model = connectModel({ endpoint: server.url, model: "m", prices: PRICES, waitSeconds: 0, ...bridge });
   const { runs, halt } = await runCampaign({
     tasks: await readTasks(temp.path("tasks")),
     modelFor: () => model,

@@ -5,8 +5,8 @@ import { completion, failure, scriptedServer, silence } from "./scripted_server.
 const KEY = "test-key-of-the-bridge";
 const HELLO = [{ role: "user", content: "hello" }];
 const prices = { input: 2, output: 10, currency: "USD" };
-const ask = (server, options = {}, signal) =>
-  connectModel({ endpoint: server.url, model: "m", apiKey: KEY, prices, ...options }).reply(HELLO, signal);
+const ask = (server, options = {}, replyOptions) =>
+  connectModel({ endpoint: server.url, model: "m", apiKey: KEY, prices, ...options }).reply(HELLO, replyOptions);
 
 Deno.test("a reply carries its text, tokens and the cost at the declared prices", async () => {
   await using server = scriptedServer(["DONE 1"]);
@@ -53,16 +53,12 @@ Deno.test("a silent endpoint times out, and a page that is no completion is the 
   }
 });
 
-Deno.test("a deadline that passes while the endpoint is failing is the endpoint's fault", async () => {
-  for (const [failures, name] of [[0, "AbortError"], [1, "EndpointError"]]) {
-    const deadline = new AbortController();
-    await using server = scriptedServer((request) => {
-      if (server.requests.length <= failures) return failure(503);
-      deadline.abort();
-      return silence(request);
-    });
-    await assert.rejects(ask(server, {}, deadline.signal), { name });
-  }
+Deno.test("the model's time runs out on a silent endpoint, but failed tries take none of it", async () => {
+  await using silent = scriptedServer(silence);
+  await assert.rejects(ask(silent, {}, { seconds: 0.05 }), { name: "OutOfTime" });
+  const busy = () => Response.json({}, { status: 503, headers: { "retry-after-ms": "700" } });
+  await using server = scriptedServer(() => server.requests.length < 3 ? busy() : "late");
+  assert.equal((await ask(server, {}, { seconds: 1.2 })).text, "late");
 });
 
 Deno.test("a key that the server echoes is hidden, in errors and in replies", async () => {

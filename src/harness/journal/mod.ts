@@ -6,4 +6,4 @@
  */
 export { findJournals, JOURNAL_MAGIC, type JournalContents, parseJournal, readJournal } from "./read.ts";
 export * from "./records.ts";
-export { type RunSummary, type Spending, spendingOf, type Step, stepsOf, summarizeRun } from "./summary.ts";
+export { currencyOf, type RunSummary, type Spending, spendingOf, type Step, stepsOf, summarizeRun } from "./summary.ts";

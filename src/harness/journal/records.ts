@@ -17,6 +17,7 @@ export const STOP_REASONS = [
   "dead_end",
   "unreadable_replies",
   "context_limit",
+  "content_filter",
 ] as const;
 
 /** Why a run was left open. None of these is the model's doing, and the same command takes the run up again. */
@@ -48,6 +49,8 @@ const limits = z.object({
   dead_end: z.object({ move_after: z.number(), stop_after: z.number() }).nullable(),
 });
 
+const usage = { input_tokens: z.int().nullable(), output_tokens: z.int().nullable(), cost: z.number().nullable() };
+
 const entry = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
   z.object({ kind: z.literal(kind), ...shape });
 
@@ -61,7 +64,14 @@ export const entrySchema = z.discriminatedUnion("kind", [
     trial: z.int(),
     prompt: z.string(),
     tools: z.array(z.string()),
+    writable: z.array(z.string()).optional(),
+    protected: z.array(z.string()).optional(),
     model: z.string(),
+    settings: z.object({
+      request: z.record(z.string(), z.unknown()).optional(),
+      native_tools: z.boolean().optional(),
+      context_tokens: z.number().optional(),
+    }).optional(),
     is_synthetic: z.boolean(),
     prices: z.object({ input: z.number(), output: z.number(), currency: z.string() }).nullable(),
     limits,
@@ -74,12 +84,13 @@ export const entrySchema = z.discriminatedUnion("kind", [
     text: z.string(),
     finish: z.enum(["complete", "cut_off", "filtered"]),
     model: z.string(),
-    input_tokens: z.int().nullable(),
-    output_tokens: z.int().nullable(),
-    cost: z.number().nullable(),
+    ...usage,
+    tool_calls: z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() })).optional(),
+    /** From the log-probabilities of a claim's words. */
+    answer_probability: z.number().optional(),
   }),
   entry("correction", { problem: z.string() }),
-  entry("call", { tool: z.string(), path: z.string(), text: z.string() }),
+  entry("call", { tool: z.string(), path: z.string(), text: z.string(), replacement: z.string().optional() }),
   entry("result", {
     status: z.enum(["ok", "error", "not_granted", "vetoed", "dead_end"]),
     /** The harness's own words, which may repeat the model's. They are never evidence. */
@@ -104,6 +115,10 @@ export const entrySchema = z.discriminatedUnion("kind", [
   entry("commit", {}),
   entry("answer", { text: z.string() }),
   entry("pause", { reason: z.enum(PAUSE_REASONS), detail: z.string() }),
+  /** A try of a request that brought no reply. `billed` is there if the provider counted its tokens all the same. */
+  entry("failed_try", { detail: z.string(), billed: z.object(usage).optional() }),
+  /** From here on the prompt leaves out so many of the first steps, and cuts earlier messages to this length. */
+  entry("trim", { steps_dropped: z.int(), message_characters: z.int().nullable(), detail: z.string() }),
   entry("resume", { confinement }),
   entry("tail_set_aside", { file: z.string(), bytes: z.int() }),
 ]);
@@ -125,5 +140,5 @@ export function ofKind<Kind extends Entry["kind"]>(records: readonly JournalReco
 
 /** The records that move a run forward, without the notes on its interruptions. */
 export function progressOf(records: readonly JournalRecord[]): JournalRecord[] {
-  return records.filter(({ kind }) => kind !== "pause" && kind !== "resume" && kind !== "tail_set_aside");
+  return records.filter(({ kind }) => !["pause", "resume", "tail_set_aside", "failed_try", "trim"].includes(kind));
 }

@@ -3,6 +3,7 @@
  *
  * @module
  */
+import { BILLED_CURRENCY } from "../../model/model.ts";
 import { type JournalRecord, ofKind, type PauseReason, progressOf, type RecordOf, type StopReason } from "./records.ts";
 
 /** One reply of the model, and what came of it. */
@@ -69,11 +70,18 @@ export function stepsOf(records: readonly JournalRecord[]): Step[] {
   return steps;
 }
 
+/** The unit of a run's cost. Without declared prices, any cost is one that the provider stated. */
+export function currencyOf(records: readonly JournalRecord[]): string | undefined {
+  const isBilled = ofKind(records, "reply").some(({ cost }) => cost !== null);
+  return ofKind(records, "start")[0]?.prices?.currency ?? (isBilled ? BILLED_CURRENCY : undefined);
+}
+
 /** What a stretch of records used. */
 export function spendingOf(records: readonly JournalRecord[]): Spending {
   const replies = ofKind(records, "reply");
+  const billed = [...replies, ...ofKind(records, "failed_try").flatMap((failure) => failure.billed ?? [])];
   const total = (field: "input_tokens" | "output_tokens" | "cost"): number | null =>
-    replies.some((reply) => reply[field] === null) ? null : replies.reduce((sum, reply) => sum + reply[field]!, 0);
+    billed.some((reply) => reply[field] === null) ? null : billed.reduce((sum, reply) => sum + reply[field]!, 0);
   const cost = total("cost");
   return {
     steps: replies.length,

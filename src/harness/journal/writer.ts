@@ -91,7 +91,7 @@ export class Journal implements Disposable {
 
   // Whatever the source (a reply, a file in the room, a hook's output), free text passes through here.
   #withoutKey(entry: Entry): Entry {
-    const freeText = ["prompt", "text", "path", "tool", "note", "detail"];
+    const freeText = ["prompt", "text", "replacement", "path", "tool", "note", "detail"];
     return JSON.parse(
       JSON.stringify(entry),
       (field, value) =>
