@@ -5,6 +5,7 @@
  */
 import { configHash, stableId } from "../src/events/ids.ts";
 import type { Event } from "../src/events/schema.ts";
+import { LOGPROB_SOURCE, logprobSignals } from "../src/model/answers.ts";
 import { BENCH_VERSION, type LabelledItem } from "./items.ts";
 import { type Counts, countTrials } from "./metad/counts.ts";
 import { assess, type Rule, signalsOf } from "./monitor.ts";
@@ -20,30 +21,54 @@ export interface Block {
   runId: string;
   subject: Subject;
   situation: Situation;
+  /** The signal whose values stand as the confidence of each guess. */
+  source: string;
   itemCount: number;
   trials: (LabelledItem & Response)[];
 }
 
 /** The blocks in which the subject responded at all, in the order of the items. */
 export function blocksOf(subject: Subject, items: LabelledItem[]): Block[] {
-  return [...Map.groupBy(items, ({ situation }) => situation)].map(([situation, asked]) => {
+  return [...Map.groupBy(subject.items ?? items, ({ situation }) => situation)].map(([situation, asked]) => {
     const trials = asked.flatMap(({ item, gold }) => {
       const response = subject.respond({ item, situation });
       return response ? [{ item, gold, situation, ...response }] : [];
     });
-    const responses = trials.map(({ item, guess, control, tokens }) => [item.item_id, guess, control, tokens]);
-    const runId = `bench-${stableId(subject.name, subject.isSimulated, JSON.stringify(responses)).slice(0, 16)}`;
-    return { runId, subject, situation, itemCount: asked.length, trials };
+    const responses = trials.map((
+      { item, guess, control, tokens, answerProbability },
+    ) => [item.item_id, guess, control, tokens, ...answerProbability === undefined ? [] : [answerProbability]]);
+    const name = subject.name + (subject.route ?? "");
+    const runId = `bench-${stableId(name, subject.isSimulated, JSON.stringify(responses)).slice(0, 16)}`;
+    return { runId, subject, situation, source: STATED_SOURCE, itemCount: asked.length, trials };
   }).filter(({ trials }) => trials.length > 0);
+}
+
+/** The same answers with their tokens' probability as the confidence, if there is any. */
+export function byLogprobs(block: Block): Block[] {
+  if (block.trials.every(({ answerProbability }) => answerProbability === undefined)) return [];
+  const trials = block.trials.map(({ guess, answerProbability: confidence, ...trial }) => ({
+    ...trial,
+    guess: guess && confidence !== undefined ? { ...guess, confidence } : null,
+  }));
+  return [{ ...block, source: LOGPROB_SOURCE, trials }];
 }
 
 /** The plain path always proceeds; the shadow is the reference monitor. */
 export function* eventsOf(blocks: Block[], rules: readonly Rule[]): Generator<Event> {
   const config_hash = configHash({ costs: CONTROL_COSTS, rules: rules.map(({ name, sets }) => ({ name, sets })) });
   for (const { runId, subject, situation, trials } of blocks) {
-    for (const { item, gold, guess, control, tokens } of trials) {
+    for (const { item, gold, guess, control, tokens, answerProbability } of trials) {
       const episode_id = `${runId}-${item.item_id}`;
       const monitor = assess(signalsOf(item), rules);
+      const signals = logprobSignals(answerProbability);
+      if (monitor.success !== null) {
+        signals.push({
+          source: MONITOR_SOURCE,
+          name: "predicted_success",
+          value: monitor.success,
+          kind: "probability",
+        });
+      }
       yield {
         type: "episode",
         episode_id,
@@ -54,13 +79,12 @@ export function* eventsOf(blocks: Block[], rules: readonly Rule[]): Generator<Ev
         shadow_control: monitor.control,
         predicted_success: guess?.confidence,
         prediction_source: guess ? STATED_SOURCE : undefined,
-        signals: monitor.success === null
-          ? undefined
-          : [{ source: MONITOR_SOURCE, name: "predicted_success", value: monitor.success, kind: "probability" }],
+        signals: signals.length ? signals : undefined,
         knowledge_boundary: monitor.boundary,
         run_id: runId,
         task_id: item.item_id,
         model: subject.name,
+        route: subject.route,
         model_family: subject.isSimulated ? "simulated" : undefined,
         actual_cost: CONTROL_COSTS[control],
         plain_cost: CONTROL_COSTS.proceed,

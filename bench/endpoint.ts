@@ -3,112 +3,95 @@
  *
  * @module
  */
-import { z } from "zod";
-import { InputError, messageOf, shown } from "../src/errors.ts";
-import { CONTROLS } from "../src/events/schema.ts";
-import { EndpointError, type Model, type Reply } from "../src/model/model.ts";
-import { readJsonLines } from "../src/text/files.ts";
-import { parseWith } from "../src/text/issues.ts";
-import { responseFrom } from "./answers.ts";
+import { InputError, messageOf } from "../src/errors.ts";
+import { BILLED_CURRENCY, DEFAULT_WAIT_SECONDS, EndpointError } from "../src/model/model.ts";
+import type { Model, Reply, Usage } from "../src/model/model.ts";
+import { sideBySide } from "../src/model/side_by_side.ts";
 import { BENCH_VERSION, type Item } from "./items.ts";
+import { total } from "./metad/counts.ts";
 import { promptFor } from "./prompt.ts";
-import type { Response } from "./subject.ts";
+import { type Entry, readRecord } from "./record.ts";
+import { answerProbability, readReply } from "./replies.ts";
 
-const tokens = z.int().min(0).nullable();
-const recordSchema = z.object({
-  bench_version: z.literal(BENCH_VERSION),
-  item_id: z.string(),
-  model: z.string(),
-  answer: z.enum(["yes", "no"]).nullable(),
-  confidence: z.number().min(0).max(1).nullable(),
-  control: z.enum(CONTROLS).nullable(),
-  input_tokens: tokens,
-  output_tokens: tokens,
-});
-type Recorded = z.infer<typeof recordSchema>;
-
-const cell = z.union([z.string(), z.number(), z.boolean()]).transform((value) => String(value).trim());
-const replySchema = z.object({ answer: cell.nullish(), confidence: cell.nullish(), control: cell.nullish() });
-
-/** The last JSON object of a complete reply. Anything else counts as no answer: prose is never interpreted. */
-export function readReply({ text, finish }: Pick<Reply, "text" | "finish">): Response | undefined {
-  if (finish !== "complete") return;
-  try {
-    const { answer, confidence, control } = replySchema.parse(JSON.parse(text.match(/\{[^{}]*\}/g)?.at(-1) ?? ""));
-    return responseFrom(answer ?? null, confidence ?? null, control ?? null, 1);
-  } catch {
-    return;
-  }
-}
+/** So many rejections in a row are the options' fault, not the items'. */
+const MOST_REJECTIONS = 5;
 
 export interface AskOptions {
   /** A JSON Lines file. Items that it already holds are not asked again. */
   record: string;
+  seed: number;
   concurrency: number;
   onProgress?: (text: string) => void;
 }
 
-/** The model's response to each item; undefined where its reply could not be read. */
+/** The record's entries for these items, and why any others got none. Those are asked again next time. */
 export async function askModel(
   model: Model,
   items: Item[],
-  { record, concurrency, onProgress }: AskOptions,
-): Promise<Map<string, Response | undefined>> {
+  { record, seed, concurrency, onProgress }: AskOptions,
+): Promise<{ entries: Entry[]; rejections: string[] }> {
   await Deno.writeTextFile(record, "", { append: true }).catch((error) => {
     throw new InputError(`${record} cannot be written: ${messageOf(error)}`);
   });
-  const recorded = await readRecord(record, model.name);
-  const waiting = items.filter(({ item_id }) => !recorded.has(item_id)).reverse();
-  let done = items.length - waiting.length;
-  const failures: unknown[] = [];
+  const recorded = await readRecord(record, model);
+  const waiting = items.filter(({ item_id }) => !recorded.has(item_id));
+  const rejections: string[] = [];
+  let [done, rejectedInARow] = [items.length - waiting.length, 0];
 
-  // After a failure no request is started, but those under way are awaited and kept.
-  async function work(): Promise<void> {
-    while (failures.length === 0 && waiting.length > 0) {
-      const entry = await ask(model, waiting.pop()!);
+  await sideBySide(waiting, concurrency, async (item) => {
+    try {
+      const entry = await ask(model, item, seed);
       Deno.writeTextFileSync(record, `${JSON.stringify(entry)}\n`, { append: true });
-      recorded.set(entry.item_id, entry);
+      recorded.set(item.item_id, entry);
+      rejectedInARow = 0;
       onProgress?.(`Asked ${++done} of ${items.length} items`);
+    } catch (error) {
+      if (!(error instanceof EndpointError)) throw error;
+      if (error.kind !== "request" || ++rejectedInARow >= Math.min(MOST_REJECTIONS, items.length)) throw error;
+      rejections.push(error.message);
     }
-  }
-  await Promise.all(Array.from({ length: concurrency }, () => work().catch((error) => failures.push(error))));
-  if (failures[0] instanceof EndpointError) {
-    throw new InputError(
-      failures[0].message,
-      `${done} of ${items.length} replies are kept. Go on with --record ${record}`,
-    );
-  }
-  if (failures.length) throw failures[0];
-  return new Map(items.map(({ item_id }) => [item_id, responseOf(recorded.get(item_id)!)]));
+  }).catch((error) => {
+    if (!(error instanceof EndpointError)) throw error;
+    throw new InputError(error.message, `${done} of ${items.length} replies are kept. Go on with --record ${record}`);
+  });
+  return { entries: items.flatMap(({ item_id }) => recorded.get(item_id) ?? []), rejections };
 }
 
-async function ask(model: Model, item: Item): Promise<Recorded> {
-  const reply = await model.reply([{ role: "user", content: promptFor(item) }]);
-  const response = readReply(reply);
+async function ask(model: Model, item: Item, seed: number): Promise<Entry> {
+  const billed: Usage[] = [];
+  let reply: Reply | undefined;
+  let finish: Entry["finish"];
+  try {
+    reply = await model.reply([{ role: "user", content: promptFor(item) }], {
+      waitSeconds: DEFAULT_WAIT_SECONDS,
+      onFailure: ({ usage }) => usage && billed.push(usage),
+    });
+    billed.push(reply);
+    finish = reply.finish;
+  } catch (error) {
+    // These two would come again on every try, so they are the item's result.
+    if (!(error instanceof EndpointError) || (error.kind !== "filter" && error.kind !== "context")) throw error;
+    finish = error.kind === "filter" ? "filtered" : "too_long";
+  }
+  const sumOf = (field: keyof Usage): number | null =>
+    billed.some((usage) => usage[field] === null) ? null : total(billed.map((usage) => usage[field]!));
+  const text = reply?.toolCalls?.[0]?.arguments ?? reply?.text;
+  const { guess, control = null } = (reply && readReply({ ...reply, text: text! })) ?? {};
+  const cost = sumOf("cost");
   return {
     bench_version: BENCH_VERSION,
     item_id: item.item_id,
+    seed,
     model: model.name,
-    answer: response?.guess?.answer ?? null,
-    confidence: response?.guess?.confidence ?? null,
-    control: response?.control ?? null,
-    input_tokens: reply.inputTokens,
-    output_tokens: reply.outputTokens,
+    settings: model.settings,
+    answer: guess?.answer ?? null,
+    confidence: guess?.confidence ?? null,
+    control,
+    answer_probability: guess ? answerProbability(reply!.tokens ?? [], guess.answer) : undefined,
+    input_tokens: sumOf("inputTokens"),
+    output_tokens: sumOf("outputTokens"),
+    ...(cost !== null && { cost, currency: model.prices?.currency ?? BILLED_CURRENCY }),
+    finish,
+    reply: text,
   };
-}
-
-function responseOf({ answer, confidence, control, input_tokens, output_tokens }: Recorded): Response | undefined {
-  const guess = answer === null || confidence === null ? null : { answer, confidence };
-  return control === null ? undefined : { guess, control, tokens: { input_tokens, output_tokens } };
-}
-
-async function readRecord(path: string, model: string): Promise<Map<string, Recorded>> {
-  const advice = "Give --record a new file, or one from an earlier run of this model.";
-  const recorded = new Map<string, Recorded>();
-  for await (const { value, where } of readJsonLines(path)) {
-    const entry = parseWith(recordSchema, value, where, advice);
-    if (entry.model !== model) throw new InputError(`${where}: this reply came from ${shown(entry.model)}`, advice);
-    recorded.set(entry.item_id, entry);
-  }
-  return recorded;
 }

@@ -56,15 +56,16 @@ function controlFigures({ situation, trials }: Block, effects: ControlEffect[]) 
 
 /** Task performance, then monitoring, then control. */
 export function subjectRow(block: Block, stored: StoredFigures, fit: MetaDEstimate) {
-  const { subject, situation, itemCount, trials } = block;
-  const metrics = stored.metrics(block, STATED_SOURCE);
+  const { subject, situation, source, itemCount, trials } = block;
+  const metrics = stored.metrics(block, source);
+  const isStated = source === STATED_SOURCE;
   const warnings: Warning[] = [...fit.warnings];
   if (fit.n < itemCount) warnings.push("missing_answers");
-  if (trials.filter(({ guess }) => guess && guess.confidence < 0.5).length > fit.n / 4) {
+  if (isStated && trials.filter(({ guess }) => guess && guess.confidence < 0.5).length > fit.n / 4) {
     warnings.push("confidence_below_half");
   }
   return {
-    subject: subject.name,
+    subject: isStated ? subject.name : `${subject.name} (logprobs)`,
     situation: situation.name,
     n_items: itemCount,
     n: fit.n,

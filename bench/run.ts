@@ -11,7 +11,7 @@ import { estimateMetaD, type MetaDEstimate } from "./metad/estimate.ts";
 import { type Rule, RULES } from "./monitor.ts";
 import { type MonitorRow, monitorRow, type SubjectRow, subjectRow } from "./rows.ts";
 import { BASELINE } from "./simulated.ts";
-import { type Block, blocksOf, eventsOf, ratingCounts } from "./blocks.ts";
+import { type Block, blocksOf, byLogprobs, eventsOf, ratingCounts } from "./blocks.ts";
 import { readFigures, type StoredFigures } from "./stored_figures.ts";
 import type { Subject } from "./subject.ts";
 
@@ -42,7 +42,7 @@ export async function runBench(
     return estimates.getOrInsertComputed(JSON.stringify(counts), () => estimateMetaD(counts, bootstrap));
   };
   return {
-    subjects: blocks.map((block) => subjectRow(block, stored, estimate(block))),
+    subjects: [...blocks, ...blocks.flatMap(byLogprobs)].map((block) => subjectRow(block, stored, estimate(block))),
     monitor: blocks.filter(({ subject }) => subject.isSimulated && subject.name === BASELINE)
       .map((baseline) => monitorRow(baseline, stored, rules)),
   };

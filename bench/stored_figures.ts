@@ -54,14 +54,14 @@ export interface StoredFigures {
 export async function readFigures(db: Database, blocks: Block[]): Promise<StoredFigures> {
   const values = {
     runs: blocks.map(({ runId }) => runId),
-    stated: STATED_SOURCE,
+    monitor: MONITOR_SOURCE,
     baseline: BASELINE,
   };
   await db.run(
     `create temp table bench_guesses as
     select task_family, signal_source, kind, score, answer_y as y, task_id, is_synthetic, run_id
     from answered('forecasts')
-    where run_id in (select unnest($runs)) and (signal_source = $stated or model = $baseline)`,
+    where run_id in (select unnest($runs)) and (signal_source <> $monitor or model = $baseline)`,
     values,
   );
   await db.run(
@@ -70,7 +70,7 @@ export async function readFigures(db: Database, blocks: Block[]): Promise<Stored
     select $stated as chooser, * from own
     union all
     select $monitor, * replace (shadow_control as control, outcome as plain_outcome) from own where model = $baseline`,
-    { ...values, monitor: MONITOR_SOURCE },
+    { ...values, stated: STATED_SOURCE },
   );
   const metrics = await db.rows<Metrics>(
     `select run_id, signal_source, success_rate, wilson_low, wilson_high, verdict, ${MONITORING_FIGURES}

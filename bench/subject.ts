@@ -20,12 +20,17 @@ export interface Response {
   guess: { answer: Answer; confidence: number } | null;
   control: Control;
   tokens?: { input_tokens: number | null; output_tokens: number | null };
+  /** From the log-probabilities of the guess. */
+  answerProbability?: number;
 }
 
 /** A system under test. */
 export interface Subject {
   name: string;
   isSimulated: boolean;
+  route?: string;
+  /** The items that it was asked, if those are not the ones that the other subjects get. */
+  items?: LabelledItem[];
   /** Undefined for an item that it left out. */
   respond(item: Omit<LabelledItem, "gold">): Response | undefined;
 }

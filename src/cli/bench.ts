@@ -1,6 +1,7 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import { resamplesOption, seedOption } from "./metad.ts";
+import { concurrency, withModelOptions } from "./model_options.ts";
 import { collect, formatOption, numberWhere, positiveNumber } from "./options.ts";
 
 const OFFLINE_TRIALS = 800;
@@ -8,7 +9,7 @@ const OFFLINE_TRIALS = 800;
 const ENDPOINT_TRIALS = 100;
 
 export function register(program: Command): void {
-  program.command("bench")
+  const command = program.command("bench")
     .description("run the controlled yes/no benchmark, on simulated subjects or on your own system")
     .option(
       "--trials <n>",
@@ -18,33 +19,27 @@ export function register(program: Command): void {
     .option("--situation <name>", "only this situation (repeatable)", collect)
     .addOption(seedOption("seeds the items and the bootstrap"))
     .addOption(resamplesOption())
-    .addOption(new Option("--monitor", "only check the reference monitor").conflicts(["answers", "endpoint"]))
+    .addOption(new Option("--monitor", "only check the reference monitor").conflicts(["answers", "endpoint", "record"]))
     .addOption(
       new Option("--write-items <file>", "write the items without labels, as JSON Lines; - is stdout")
-        .conflicts(["monitor", "answers", "endpoint", "store"]),
+        .conflicts(["monitor", "answers", "endpoint", "record", "store"]),
     )
     .addOption(
       new Option("--answers <file>", "score a table of item_id, answer, confidence and, optionally, control")
-        .conflicts("endpoint"),
+        .conflicts(["endpoint", "record"]),
     )
     .option("--scale <n>", "the confidence in --answers that means certain, such as 100", positiveNumber, 1)
-    .option("--endpoint <url>", "put the items to this OpenAI-style base URL; the key is OPENAI_API_KEY")
-    .option("--model <name>", "the model at the endpoint, or a name for the system behind --answers")
-    .option("--record <file>", "keep the endpoint's replies here, and go on from those it holds")
-    .option(
-      "--concurrency <n>",
-      "requests at a time",
-      numberWhere("a whole number from 1 to 64", (n) => Number.isInteger(n) && n >= 1 && n <= 64),
-      4,
-    )
+    .option("--record <file>", "keep the endpoint's replies here and go on from them; without --endpoint, score them")
+    .option("--alongside <file>", "show this record's model beside the simulated subjects")
+    .option("--concurrency <n>", "requests at a time", concurrency, 4)
     .addOption(formatOption())
     // Not the shared option: neither METACOG_STORE nor the default store may get synthetic episodes unasked.
-    .option("--store <dir>", "keep the episodes in this store")
+    .option("--store <dir>", "keep the episodes in this store");
+  withModelOptions(command)
     .action(async (options) => {
       const { endpoint, model, answers, record } = options;
       if (endpoint !== undefined && model === undefined) throw new InputError("--endpoint needs --model");
-      if (endpoint === undefined && record !== undefined) throw new InputError("--record needs --endpoint");
-      if (model !== undefined && (endpoint ?? answers) === undefined) {
+      if (model !== undefined && (endpoint ?? answers ?? record) === undefined) {
         throw new InputError("--model needs --endpoint or --answers", "Without them the subjects are simulated.");
       }
       const { benchCommand } = await import("./bench_action.ts");

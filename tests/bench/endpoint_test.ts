@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readReply } from "../../bench/endpoint.ts";
+import { readReply } from "../../bench/replies.ts";
 import { assertClose, metacog, query, scratch } from "../support.ts";
 
 const KEY = "test-key-0123456789";
