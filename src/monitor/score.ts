@@ -29,6 +29,8 @@ export interface Parameters {
 export interface MonitorSlice extends Parameters {
   task_family: string;
   model: string | null;
+  /** Every input that was tried. An episode with none of them gets no forecast. */
+  inputs: string[];
   threshold: {
     verdict: "none_needed" | "threshold_found" | "none_exists" | "insufficient_evidence";
     /** Keep the episodes with at least this forecast. Null unless the verdict is `threshold_found`. */
@@ -91,6 +93,7 @@ export interface MonitorScore {
  *   slices: [{
  *     task_family: "coding",
  *     model: null,
+ *     inputs: ["steps", "calls"],
  *     intercept: 1,
  *     terms: [{ input: "steps", scale: "linear", x: [0, 40], y: [0, -2], missing: 0, range: [0, 40] }],
  *     threshold: { verdict: "threshold_found", value: 0.7 },
@@ -107,27 +110,25 @@ export function scoreEpisode(monitor: Monitor, episode: ScoredEpisode): MonitorS
   const slice = monitor.slices.find(({ task_family, model }) =>
     task_family === episode.task_family && model === (episode.model ?? null)
   );
-  return slice ? scoreValues(slice, slice.terms.map(({ input }) => inputOf(episode, input))) : null;
+  return slice ? scoreInputs(slice, (input) => inputOf(episode, input)) : null;
 }
 
-/** Scores one value per term; NaN is unknown. */
-export function scoreValues(slice: MonitorSlice, values: ArrayLike<number>): MonitorScore | null {
-  const inputsWhere = (holds: (value: number, term: Term) => boolean): string[] =>
-    slice.terms.filter((term, index) => holds(values[index]!, term)).map(({ input }) => input);
-  const missing = inputsWhere(Number.isNaN);
-  if (missing.length > 0 && missing.length === slice.terms.length) return null;
-  const logOdds = slice.terms.reduce(
-    (sum, term, index) => sum + contribution(term, scaled(term.scale, values[index]!)),
-    slice.intercept,
-  );
+/** The same, from the value of each input; NaN is unknown. */
+export function scoreInputs(slice: MonitorSlice, valueOf: (input: string) => number): MonitorScore | null {
+  if (slice.inputs.every((input) => Number.isNaN(valueOf(input)))) return null;
+  const outOfRange: string[] = [];
+  const missing: string[] = [];
+  let logOdds = slice.intercept;
+  for (const term of slice.terms) {
+    const value = valueOf(term.input);
+    if (Number.isNaN(value)) missing.push(term.input);
+    if (value < term.range[0] || value > term.range[1]) outOfRange.push(term.input);
+    logOdds += contribution(term, scaled(term.scale, value));
+  }
   const p = probabilityOf(logOdds);
   const { verdict, value } = slice.threshold;
-  return {
-    p,
-    advice: verdict === "none_needed" ? "keep" : value === null ? null : p >= value ? "keep" : "review",
-    outOfRange: inputsWhere((value, { range }) => value < range[0] || value > range[1]),
-    missing,
-  };
+  const advice = verdict === "none_needed" ? "keep" : value === null ? null : p >= value ? "keep" : "review";
+  return { p, advice, outOfRange, missing };
 }
 
 function inputOf(episode: ScoredEpisode, input: string): number {

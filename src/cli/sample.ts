@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import type { Command } from "@commander-js/extra-typings";
+import { InputError } from "../errors.ts";
+import { numberWhere, storeOption, whereOption } from "./options.ts";
+import { say } from "./output.ts";
+import { snapshotToQuery } from "./store_notice.ts";
+import { checkUserFile, writeUserFile } from "./user_file.ts";
+
+/** The table is built in memory. */
+const MOST_ROWS = 100_000;
+const ROWS_PER_SLICE = 50;
+
+const size = numberWhere(
+  `a whole number from 1 to ${MOST_ROWS}`,
+  (n) => Number.isInteger(n) && n > 0 && n <= MOST_ROWS,
+);
+
+export function register(program: Command): void {
+  program.command("sample")
+    .description("draw a random sample of unresolved episodes as a table to label, and record the draw")
+    .requiredOption("--n <n>", "how many episodes", size)
+    .requiredOption("--out <file>", "the CSV file to write")
+    .option(
+      "--seed <n>",
+      "the same seed draws the same episodes",
+      numberWhere("a whole number", Number.isSafeInteger),
+      1,
+    )
+    .addOption(whereOption())
+    .addOption(storeOption())
+    .action(async ({ n, out, seed, where, store }) => {
+      checkUserFile(out, store);
+      if (/\.(xlsx?|ods|parquet|jsonl?|tsv|gz)$/i.test(out)) {
+        throw new InputError(`the sample is written as CSV, which ${out} does not suggest`, "End its name in .csv.");
+      }
+      const { drawSample } = await import("../monitor/sample.ts");
+      const { withFiltered } = await import("../store/where.ts");
+      const { formatTable } = await import("../text/formats.ts");
+      await withFiltered(snapshotToQuery(store), where, async (db) => {
+        const { table, nOpen, nSlices, record } = await drawSample(db, n, seed);
+        if (nOpen === 0) throw new InputError("no episode without an outcome is left to draw", "Nothing was written.");
+        const text = formatTable(table, "csv");
+        if (existsSync(out) && ![text, ""].includes(Deno.readTextFileSync(out))) {
+          throw new InputError(`${out} exists, and may hold labels`, "Nothing was drawn. Choose another --out.");
+        }
+        const batch = await record();
+        writeUserFile(out, text);
+        say(
+          `Drew ${table.rows.length.toLocaleString("en")} of ${nOpen.toLocaleString("en")} unresolved episodes into ` +
+            `${out} (${batch ? `recorded as batch ${batch}` : "the same draw as before"}).`,
+        );
+        say(
+          "Write success or failure in the column outcome. Work from the top: you may stop early, but skip no row. Then:",
+        );
+        say(
+          `  metacog import outcomes ${quoted(out)} --id episode_id --outcome outcome --outcome-source human_decision`,
+        );
+        say("  metacog estimate");
+        if (nSlices > 1 && table.rows.length < Math.min(nOpen, ROWS_PER_SLICE * nSlices)) {
+          say(
+            `note: the sample is spread over ${nSlices} pairs of task family and model, and each needs about ` +
+              `${ROWS_PER_SLICE} labels. Raise --n, or narrow the draw with --where.`,
+          );
+        }
+      });
+    });
+}
+
+const quoted = (path: string): string => (/^[\w./][\w./-]*$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`);
