@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
+import type { Policy } from "../gate/mod.ts";
 import { printBrief } from "./brief_table.ts";
 import { formatOption, storeOption } from "./options.ts";
 import { print, say } from "./output.ts";
@@ -22,11 +23,13 @@ export function register(program: Command): void {
     .addOption(storeOption())
     .action(async (path, { store }) => {
       const { readPolicy, registerPolicy } = await import("../gate/mod.ts");
-      const { registration, isNew } = await registerPolicy(store, await readPolicy(path));
+      const wanted = await readPolicy(path);
+      const { registration, isNew } = await registerPolicy(store, wanted);
       const { policy, registered_at, start, hash } = registration;
       say(`${isNew ? "Registered" : "Already registered:"} ${policy.name} at ${registered_at}.`);
       say(`Evidence starts with batch ${start.batch + 1}. Give this hash to whoever will review the result:`);
       print(`${hash}\n`);
+      if (isNew) await warnOfFittedSignals(store, wanted);
     });
 
   gate.command("check")
@@ -57,4 +60,15 @@ export function register(program: Command): void {
       if (results.length > 1) say("Each policy spends its own alpha: the more are tried, the likelier a lucky pass.");
       if (results.some(({ verdict }) => verdict !== "eligible_for_human_review")) Deno.exitCode = 1;
     });
+}
+
+async function warnOfFittedSignals(store: string, { families }: Policy): Promise<void> {
+  const { withStore } = await import("../store/database.ts");
+  const fitted = await withStore(store, (db) => db.table("select distinct signal_source from fitted_signals"));
+  const family = families.find(({ monitor, signal_source }) => !monitor && fitted.rows.flat().includes(signal_source));
+  if (!family) return;
+  say(
+    `warning: ${family.signal_source} is a fitted signal. Its forecasts count only if \`apply\` stores them before the ` +
+      'outcome. To count every later episode, give each family "monitor": "FILE" and register under a new name.',
+  );
 }

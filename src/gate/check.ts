@@ -31,6 +31,10 @@ export interface GateIntake {
   n_undated: number;
   n_synthetic: number;
   n_repeats: number;
+  /** Undone or revised since, and so counted at their worst. */
+  n_counted_changed: number;
+  /** Of those without the signal: it was stored after the outcome. */
+  n_counted_late_signal: number;
 }
 
 export interface GateResult {

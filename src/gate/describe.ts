@@ -32,6 +32,7 @@ export function describeGate(result: GateResult): string[] {
     `and ${policy.min_families} are required.`;
   return [
     `${policy.name}: ${verdict}. ${tally}`,
+    ...(policy.costs ? ["The policy declares that costs do not apply, so they were not tested."] : []),
     ...intake.map((family) => describeFamily(family, result)),
     ...(verdict === "eligible_for_human_review"
       ? [
@@ -45,7 +46,8 @@ export function describeGate(result: GateResult): string[] {
 function describeFamily(family: GateIntake, { conditions }: GateResult): string {
   const own = conditions.filter(({ task_family }) => task_family === family.task_family);
   const open = new Set(own.filter(({ status }) => status !== "met").map(({ condition }) => condition));
-  const cost = own.find(({ condition }) => condition === "cost")!;
+  const cost = own.find(({ condition }) => condition === "cost");
+  const withoutCost = cost ? cost.n - cost.n_exact - family.n_counted_changed : 0;
   const leftOut = LEFT_OUT.filter(([count]) => family[count] > 0).map(([count, why]) => `${family[count]} ${why}`);
   return [
     `${family.task_family}: ${family.n_counted} ${family.n_counted === 1 ? "episode" : "episodes"} counted.`,
@@ -53,9 +55,15 @@ function describeFamily(family: GateIntake, { conditions }: GateResult): string 
     family.n_counted === 0 && leftOut.length === 0 && "The store holds none that the policy covers.",
     family.n_counted > 0 && (open.size ? `Not yet shown: ${[...open].join(", ")}.` : "Every condition is met."),
     family.n_counted_without_signal > 0 && `The policy's signal is missing in ${family.n_counted_without_signal}.`,
-    open.has("cost") && cost.n_exact < cost.n &&
-    `In ${cost.n - cost.n_exact} the cost counts at its worst: it needs actual_cost and plain_cost in the policy's ` +
-      "currency, for the action that the policy takes.",
+    family.n_counted_late_signal > 0 &&
+    `In ${family.n_counted_late_signal} it was stored after the outcome, which is too late. To test a saved monitor, ` +
+      "name its file in the policy.",
+    family.n_counted_changed > 0 &&
+    `${family.n_counted_changed} ${family.n_counted_changed === 1 ? "was" : "were"} undone or changed after being ` +
+      "stored, and so count at their worst.",
+    open.has("cost") && withoutCost > 0 &&
+    `In ${withoutCost} the cost counts at its worst: it needs actual_cost and plain_cost in the policy's ` +
+      "currency, for the action that the policy takes. A policy for data without costs can say that they do not apply.",
     family.n_counted_undated > 0 &&
     `Without observed_at, only the order of import shows that ${family.n_counted_undated} are new.`,
   ].filter(Boolean).join(" ");

@@ -3,9 +3,12 @@
  *
  * @module
  */
+import { dirname, resolve } from "node:path";
 import { z } from "zod";
-import { InputError } from "../errors.ts";
+import { InputError, shown } from "../errors.ts";
 import { CONTROLS, episodeFields } from "../events/schema.ts";
+import { sliceNames } from "../monitor/describe_fit.ts";
+import { parametersSchema, readMonitor, refuseNewerFormat } from "../monitor/monitor_file.ts";
 import { readJson } from "../text/files.ts";
 import { parseWith } from "../text/issues.ts";
 
@@ -22,13 +25,18 @@ const allowedLoss = z.number().gt(0).lt(1);
 const familySchema = z.strictObject({
   task_family: label,
   signal_source: label,
+  /** A saved monitor's parameters, from which the gate computes the signal. */
+  monitor: z.array(parametersSchema).min(1).refine(
+    (slices) => new Set(slices.map(({ model }) => model)).size === slices.length,
+    "must have each model once",
+  ).optional(),
   model: label.optional(),
   monitor_version: label.optional(),
   threshold: z.number(),
   above: action.default("plain"),
   below: action.default("abstain"),
   min_outcomes: z.int().min(30),
-  cost_cap: z.number().gt(0),
+  cost_cap: z.number().gt(0).optional(),
   currency: label.optional(),
 }).refine(({ above, below }) => above !== below, "must have different actions above and below");
 
@@ -39,6 +47,8 @@ export const policySchema = z.strictObject({
   alpha: z.number().min(1e-6).max(0.2),
   min_families: z.int().min(2).default(2),
   undated_episodes: z.enum(["exclude", "count"]),
+  // A new field has no default: it would change the hash of an existing registration.
+  costs: z.literal("not_applicable").optional(),
   utilities: z.strictObject({ success: utility, withhold: utility, failure: utility }).refine(
     ({ success, withhold, failure }) => failure <= withhold && withhold <= success && failure < success,
     "must run from failure through withhold up to success",
@@ -46,11 +56,19 @@ export const policySchema = z.strictObject({
   margins: z.strictObject({
     benefit: z.number().min(0).lt(1),
     safety: allowedLoss,
-    cost: allowedLoss,
+    cost: allowedLoss.optional(),
     liveness: allowedLoss,
   }),
   families: z.array(familySchema).min(2).max(100),
-}).superRefine(({ families, min_families }, context) => {
+}).superRefine(({ families, min_families, costs, margins }, context) => {
+  const costSettings = [
+    { path: ["margins", "cost"], value: margins.cost },
+    ...families.map(({ cost_cap }, index) => ({ path: ["families", index, "cost_cap"], value: cost_cap })),
+  ];
+  for (const { path, value } of costSettings) {
+    if ((value === undefined) === (costs !== undefined)) continue;
+    context.addIssue({ code: "custom", path, message: "must be left out when costs do not apply" });
+  }
   const names = families.map(({ task_family }) => task_family);
   const twice = names.findIndex((name, index) => names.indexOf(name) < index);
   if (twice >= 0) {
@@ -69,17 +87,24 @@ export function parsePolicy(value: unknown, where: string): Policy {
   return parseWith(policySchema, value, where, "`metacog gate example` prints a policy to start from.");
 }
 
-/** The policy in a JSON file. */
+/** The policy in a JSON file, with the parameters of each monitor that it names in place of the file's name. */
 export async function readPolicy(path: string): Promise<Policy> {
-  return parsePolicy(await readJson(path), path);
-}
-
-/** Says so when a later metacog wrote the value, instead of calling it malformed. */
-export function refuseNewerFormat(value: unknown, known: number, where: string): void {
-  const format = (value as { format?: unknown } | null)?.format;
-  if (typeof format !== "number" || format <= known) return;
-  throw new InputError(
-    `${where} has format ${format}, and this metacog reads up to format ${known}`,
-    "Install a newer metacog.",
-  );
+  const value = await readJson(path);
+  const families = (value as { families?: unknown } | null)?.families;
+  for (const [index, family] of Array.isArray(families) ? families.entries() : []) {
+    if (typeof family?.monitor !== "string") continue;
+    const { name, slices } = await readMonitor(resolve(dirname(path), family.monitor));
+    const covered = slices.filter(({ task_family, model }) =>
+      task_family === family.task_family && model === (family.model ?? model)
+    );
+    if (covered.length === 0) {
+      throw new InputError(
+        `${path}: families[${index}].monitor ${shown(family.monitor)} was not fitted on this task family and model`,
+        `It has ${sliceNames(slices)}.`,
+      );
+    }
+    family.signal_source ??= name;
+    family.monitor = covered.map(({ model, inputs, intercept, terms }) => ({ model, inputs, intercept, terms }));
+  }
+  return parsePolicy(value, path);
 }

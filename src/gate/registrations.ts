@@ -8,11 +8,12 @@ import { basename, join } from "node:path";
 import { z } from "zod";
 import { InputError, shown } from "../errors.ts";
 import { canonicalJson, sha256 } from "../events/ids.ts";
+import { refuseNewerFormat } from "../monitor/monitor_file.ts";
 import { asOnlyWriter } from "../store/commit.ts";
 import { type Snapshot, unlessMissing } from "../store/snapshot.ts";
 import { readJson } from "../text/files.ts";
 import { parseWith } from "../text/issues.ts";
-import { type Policy, policySchema, refuseNewerFormat } from "./policy.ts";
+import { type Policy, policySchema } from "./policy.ts";
 
 const FORMAT = 1;
 const RESTORE = "Restore it from a copy, or remove it and register the policy under a new name.";

@@ -18,27 +18,27 @@ with families as materialized (
 ),
 decided as materialized (
   select
-    task_family, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome,
+    task_family, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome, is_changed,
     -- The policy steers nothing yet, so where no plain path is logged, the actual one is plain.
     coalesce(plain_control, control) as plain_action,
     coalesce(nullif(case when score >= threshold then above when score < threshold then below end, 'plain'), plain_action) as action,
     result_of(action, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome) as result,
-    score is not null and coalesce(y, to_label(plain_outcome), to_label(shadow_outcome)) is not null as has_outcome,
+    not is_changed and score is not null and coalesce(y, to_label(plain_outcome), to_label(shadow_outcome)) is not null as has_outcome,
     -- Withholding is given no saving, since none was seen.
     if(
       (action = control or is_withholding(action)) and episode.currency is not distinct from families.currency,
       within_one((plain_cost - actual_cost) / cost_cap),
       null
     ) as cost_saved
-  from gate_episodes(registration) as episode
+  from _gate_episodes(registration) as episode
   join families using (task_family)
-  where standing = 'counted'
+  where treatment = 'counted'
 ),
 -- Benefit, safety and liveness are one test with different worths for success, withholding and failure.
 tests as materialized (
   select task_family, required_e_value, unnest(test)
   from (
-    select task_family, required_e_value, unnest([
+    select task_family, required_e_value, has_costs, unnest([
       {'step': 1, 'condition': 'beats_plain', 'baseline': 'plain', 'margin': margins.benefit, 'worth': utilities},
       (2, 'beats_naive', above, 0, utilities),
       (3, 'beats_naive', below, 0, utilities),
@@ -48,7 +48,7 @@ tests as materialized (
     ]) as test
     from families
   )
-  where (test.condition, test.baseline) <> ('beats_naive', 'plain')
+  where (test.condition, test.baseline) <> ('beats_naive', 'plain') and (has_costs or test.condition <> 'cost')
 ),
 differences as (
   select
@@ -58,12 +58,14 @@ differences as (
     if(baseline = 'plain', plain_action, baseline) as rival,
     result_of(rival, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome) as rival_result,
     case
+      when is_changed then -1
       when condition = 'cost' then coalesce(cost_saved, -1)
       when action = rival then 0
       else utility_of(action, result, 0, worth.success, worth.withhold, worth.failure)
         - utility_of(rival, rival_result, 1, worth.success, worth.withhold, worth.failure)
     end as d,
     case
+      when is_changed then false
       when condition = 'cost' then cost_saved is not null
       when condition = 'liveness' or action = rival then true
       else (is_withholding(action) or result is not null) and (is_withholding(rival) or rival_result is not null)

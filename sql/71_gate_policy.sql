@@ -1,0 +1,100 @@
+-- A registered policy as rows. registration is the text of a file in the store's gates folder.
+
+create or replace macro gate_families(registration) as table
+with parsed as (
+  select from_json(registration::json, '{
+    "registered_at": "timestamp",
+    "start": {"batch": "integer"},
+    "policy": {
+      "alpha": "double",
+      "undated_episodes": "varchar",
+      "costs": "varchar",
+      "utilities": {"success": "double", "withhold": "double", "failure": "double"},
+      "margins": {"benefit": "double", "safety": "double", "cost": "double", "liveness": "double"},
+      "families": [{
+        "task_family": "varchar", "signal_source": "varchar", "model": "varchar", "monitor_version": "varchar",
+        "threshold": "double", "above": "varchar", "below": "varchar",
+        "min_outcomes": "bigint", "cost_cap": "double", "currency": "varchar"
+      }]
+    }
+  }') as entry
+)
+select
+  unnest(entry.policy.families, max_depth := 2),
+  entry.registered_at,
+  entry.start.batch as start_batch,
+  entry.policy.undated_episodes,
+  entry.policy.utilities,
+  entry.policy.margins,
+  len(entry.policy.families) / entry.policy.alpha as required_e_value,
+  entry.policy.costs is null as has_costs
+from parsed;
+comment on macro table gate_families is 'One row per task family of a registered policy, with the rules that apply to it.';
+
+create or replace macro _gate_monitors(registration) as table
+with families as (
+  select unnest(from_json(registration::json -> '$.policy.families', '[{
+    "task_family": "varchar",
+    "monitor": [{
+      "model": "varchar", "inputs": ["varchar"], "intercept": "double",
+      "terms": [{"input": "varchar", "scale": "varchar", "x": ["double"], "y": ["double"], "missing": "double"}]
+    }]
+  }]'), max_depth := 2)
+)
+select task_family, unnest(monitor, max_depth := 2) from families;
+
+-- The gate scores a frozen monitor itself, so that nobody chooses which episodes get a forecast, or from which monitor.
+-- These two macros mirror src/monitor/score.ts, and a test holds them equal.
+create or replace macro _on_scale(scale, value) as
+  case
+    when scale = 'linear' or value is null then value
+    when scale = 'log' then sign(value) * ln(1 + abs(value))
+    when value <= 0 then '-inf'::double
+    when value >= 1 then 'inf'::double
+    else ln(value / (1 - value))
+  end;
+
+create or replace macro _gate_monitor_scores(registration, versions, timely) as table
+with known as (
+  select episode_id, input, first_value as value, is_withdrawn from query_table(timely) where first_value is not null
+  union all
+  select episode_id, input, value, false
+  from (
+    select episode_id, columns('^(steps|useful_steps|calls|seconds|(in|out)put_tokens|(expected|actual)_cost)$')::double
+    from query_table(versions)
+  ) unpivot (value for input in (columns(* exclude (episode_id))))
+  union all
+  select episode_id, 'ending:' || name, (ending = name)::double, false
+  from query_table(versions), unnest(['done', 'blocked', 'needs_input', 'stopped', 'crashed']) as endings(name)
+  where ending is not null
+),
+monitored as (
+  select episode_id, inputs, intercept, terms
+  from query_table(versions) as episode
+  join _gate_monitors(registration) as monitor
+    on monitor.task_family = episode.task_family and monitor.model is not distinct from episode.model
+),
+scorable as (
+  select episode_id, any_value(intercept) as intercept, bool_or(is_withdrawn) as is_withdrawn
+  from (select episode_id, intercept, unnest(inputs) as input from monitored)
+  join known using (episode_id, input)
+  group by episode_id
+),
+placed as (
+  select episode_id, x, y, missing, _on_scale(scale, value) as place, len([knot for knot in x if knot < place]) as before
+  from (select episode_id, unnest(terms, max_depth := 2) from monitored)
+  left join known using (episode_id, input)
+),
+added as (
+  select episode_id, exact_sum(case
+    when place is null then missing
+    when before = 0 then y[1]
+    when before = len(x) then y[-1]
+    else y[before] + (y[before + 1] - y[before]) * (place - x[before]) / (x[before + 1] - x[before])
+  end) as log_odds
+  from placed
+  group by episode_id
+)
+select episode_id, snapped(1 / (1 + exp(least(700, -intercept - coalesce(log_odds, 0))))) as score, is_withdrawn
+from scorable
+left join added using (episode_id);
