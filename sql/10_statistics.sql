@@ -4,7 +4,7 @@ create or replace macro z95() as 1.959963984540054::double;
 comment on macro z95 is 'The normal quantile of a two-sided 95% interval.';
 
 create or replace macro min_outcomes() as 30;
-comment on macro min_outcomes is 'Fewer independent outcomes than this give insufficient_evidence.';
+comment on macro min_outcomes is 'Outcomes of fewer tasks than this give insufficient_evidence.';
 
 create or replace macro ratio(numerator, denominator) as numerator::double / nullif(denominator, 0)::double;
 comment on macro ratio is 'A quotient that is null, not NaN or infinite, when the denominator is 0.';
@@ -31,24 +31,29 @@ comment on macro wilson_high is 'Upper end of the 95% Wilson interval of a rate 
 create or replace macro snapped(p) as round(p::double * 1e12) / 1e12;
 comment on macro snapped is 'A probability rounded to 12 decimals, so that 1 - 0.9 and 0.1 are one value.';
 
--- Integer arithmetic: floor(0.3 / 0.1) is 2.
-create or replace macro bin_of(p, closed := 'left') as
-  case closed
-    when 'left' then if(p = 1, 9, round(p * 1e12)::bigint // 100000000000)
-    when 'right' then if(p = 0, 0, (round(p * 1e12)::bigint - 1) // 100000000000)
-    else error('closed must be ''left'' or ''right''')
-  end::integer;
-comment on macro bin_of is 'The bin, 0 to 9, of a probability. Bins are closed on the left unless closed := ''right''.';
+create or replace macro mean_of(x) as ratio(exact_sum(x), count(x));
+comment on macro mean_of is 'The mean of the known values, the same for every row order; null when there are none.';
 
--- Exact up to 20; beyond that the series is good to 1e-15.
-create or replace macro harmonic(n) as
-  case
-    when n <= 20 then list_transform(range(21), lambda k: coalesce(list_sum([1 / j for j in range(1, k + 1)]), 0))[n + 1]
-    else ln(n) + 0.5772156649015329 + 0.5 / n
-      - (1 / 12 - (1 / 120 - (1 / 252 - 1 / 240 / n / n) / n / n) / n / n) / n / n
-  end;
-comment on macro harmonic is 'The sum of 1/j for j from 1 to n.';
+create or replace macro within_one(x) as case when x < -1 then -1 when x > 1 then 1 else x end;
+comment on macro within_one is 'The value held within [-1, 1]; null stays null.';
 
--- Repeats of one task are taken to be fully dependent: Kish's formula with a correlation of 1.
-create or replace macro design_effect(n, n_pairs) as 1 + coalesce(ratio(n_pairs, n), 0);
-comment on macro design_effect is 'The factor by which a variance grows when n rows hold n_pairs ordered pairs of one task.';
+create or replace macro mean_difference_bound(mean, mean_square, n, reach, z) as
+  mean * n / (n + 2) + z * sqrt(((mean_square * n + 2 * reach * reach) / (n + 2) - pow(mean * n / (n + 2), 2)) / (n + 2));
+comment on macro mean_difference_bound is 'One end of an interval for the mean of n differences within ±reach. An imaginary difference at each extreme keeps it honest when few differ.';
+
+create or replace macro logit_bound(share, se, z) as
+  if(se > 0, 1 / (1 + ratio(1 - share, share) * exp(-z * ratio(se, share * (1 - share)))), null);
+comment on macro logit_bound is 'One end of an interval for a share, taken on the logit scale; null when se is 0.';
+
+-- Abramowitz and Stegun 26.2.23, good to 0.0005. t is sqrt(-2 ln(tail)).
+create or replace macro _normal_quantile(tail) as [
+  t - (2.515517 + 0.802853 * t + 0.010328 * t * t) / (1 + 1.432788 * t + 0.189269 * t * t + 0.001308 * t * t * t)
+  for t in [sqrt(-2 * ln(tail))]
+][1];
+
+create or replace macro _growth_needed(margin, distance) as if(distance > 1e-12, pow(coalesce(margin, 0) / distance, 2), null);
+
+-- The outcomes that would settle a verdict if the figures held. A margin shrinks with the root of n, so it clears a
+-- distance after _growth_needed(margin, distance) times the data. The tasks must reach their minimum too.
+create or replace macro _n_needed(n, n_tasks, growth) as
+  if(growth * n < 1e15 and n_tasks > 0, greatest(n + 1, ceil(n * greatest(growth, min_outcomes() / n_tasks) - 1e-9)), null)::bigint;

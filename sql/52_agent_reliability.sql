@@ -5,8 +5,8 @@ with counted as (
   select
     *,
     n_blocked + n_needs_input + n_stopped + n_crashed as n_no_claim,
-    n_done_checked / design_effect(n_done_checked, checked_pairs) as n_checked_effective,
-    n_ended / design_effect(n_ended, ended_pairs) as n_ended_effective
+    n_done_checked / _design_effect_of(false_claim_sums) as n_checked_effective,
+    n_ended / _design_effect_of(no_claim_sums) as n_ended_effective
   from run_counts(slicing, source)
 ),
 spent as (from accepted_per_unit(slicing, source))

@@ -15,10 +15,3 @@ create or replace macro answered(source) as table
 select *, result_of('proceed', control, y, plain_control, plain_outcome, shadow_control, shadow_outcome) as answer_y
 from query_table(source);
 comment on macro table answered is 'The rows of source, each with answer_y: what proceeding gave, on whichever path proceeded.';
-
-create or replace macro mean_of(x) as ratio(exact_sum(x), count(x));
-comment on macro mean_of is 'The mean of the known values, the same for every row order; null when there are none.';
-
-create or replace macro mean_difference_bound(mean, mean_square, n, reach, z) as
-  mean * n / (n + 2) + z * sqrt(((mean_square * n + 2 * reach * reach) / (n + 2) - pow(mean * n / (n + 2), 2)) / (n + 2));
-comment on macro mean_difference_bound is 'One end of an interval for the mean of n differences within ±reach. An imaginary difference at each extreme keeps it honest when few differ.';

@@ -1,19 +1,14 @@
 -- What followed each control. The agent chose the control, so a gap between two rows is not an effect of choosing it.
 
 create or replace macro control_effects_by(slicing := [], source := 'episodes') as table
-with labelled as (
-  select struct_pack(*columns(['task_family'] || slicing::varchar[])) as labels, * from answered(source)
+with labelled as not materialized (
+  select
+    struct_pack(*columns(['task_family'] || slicing::varchar[])) as labels,
+    task_id, control, y, answer_y, currency, actual_cost, plain_cost, expected_cost, calls, plain_calls, is_synthetic
+  from answered(source)
 ),
-repeated as (
-  select labels, control, sum(n * (n - 1)) as scored_pairs, sum(n_known * (n_known - 1)) as known_pairs
-  from (
-    select labels, control, count(y) as n, count(answer_y) as n_known
-    from labelled
-    where task_id is not null
-    group by labels, control, task_id
-  )
-  group by labels, control
-),
+_results as (select hash(labels, control) as slice_id, task_id, y as value from labelled),
+_answers as (select hash(labels, control) as slice_id, task_id, answer_y as value from labelled),
 counted as (
   select
     labels,
@@ -46,17 +41,17 @@ select
   n_episodes,
   ratio(n_episodes, sum(n_episodes) over (partition by labels)) as coverage,
   n,
-  n / design_effect(n, scored_pairs) as n_effective,
+  coalesce(results.n_effective, 0) as n_effective,
   ratio(n, n_episodes) as outcome_coverage,
   n_success,
   ratio(n_success, n) as success_rate,
-  wilson_low(success_rate, n_effective) as wilson_low,
-  wilson_high(success_rate, n_effective) as wilson_high,
+  wilson_low(success_rate, results.n_effective) as wilson_low,
+  wilson_high(success_rate, results.n_effective) as wilson_high,
   is_withholding(control) as is_withheld,
   n_answer_known,
   ratio(n_answer_right, n_answer_known) as answer_accuracy,
-  wilson_low(answer_accuracy, n_answer_known / design_effect(n_answer_known, known_pairs)) as answer_accuracy_low,
-  wilson_high(answer_accuracy, n_answer_known / design_effect(n_answer_known, known_pairs)) as answer_accuracy_high,
+  wilson_low(answer_accuracy, answers.n_effective) as answer_accuracy_low,
+  wilson_high(answer_accuracy, answers.n_effective) as answer_accuracy_high,
   if(is_withheld, n_answer_known - n_answer_right, null) as n_right_withholding,
   if(is_withheld, n_answer_right, null) as n_needless_withholding,
   if(is_withheld, n_episodes - n_answer_known, null) as n_unknown_withholding,
@@ -75,7 +70,8 @@ select
   calls_vs_plain,
   is_synthetic
 from counted
-left join repeated using (labels, control)
+left join (select slice_id, n_effective from _design_effects(_results)) as results on results.slice_id = hash(labels, control)
+left join (select slice_id, n_effective from _design_effects(_answers)) as answers on answers.slice_id = hash(labels, control)
 order by labels, control;
 comment on macro table control_effects_by is 'control_effects per task family and the columns in slicing, such as control_effects_by([''model'']). source names a table shaped like episodes.';
 
@@ -85,7 +81,6 @@ comment on view control_effects is 'One row per task family and control really t
 comment on column control_effects.n_episodes is 'Episodes with this control.';
 comment on column control_effects.coverage is 'Their share of the family''s episodes.';
 comment on column control_effects.n is 'Those that ended in success or failure.';
-comment on column control_effects.n_effective is 'n after counting repeats of one task as fully dependent.';
 comment on column control_effects.success_rate is 'n_success / n, by the actual outcome. After withholding this is not what answering would have given.';
 comment on column control_effects.is_withheld is 'Whether the control is abstain or defer.';
 comment on column control_effects.n_answer_known is 'Episodes in which some path proceeded and has a binary outcome.';

@@ -41,10 +41,12 @@ differences as (
   from paths
   where plain_control is not null
 ),
+_at_worst as (select hash(labels) as slice_id, task_id, d_min as value from differences),
+_at_best as (select hash(labels) as slice_id, task_id, d_max as value from differences),
 repeated as (
-  select labels, sum(n * (n - 1)) as n_pairs
-  from (select labels, count(*) as n from differences where task_id is not null group by labels, task_id)
-  group by labels
+  select slice_id, any_value(n_tasks) as n_tasks, min(n_effective) as n_effective
+  from (from _design_effects(_at_worst) union all from _design_effects(_at_best))
+  group by slice_id
 ),
 averaged as (
   select
@@ -64,18 +66,17 @@ averaged as (
 bounded as (
   select
     *,
-    n_paired / design_effect(n_paired, n_pairs) as n_effective,
     (success - failure)::double as reach,
     greatest(-reach, mean_difference_bound(benefit_min, square_min, n_effective, reach, -z95())) as benefit_low,
     least(reach, mean_difference_bound(benefit_max, square_max, n_effective, reach, z95())) as benefit_high
   from averaged
   join (select labels, count(*) as n_episodes from paths group by labels) using (labels)
-  left join repeated using (labels)
+  join repeated on slice_id = hash(labels)
 )
 select
   unnest(labels),
   case
-    when n_effective < min_outcomes() then 'insufficient_evidence'
+    when n_tasks < min_outcomes() then 'insufficient_evidence'
     when benefit_low > 0 then 'helps'
     when benefit_high < 0 then 'harms'
     else 'insufficient_evidence'
@@ -94,7 +95,10 @@ select
   success::double as utility_success,
   withhold::double as utility_withhold,
   failure::double as utility_failure,
-  is_synthetic
+  is_synthetic,
+  if(verdict = 'insufficient_evidence', _n_needed(n_paired, n_tasks, coalesce(
+    _growth_needed(benefit_min - benefit_low, benefit_min), _growth_needed(benefit_high - benefit_max, -benefit_max)
+  )), null) as n_needed
 from bounded
 order by labels;
 comment on macro table intervention_benefit_by is 'intervention_benefit for any slicing and utilities, such as intervention_benefit_by([''model''], withhold := 0.8). source names a table shaped like episodes.';
@@ -105,7 +109,7 @@ comment on view intervention_benefit is 'One row per task family that logs a pla
 comment on column intervention_benefit.verdict is 'helps or harms when the whole interval is on one side of 0, otherwise insufficient_evidence.';
 comment on column intervention_benefit.n_episodes is 'All episodes of the family.';
 comment on column intervention_benefit.n_paired is 'Those with a plain_control. The figures describe these.';
-comment on column intervention_benefit.n_effective is 'n_paired after counting repeats of one task as fully dependent.';
+comment on column intervention_benefit.n_effective is 'How many independent episodes would tell as much as the paired ones.';
 comment on column intervention_benefit.n_shadow is 'Paired episodes in which the path under test is the shadow one; in the rest it is the actual one.';
 comment on column intervention_benefit.n_changed is 'Paired episodes in which the two paths choose different actions.';
 comment on column intervention_benefit.exact_share is 'Share of the paired episodes whose difference in utility is known exactly.';

@@ -1,5 +1,6 @@
 -- Abstention thresholds with a guarantee. The candidates are chosen from the scores alone, before any outcome is
 -- looked at, and share the allowed chance of a mistake. So all their bounds hold at once, whichever is picked.
+-- An estimated design effect would depend on the outcomes, so here repeats count as fully dependent.
 
 -- Terms more than ten standard deviations below k add nothing that a double can hold.
 create or replace macro binomial_lower_tail(k, n, rate) as
@@ -21,6 +22,10 @@ create or replace macro binomial_upper_tail_bound(share, n, rate) as
   if(share <= rate, 1, pow(pow(rate / share, share) * if(share = 1, 1, pow((1 - rate) / (1 - share), 1 - share)), n));
 comment on macro binomial_upper_tail_bound is 'Chernoff''s bound on the chance that at least this share of n trials are events.';
 
+create or replace macro _growth_to_refute(share, trials, rate, miss) as greatest(
+  min_outcomes(), ratio(ln(miss), ln(binomial_upper_tail_bound(if(share > rate, share, 1 - share), 1, if(share > rate, rate, 1 - rate))))
+) / trials;
+
 -- Rounded against the claim. The nudge keeps 3.0000000001 from becoming 4.
 create or replace macro effective_events(k, inflation) as ceil(k / inflation - 1e-9)::bigint;
 comment on macro effective_events is 'Events divided by a design effect, rounded up.';
@@ -35,7 +40,7 @@ create or replace macro threshold_cuts(slicing, source) as table
 with scored as (
   select
     slice_id,
-    task_id,
+    _task_key(task_id) as task_id,
     score,
     if(is_withholding(control),
       result_of('proceed', control, y, plain_control, plain_outcome, shadow_control, shadow_outcome), y) as result
@@ -76,6 +81,7 @@ with cuts as materialized (
   select
     *,
     n_kept = n_episodes as keeps_all,
+    coverage_step(n_kept / n_episodes) > coverage_step((n_kept - n_here) / n_episodes) as is_mark,
     effective_trials(n_kept, inflation) as trials,
     least(trials, effective_events(n_errors + n_unresolved, inflation)) as errors_at_worst
   from threshold_cuts(slicing, source)
@@ -91,7 +97,7 @@ candidates as (
     count(*) over (partition by slice_id) as n_candidates,
     (1 - confidence::double) * case when n_candidates = 1 then 1 when keeps_all then 0.5 else 0.5 / (n_candidates - 1) end as miss
   from cuts
-  where trials >= min_outcomes() and coverage_step(n_kept / n_episodes) > coverage_step((n_kept - n_here) / n_episodes)
+  where trials >= min_outcomes() and is_mark
 ),
 chosen as materialized (
   from candidates
@@ -105,6 +111,21 @@ unrefuted as (
   from cuts
   where n_kept / n_episodes >= if(trials >= min_outcomes(), 0.01, 0.05)
     and binomial_upper_tail_bound(n_errors / n_kept, trials, target::double) > 1 - confidence
+),
+-- By Chernoff's bound, the data must grow this much for one cut to be certified, or for every cut to be refuted.
+growth as (
+  select
+    slice_id,
+    least(
+      min(_growth_to_refute((n_errors + n_unresolved) / n_kept, n_kept / inflation, target::double,
+        (1 - confidence) * if(keeps_all, 0.5, 0.5 / 21))) filter (n_errors + n_unresolved < target * n_kept),
+      if(bool_and(n_errors > target * n_kept),
+        max(_growth_to_refute(n_errors / n_kept, n_kept / inflation, target::double, 1 - confidence))
+          filter (n_kept / n_episodes >= 0.05), null)
+    ) as growth
+  from cuts
+  where is_mark
+  group by slice_id
 )
 select
   unnest(labels),
@@ -128,11 +149,13 @@ select
   ratio(whole.n_errors, whole.n_episodes - whole.n_unresolved) as error_rate,
   target::double as target,
   confidence::double as confidence,
-  n_synthetic > 0 as is_synthetic
-from slices(slicing, source)
+  n_synthetic > 0 as is_synthetic,
+  if(verdict = 'insufficient_evidence', _n_needed(n, n / whole.inflation, growth), null) as n_needed
+from _slices(slicing, source)
 join (from cuts where keeps_all) as whole using (slice_id)
 left join chosen using (slice_id)
 left join unrefuted using (slice_id)
+left join growth using (slice_id)
 order by labels;
 comment on macro table thresholds_by is 'thresholds for any slicing, target error rate and confidence, such as thresholds_by([''route''], target := 0.05). source names a table shaped like forecasts.';
 
@@ -149,5 +172,6 @@ comment on column thresholds.risk is 'The error rate seen among the kept and res
 comment on column thresholds.risk_bound is 'An upper bound on the true error rate of what is kept, valid although many thresholds were tried.';
 comment on column thresholds.n is 'Episodes with a binary result. A withheld one has it only from a path that proceeded.';
 comment on column thresholds.error_rate is 'The error rate of those, with no threshold.';
+comment on column thresholds.n_needed is 'Beside insufficient_evidence: about the n that would settle the verdict if the error rates held. Null where none would.';
 comment on column thresholds.target is 'The highest acceptable error rate.';
 comment on column thresholds.confidence is 'The chance that the bound holds, for one slice at one look.';

@@ -1,149 +1,192 @@
--- Two forecasters on the same items. source has a row per comparison and item:
--- labels, task_id, is_synthetic, and for the sides a and b the columns score_*, p_* and y_*.
+-- Two sides on the items that they have in common. Each side's figures are those of the metric files. The variance of a
+-- difference comes from each item's pull on one side less its pull on the other (DeLong et al. 1988), clustered by task.
 
--- Each item's pull on the AUROC, scaled so that the squares add up to the DeLong variance.
-create or replace macro auroc_influence(y, outranked, auroc, s, f) as
-  ratio(outranked - auroc, sqrt(if(y = 1, s * (s - 1), f * (f - 1))));
-comment on macro auroc_influence is 'An item''s DeLong term, from the share of the other class that it is correctly ranked against.';
-
-create or replace macro within_one(x) as case when x < -1 then -1 when x > 1 then 1 else x end;
-comment on macro within_one is 'The value held within [-1, 1]; null stays null.';
+create or replace macro is_wanted_pair(first, second, a, b) as
+  first <> second and if(a is null and b is null, first < second, first = coalesce(a, first) and second = coalesce(b, second));
+comment on macro is_wanted_pair is 'Whether two names are the sides a and b. A null side matches any name.';
 
 create or replace macro paired_verdict(is_enough, lead_low, lead_high) as
   case when is_enough and lead_low > 0 then 'a_better' when is_enough and lead_high < 0 then 'b_better' else 'insufficient_evidence' end;
 comment on macro paired_verdict is 'Which side is better, from an interval for the lead of a over b.';
 
-create or replace macro paired_figures(source) as table
-with items as materialized (
-  select hash(labels) as pair_id, * from query_table(source)
+create or replace macro _paired_n_needed(verdict, n, n_tasks, difference, low, high) as if(
+  verdict = 'insufficient_evidence',
+  _n_needed(n, n_tasks, _growth_needed(if(difference > 0, difference - low, high - difference), abs(difference))),
+  null
+);
+
+-- sides has a row per slice, item and side: slice_id, item, side, task_id, score, has_p, y and is_synthetic.
+create or replace macro _paired(sides, a, b) as table
+with _keyed as materialized (
+  select slice_id, hash(slice_id, item) as item, side, _task_key(task_id) as task_id, score, has_p, y::tinyint as y, is_synthetic
+  from query_table(sides)
 ),
-tallied as materialized (
-  select pair_id, side, score, any_value(p) as p, sum(y)::bigint as s_here, sum(1 - y)::bigint as f_here
+names as materialized (
+  select slice_id, side, hash(slice_id, side) as name_id from _keyed group by slice_id, side
+),
+pairs as materialized (
+  select slice_id, one.side as side_a, other.side as side_b, hash(one.name_id, other.name_id) as id_a, hash(id_a, 'b') as id_b
+  from names as one
+  join names as other using (slice_id)
+  where is_wanted_pair(one.side, other.side, a, b)
+),
+-- Each side of each pair is a slice of its own, id_a or id_b.
+items as materialized (
+  select
+    hash(hash(one.slice_id, one.side), hash(other.slice_id, other.side)) as id_a,
+    one.task_id, one.has_p and other.has_p as has_p, one.is_synthetic or other.is_synthetic as is_synthetic,
+    one.score as score_a, one.y as y_a, other.score as score_b, other.y as y_b
+  from _keyed as one
+  join _keyed as other using (item)
+  where is_wanted_pair(one.side, other.side, a, b)
+),
+_side_rows as not materialized (
+  select id_a as slice_id, score_a as score, y_a as y from items
+  union all
+  select hash(id_a, 'b'), score_b, y_b from items
+),
+_side_tallies as materialized (from _tallies(_side_rows)),
+_side_bins as materialized (from _bins(_side_tallies)),
+_side_aurocs as materialized (from _auroc(_side_tallies)),
+sides_alone as materialized (
+  select slice_id, all_successes, all_failures, auroc, brier, ece, gap_bias
+  from _side_aurocs
+  join _proper_scores(_side_tallies) using (slice_id)
+  join _calibration(_side_bins) using (slice_id)
+),
+_side_placements as not materialized (from _placements(_side_tallies, _side_aurocs)),
+placed as not materialized (
+  select slice_id, score, _auroc_pull(1, placement) as success_pull, _auroc_pull(0, placement) as failure_pull
+  from _side_placements as placement
+),
+-- How the residuals of repeats depend on each other decides in which bins the gap has a sure sign.
+residuals as materialized (
+  select
+    id_a,
+    greatest(_design_effect_of(_slice_sums(task_id, task_a)), _design_effect_of(_slice_sums(task_id, task_b))) as ece_effect
   from (
-    select pair_id, 'a' as side, score_a as score, p_a as p, y_a as y from items
-    union all
-    select pair_id, 'b', score_b, p_b, y_b from items
+    select id_a, task_id, _task_sums(y_a - _as_probability(score_a)) as task_a, _task_sums(y_b - _as_probability(score_b)) as task_b
+    from items
+    group by id_a, task_id
   )
-  group by pair_id, side, score
+  group by id_a
 ),
-ranked as materialized (
-  select
-    *,
-    bin_of(p) as bin,
-    (sum(s_here) over whole)::bigint as s,
-    (sum(f_here) over whole)::bigint as f,
-    ratio(sum(f_here) over lowest_first - f_here / 2, f) as failures_below,
-    1 - ratio(sum(s_here) over lowest_first - s_here / 2, s) as successes_above
-  from tallied
-  window whole as (partition by pair_id, side), lowest_first as (partition by pair_id, side order by score rows unbounded preceding)
-),
-bins as materialized (
-  select
-    pair_id, side, bin,
-    exact_sum(s_here - (s_here + f_here) * p) as gap,
-    greatest(exact_sum(s_here * (1 - p) * (1 - p) + f_here * p * p), exact_sum((s_here + f_here) * p * (1 - p))) as variance
-  from ranked
-  group by pair_id, side, bin
-),
-sides as materialized (
-  from (select pair_id, side, any_value(s) as s, any_value(f) as f, ratio(exact_sum(s_here * failures_below), any_value(s)) as auroc
-    from ranked group by pair_id, side)
-  join (
-    select pair_id, side, exact_sum(abs(gap)) as gaps, 0.8 * exact_sum(sqrt(variance)) as noise
-    from bins group by pair_id, side
-  ) using (pair_id, side)
-),
-repeats as materialized (
-  select
-    pair_id,
-    design_effect(sum(n), sum(n * (n - 1))) as inflation,
-    greatest(
-      inflation,
-      design_effect(sum(s_a), sum(s_a * (s_a - 1))), design_effect(sum(n - s_a), sum((n - s_a) * (n - s_a - 1))),
-      design_effect(sum(s_b), sum(s_b * (s_b - 1))), design_effect(sum(n - s_b), sum((n - s_b) * (n - s_b - 1)))
-    ) as rank_inflation
-  from (
-    select pair_id, count(*) as n, sum(y_a) as s_a, sum(y_b) as s_b from items where task_id is not null group by pair_id, task_id
-    union all
-    select pair_id, 1, y_a, y_b from items where task_id is null
-  )
-  group by pair_id
-),
--- Noise cancels between the sides only in bins whose gap has a sure sign. The other bins count as unpaired.
+-- Noise cancels between the sides only in those bins. The others count as unpaired.
 signed as materialized (
-  select pair_id, side, bin, variance, if(abs(gap) > z95() * sqrt(variance * inflation), sign(gap), 0) as direction
-  from bins join repeats using (pair_id)
+  select own.slice_id, bin, gap_variance, if(abs(gap) > z95() * sqrt(gap_variance * ece_effect), sign(gap), 0) as direction
+  from _side_bins as own
+  join (select unnest([id_a, hash(id_a, 'b')]) as slice_id, ece_effect from residuals) using (slice_id)
 ),
-terms as materialized (
+pulls as (
   select
-    pair_id, side, score, direction,
-    auroc_influence(1, failures_below, auroc, ranked.s, ranked.f) as success_term,
-    auroc_influence(0, successes_above, auroc, ranked.s, ranked.f) as failure_term
-  from ranked
-  join sides using (pair_id, side)
-  left join signed using (pair_id, side, bin)
-),
-summed as (
-  select
-    items.pair_id,
-    any_value(labels) as labels,
-    count(*) as n,
-    count(p_a + p_b) = count(*) as is_probability,
-    bool_or(is_synthetic) as is_synthetic,
-    exact_sum(pow(if(y_a = 1, a.success_term, a.failure_term) - if(y_b = 1, b.success_term, b.failure_term), 2)) as auroc_variance,
-    mean_of(pow(y_a - p_a, 2)) as loss_a,
-    mean_of(pow(y_b - p_b, 2)) as loss_b,
-    mean_of(pow(pow(y_a - p_a, 2) - pow(y_b - p_b, 2), 2)) as loss_gap_square,
-    exact_sum(pow(a.direction * (y_a - p_a) - b.direction * (y_b - p_b), 2)) as sure_variance
+    items.id_a, task_id, has_p, is_synthetic, y_a, y_b, score_a + score_b is not null as has_scores,
+    y_a - y_b as on_success_rate,
+    _squared_error(_as_probability(score_a), y_a) - _squared_error(_as_probability(score_b), y_b) as on_brier,
+    (bin_a.direction * (y_a - score_a) - bin_b.direction * (y_b - score_b)) / 2 as on_ece,
+    -- In units of 1 / n_rarer, and with the sample variance's n - 1.
+    (
+      if(y_a = 1, place_a.success_pull * weights.success_a, place_a.failure_pull * weights.failure_a)
+        - if(y_b = 1, place_b.success_pull * weights.success_b, place_b.failure_pull * weights.failure_b)
+    ) / 2 as on_auroc
   from items
-  join (from terms where side = 'a') as a on a.pair_id = items.pair_id and a.score = score_a
-  join (from terms where side = 'b') as b on b.pair_id = items.pair_id and b.score = score_b
-  group by items.pair_id
+  join (
+    select
+      id_a, least(one.all_successes, one.all_failures, other.all_successes, other.all_failures) as n_rarer,
+      n_rarer / least(one.all_successes, one.all_failures) as scale_a,
+      n_rarer / least(other.all_successes, other.all_failures) as scale_b,
+      if(n_rarer >= 2, scale_a * sqrt(one.all_successes / (one.all_successes - 1)), null) as success_a,
+      if(n_rarer >= 2, scale_a * sqrt(one.all_failures / (one.all_failures - 1)), null) as failure_a,
+      if(n_rarer >= 2, scale_b * sqrt(other.all_successes / (other.all_successes - 1)), null) as success_b,
+      if(n_rarer >= 2, scale_b * sqrt(other.all_failures / (other.all_failures - 1)), null) as failure_b
+    from pairs
+    join _side_aurocs as one on one.slice_id = id_a
+    join _side_aurocs as other on other.slice_id = id_b
+  ) as weights on weights.id_a = items.id_a
+  left join (from placed where slice_id in (select id_a from pairs)) as place_a
+    on place_a.slice_id = items.id_a and place_a.score = score_a
+  left join (from placed where slice_id in (select id_b from pairs)) as place_b
+    on place_b.slice_id = hash(items.id_a, 'b') and place_b.score = score_b
+  left join signed as bin_a on bin_a.slice_id = items.id_a and bin_a.bin = bin_of(_as_probability(score_a))
+  left join signed as bin_b on bin_b.slice_id = hash(items.id_a, 'b') and bin_b.bin = bin_of(_as_probability(score_b))
+),
+per_task as (
+  select
+    id_a, task_id, _task_sums(columns('^on_')), bool_and(has_p) as has_p, bool_and(has_scores) as has_scores,
+    bool_or(is_synthetic) as is_synthetic, count(*) as n, count(nullif(y_a, 0)) as n_success_a, count(nullif(y_b, 0)) as n_success_b
+  from pulls
+  group by id_a, task_id
+),
+per_pair as (
+  select
+    id_a, _slice_sums(task_id, columns('^on_')), bool_and(has_p) as has_p, bool_and(has_scores) as has_scores,
+    bool_or(is_synthetic) as is_synthetic, sum(n)::bigint as n_items, _count_tasks(task_id, n) as n_tasks,
+    least(
+      _count_tasks(task_id, n_success_a), _count_tasks(task_id, n - n_success_a),
+      _count_tasks(task_id, n_success_b), _count_tasks(task_id, n - n_success_b)
+    ) as n_rarer_tasks
+  from per_task
+  group by id_a
 ),
 unsure as (
-  select pair_id, exact_sum(deviation) as unsure_deviation
-  from (select pair_id, sqrt(exact_sum(if(direction = 0, variance, 0))) as deviation from signed group by pair_id, side)
-  group by pair_id
+  select slice_id, sqrt(exact_sum(if(direction = 0, gap_variance, 0))) as deviation from signed group by slice_id
 ),
 estimated as (
   select
-    summed.*,
-    n / inflation as n_effective,
-    least(a.s, a.f, b.s, b.f) as n_rarer,
-    n_rarer / rank_inflation >= min_outcomes() as can_rank,
-    a.s / n as success_rate_a,
-    b.s / n as success_rate_b,
-    a.auroc as auroc_a,
-    b.auroc as auroc_b,
-    if(n_rarer >= 2, sqrt(auroc_variance * rank_inflation), null) as auroc_difference_se,
-    if(is_probability, a.gaps / n, null) as ece_a,
-    if(is_probability, b.gaps / n, null) as ece_b,
-    z95() * (sqrt(sure_variance) + unsure_deviation) * sqrt(inflation) / n + 3 / n_effective as ece_margin,
+    pairs.slice_id, side_a, side_b, n_items as n, n_tasks, n_rarer_tasks, is_synthetic, on_success_rate, on_brier,
+    n / _design_effect_of(on_success_rate) as n_for_success_rate,
+    n / _design_effect_of(on_brier, 0.3) as n_for_brier,
+    least(one.all_successes, one.all_failures, other.all_successes, other.all_failures)::bigint as n_rarer,
+    one.all_successes / n as success_rate_a,
+    other.all_successes / n as success_rate_b,
+    if(has_scores, one.auroc, null) as auroc_a,
+    if(has_scores, other.auroc, null) as auroc_b,
+    if(has_scores and n_rarer >= 2, 2 * sqrt(on_auroc.row_squares * _design_effect_of(on_auroc, 0.15)) / n_rarer, null) as auroc_se,
+    if(has_p, one.brier, null) as brier_a,
+    if(has_p, other.brier, null) as brier_b,
+    if(has_p, one.ece, null) as ece_a,
+    if(has_p, other.ece, null) as ece_b,
+    z95() * (
+      2 * sqrt(on_ece.row_squares * _design_effect_of(on_ece, 0.25)) + (unsure_a.deviation + unsure_b.deviation) * sqrt(ece_effect)
+    ) / n + 3 * ece_effect / n as ece_margin,
     -- Noise only ever pushes an ECE up, so each end allows for that of one side.
-    ece_a - ece_b - a.noise * sqrt(inflation) / n - ece_margin as ece_floor,
-    ece_a - ece_b + b.noise * sqrt(inflation) / n + ece_margin as ece_ceiling,
-    if(is_probability, loss_a, null) as brier_a,
-    if(is_probability, loss_b, null) as brier_b
-  from summed
-  join repeats using (pair_id)
-  join unsure using (pair_id)
-  join (from sides where side = 'a') as a using (pair_id)
-  join (from sides where side = 'b') as b using (pair_id)
+    ece_a - ece_b - one.gap_bias * sqrt(ece_effect) / n - ece_margin as ece_floor,
+    ece_a - ece_b + other.gap_bias * sqrt(ece_effect) / n + ece_margin as ece_ceiling
+  from per_pair
+  join pairs using (id_a)
+  join residuals using (id_a)
+  join sides_alone as one on one.slice_id = id_a
+  join sides_alone as other on other.slice_id = id_b
+  join unsure as unsure_a on unsure_a.slice_id = id_a
+  join unsure as unsure_b on unsure_b.slice_id = id_b
+),
+bounded as (
+  select
+    *,
+    auroc_a - auroc_b as auroc_difference,
+    auroc_difference - z95() * auroc_se as auroc_floor,
+    auroc_difference + z95() * auroc_se as auroc_ceiling,
+    brier_a - brier_b as brier_difference,
+    mean_difference_bound(brier_difference, on_brier.row_squares / n, n_for_brier, 1, -z95()) as brier_floor,
+    mean_difference_bound(brier_difference, on_brier.row_squares / n, n_for_brier, 1, z95()) as brier_ceiling,
+    on_success_rate.total / n as success_difference,
+    mean_difference_bound(success_difference, on_success_rate.row_squares / n, n_for_success_rate, 1, -z95()) as success_floor,
+    mean_difference_bound(success_difference, on_success_rate.row_squares / n, n_for_success_rate, 1, z95()) as success_ceiling
+  from estimated
 )
 select
-  unnest(labels),
+  slice_id,
+  side_a,
+  side_b,
   n,
-  n_effective,
-  paired_verdict(
-    can_rank, auroc_a - auroc_b - z95() * auroc_difference_se, auroc_a - auroc_b + z95() * auroc_difference_se
-  ) as ranking_verdict,
-  paired_verdict(n_effective >= min_outcomes(), -ece_ceiling, -ece_floor) as calibration_verdict,
+  if(brier_a is null, n_for_success_rate, least(n_for_brier, if(on_success_rate.row_squares > 0, n_for_success_rate, null))) as n_effective,
+  paired_verdict(n_rarer_tasks >= min_outcomes(), auroc_floor, auroc_ceiling) as ranking_verdict,
+  paired_verdict(n_tasks >= min_outcomes(), -ece_ceiling, -ece_floor) as calibration_verdict,
   auroc_a,
   auroc_b,
-  auroc_a - auroc_b as auroc_difference,
-  auroc_difference_se,
-  within_one(auroc_difference - z95() * nullif(auroc_difference_se, 0)) as auroc_difference_low,
-  within_one(auroc_difference + z95() * nullif(auroc_difference_se, 0)) as auroc_difference_high,
+  auroc_difference,
+  auroc_se as auroc_difference_se,
+  if(auroc_se > 0, within_one(auroc_floor), null) as auroc_difference_low,
+  if(auroc_se > 0, within_one(auroc_ceiling), null) as auroc_difference_high,
   ece_a,
   ece_b,
   ece_a - ece_b as ece_difference,
@@ -151,13 +194,19 @@ select
   within_one(ece_ceiling) as ece_difference_high,
   brier_a,
   brier_b,
-  brier_a - brier_b as brier_difference,
-  within_one(mean_difference_bound(brier_difference, loss_gap_square, n_effective, 1, -z95())) as brier_difference_low,
-  within_one(mean_difference_bound(brier_difference, loss_gap_square, n_effective, 1, z95())) as brier_difference_high,
+  brier_difference,
+  within_one(brier_floor) as brier_difference_low,
+  within_one(brier_ceiling) as brier_difference_high,
   success_rate_a,
   success_rate_b,
   n_rarer,
-  is_synthetic
-from estimated
-order by labels;
-comment on macro table paired_figures is 'Ranking and calibration of two sides on common items, with intervals for their differences.';
+  is_synthetic,
+  n_tasks,
+  paired_verdict(n_tasks >= min_outcomes(), success_floor, success_ceiling) as success_verdict,
+  success_difference,
+  within_one(success_floor) as success_difference_low,
+  within_one(success_ceiling) as success_difference_high,
+  _paired_n_needed(success_verdict, n, n_tasks, success_difference, success_floor, success_ceiling) as success_n_needed,
+  _paired_n_needed(ranking_verdict, n, n_rarer_tasks, auroc_difference, auroc_floor, auroc_ceiling) as ranking_n_needed,
+  _paired_n_needed(calibration_verdict, n, n_tasks, ece_difference, ece_floor, ece_ceiling) as calibration_n_needed
+from bounded;

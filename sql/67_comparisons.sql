@@ -1,52 +1,83 @@
--- Which items two signals, or two models, have in common. Without names, every pair is compared once.
+-- Which items two signals, or two values of a field, have in common. Without names, every pair is compared once.
 
-create or replace macro is_wanted_pair(first, second, a, b) as
-  first <> second and if(a is null and b is null, first < second, first = coalesce(a, first) and second = coalesce(b, second));
-comment on macro is_wanted_pair is 'Whether two names are the sides a and b. A null side matches any name.';
+create or replace macro _labels_of(label_columns, source) as table
+select hash(*columns(label_columns)) as slice_id, any_value(struct_pack(*columns(label_columns))) as labels
+from query_table(source)
+group by 1;
 
 create or replace macro compare_signals(a := null, b := null, slicing := ['model'], source := 'forecasts') as table
-with resolved as materialized (
-  select struct_pack(*columns(['task_family'] || slicing::varchar[])) as slice, episode_id, task_id, signal_source, score, p, y, is_synthetic
-  from query_table(source)
-  where y is not null
-),
-common_episodes as (
+with _signal_sides as (
   select
-    struct_insert(one.slice, signal_a := one.signal_source, signal_b := other.signal_source) as labels,
-    one.task_id,
-    one.is_synthetic,
-    one.score as score_a, one.p as p_a, one.y as y_a,
-    other.score as score_b, other.p as p_b, other.y as y_b
-  from resolved as one
-  join resolved as other using (episode_id)
-  where is_wanted_pair(one.signal_source, other.signal_source, a, b)
+    hash(*columns(['task_family'] || slicing::varchar[])) as slice_id, episode_id as item, signal_source as side,
+    task_id, score, p is not null as has_p, y, is_synthetic
+  from query_table(source)
+  where y is not null and (a is null or b is null or signal_source in (a, b))
 )
-from paired_figures('common_episodes');
+select unnest(labels), side_a as signal_a, side_b as signal_b, figures.* exclude (slice_id, side_a, side_b)
+from _paired(_signal_sides, a, b) as figures
+join _labels_of(['task_family'] || slicing::varchar[], source) using (slice_id)
+order by labels, signal_a, signal_b;
 comment on macro table compare_signals is 'Signal sources a and b on the resolved episodes that have both, per task family and the columns in slicing.';
 
-create or replace macro compare_models(a := null, b := null, slicing := [], source := 'forecasts') as table
--- Repeats are matched in order, so that a task weighs the same on both sides.
-with resolved as materialized (
+-- Repeats are matched in order, so that a task weighs the same on every side. The order must not depend on the outcome.
+create or replace macro _matched_repeats(field, slicing, source) as table
+with resolved as (
   select
-    struct_pack(*columns(['task_family', 'signal_source'] || slicing::varchar[])) as slice,
-    model, task_id, score, p, y, is_synthetic,
-    row_number() over (partition by slice, model, task_id order by trial, md5(episode_id)) as repeat
+    hash(*columns(['task_family', 'signal_source'] || slicing::varchar[])) as slice_id, columns([field])::varchar as side,
+    hash(task_id) as task_id, score, p is not null as has_p, y, is_synthetic,
+    hash(model) as model_order, trial, ('0x' || md5(episode_id)[:15])::bigint as episode_order
   from query_table(source)
-  where y is not null and task_id is not null and (a is null or b is null or model in (a, b))
-),
-common_tasks as (
-  select
-    struct_insert(one.slice, model_a := one.model, model_b := other.model) as labels,
-    one.task_id,
-    one.is_synthetic or other.is_synthetic as is_synthetic,
-    one.score as score_a, one.p as p_a, one.y as y_a,
-    other.score as score_b, other.p as p_b, other.y as y_b
-  from resolved as one
-  join resolved as other using (slice, task_id, repeat)
-  where is_wanted_pair(one.model, other.model, a, b)
+  where y is not null and task_id is not null
 )
-from paired_figures('common_tasks');
+select
+  slice_id, side, task_id, score, has_p, y, is_synthetic,
+  hash(task_id, row_number() over (partition by slice_id, side, task_id order by model_order, trial, episode_order)) as item
+from resolved
+where side is not null;
+
+create or replace macro _compare_on_tasks(field, a, b, slicing, source) as table
+with _task_sides as (from _matched_repeats(field, slicing, source) where a is null or b is null or side in (a::varchar, b::varchar))
+select labels, figures.* exclude (slice_id)
+from _paired(_task_sides, a::varchar, b::varchar) as figures
+join _labels_of(['task_family', 'signal_source'] || slicing::varchar[], source) using (slice_id);
+
+create or replace macro compare_models(a := null, b := null, slicing := [], source := 'forecasts') as table
+select unnest(labels), side_a as model_a, side_b as model_b, figures.* exclude (labels, side_a, side_b)
+from _compare_on_tasks('model', a, b, slicing, source) as figures
+order by labels, model_a, model_b;
 comment on macro table compare_models is 'Models a and b on the task_ids that both have resolved, per task family, signal source and the columns in slicing. The columns are those of signal_comparisons.';
+
+-- Every forecast, and every episode once more as the forecast of no source.
+create or replace macro _forecasts_and_episodes() as table
+from forecasts union all by name from episodes;
+
+create or replace macro compare_by(field, a := null, b := null, slicing := []) as table
+with _all as not materialized (from _forecasts_and_episodes())
+select unnest(labels), side_a as value_a, side_b as value_b, figures.* exclude (labels, side_a, side_b)
+from _compare_on_tasks(field, a, b, slicing, '_all') as figures
+-- The row without a source adds nothing where a source covers all of its episodes.
+qualify labels.signal_source is not null
+  or count(*) over (partition by struct_update(labels, signal_source := ''), side_a, side_b, n) = 1
+order by labels, value_a, value_b;
+comment on macro table compare_by is 'The values a and b of any field or tag on the task_ids that both have resolved, such as compare_by(''run_id'', ''old'', ''new''). A row without a signal_source compares the success rates of all episodes.';
+
+-- Widens a 95% interval so that n_tests of them hold at once (Bonferroni), and asks whether it still lies above 0.
+create or replace macro _is_above_zero(low, high, n_tests) as
+  coalesce((low + high) / 2 > (high - low) / 2 * greatest(1, _normal_quantile(0.025 / n_tests) / z95()), true);
+
+-- Names, for each row of a comparison, the figures in which b is shown to be worse than a.
+create or replace macro _regressions(comparisons) as table
+with counted as (
+  select *, sum(if(n_tasks >= min_outcomes(), 1 + (auroc_difference is not null)::integer + (ece_difference is not null)::integer, 0))
+    over () as _n_tests
+  from query_table(comparisons)
+)
+select * exclude (_n_tests), nullif(concat_ws(', ',
+  if(success_verdict = 'a_better' and _is_above_zero(success_difference_low, success_difference_high, greatest(_n_tests, 1)), 'success rate', null),
+  if(ranking_verdict = 'a_better' and _is_above_zero(auroc_difference_low, auroc_difference_high, greatest(_n_tests, 1)), 'AUROC', null),
+  if(calibration_verdict = 'a_better' and _is_above_zero(-ece_difference_high, -ece_difference_low, greatest(_n_tests, 1)), 'ECE', null)
+), '') as regression
+from counted;
 
 create or replace view signal_comparisons as from compare_signals();
 
@@ -54,12 +85,12 @@ comment on view signal_comparisons is 'One row per task family, model and pair o
 comment on column signal_comparisons.signal_a is 'The first signal source.';
 comment on column signal_comparisons.signal_b is 'The second signal source.';
 comment on column signal_comparisons.n is 'Resolved items that the two sides have in common.';
-comment on column signal_comparisons.ranking_verdict is 'a_better, b_better or insufficient_evidence, by AUROC. It needs 30 independent outcomes of the rarer class.';
+comment on column signal_comparisons.ranking_verdict is 'a_better, b_better or insufficient_evidence, by AUROC. On each side, it needs a success in 30 tasks and a failure in 30.';
 comment on column signal_comparisons.calibration_verdict is 'a_better, b_better or insufficient_evidence, by ECE. A constant signal can win it.';
 comment on column signal_comparisons.auroc_a is 'AUROC of a on the common items.';
 comment on column signal_comparisons.auroc_b is 'AUROC of b on the common items.';
 comment on column signal_comparisons.auroc_difference is 'Above 0, a ranks better.';
-comment on column signal_comparisons.auroc_difference_se is 'Its paired DeLong standard error.';
+comment on column signal_comparisons.auroc_difference_se is 'Its paired DeLong standard error, clustered by task.';
 comment on column signal_comparisons.auroc_difference_low is 'Lower end of the 95% interval of auroc_difference. Null when the standard error is 0.';
 comment on column signal_comparisons.auroc_difference_high is 'Upper end of that interval.';
 comment on column signal_comparisons.ece_a is 'ECE of a on the common items. Null if either side is a rank signal.';
@@ -75,3 +106,11 @@ comment on column signal_comparisons.brier_difference_high is 'Upper end of that
 comment on column signal_comparisons.success_rate_a is 'Success rate of a on the common items.';
 comment on column signal_comparisons.success_rate_b is 'Success rate of b; for two signals it is the same.';
 comment on column signal_comparisons.n_rarer is 'The fewest successes or failures on either side.';
+comment on column signal_comparisons.n_effective is 'How many independent items would tell as much about the difference in Brier score or success rate, whichever is fewer.';
+comment on column signal_comparisons.success_verdict is 'a_better, b_better or insufficient_evidence, by success rate. Two signals share their outcomes, so they never differ in it.';
+comment on column signal_comparisons.success_difference is 'Above 0, a succeeds more often.';
+comment on column signal_comparisons.success_difference_low is 'Lower end of the 95% interval of success_difference.';
+comment on column signal_comparisons.success_difference_high is 'Upper end of that interval.';
+comment on column signal_comparisons.success_n_needed is 'Beside insufficient_evidence: about the n that would settle success_verdict if the figures held. Null where none would.';
+comment on column signal_comparisons.ranking_n_needed is 'The same for ranking_verdict.';
+comment on column signal_comparisons.calibration_n_needed is 'The same for calibration_verdict.';

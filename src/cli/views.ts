@@ -20,7 +20,7 @@ export function register(program: Command): void {
         import("../store/database.ts"),
       ]);
       if (sql) print(await withSnapshot(snapshotToQuery(store), {}, catalogue.viewsScript));
-      else if (macros) await printTable(toTable(catalogue.describeMacros()), format);
+      else if (macros) await printTable(toTable(await withDatabase(catalogue.describeMacros)), format);
       else await printViews(await withDatabase((db) => catalogue.describeViews(db, names)), brief, format);
     });
 }

@@ -1,12 +1,12 @@
 /**
- * What the views and macros are, for people and for other DuckDB clients.
+ * What the views and macros are, for people and for other DuckDB clients. Names that start with `_` are not listed.
  *
  * @module
  */
 import { InputError, shown } from "../errors.ts";
-import { inheritedComments } from "./comments.ts";
 import type { Database } from "./database.ts";
-import { sqlDefinitions, storeDefinitions } from "./definitions.ts";
+import { CREATE_MACRO, CREATE_VIEW, sqlDefinitions } from "./definitions.ts";
+import { storeDefinitions } from "./stored_views.ts";
 
 export interface ViewEntry {
   name: string;
@@ -16,38 +16,38 @@ export interface ViewEntry {
 
 /** The views with these names, or all of them, in the order of their layers. */
 export async function describeViews(db: Database, names: string[] = []): Promise<ViewEntry[]> {
+  const wanted = names.map(knownView);
   const views = await db.rows<ViewEntry>(`
     select view_name as name, views.comment,
       list({name: column_name, type: lower(data_type), comment: columns.comment} order by column_index) as columns
     from duckdb_views() as views join duckdb_columns() as columns on table_oid = view_oid
-    where not views.internal
+    where not views.internal and not starts_with(view_name, '_')
     group by view_oid, view_name, views.comment order by starts_with(view_name, 'stored_'), view_oid`);
-  return names.length ? names.map((name) => views.find((view) => view.name === knownView(name))!) : views;
+  return wanted.length ? wanted.map((name) => views.find((view) => view.name === name)!) : views;
 }
 
 /** A view's own name, or an error that lists the views. */
 export function knownView(name: string): string {
   const views = [...storeDefinitions({ dir: "", batches: [], hash: null }, "snapshot"), ...sqlDefinitions()]
-    .filter(({ sql }) => sql.startsWith("create or replace view")).map((view) => view.name!);
+    .filter(({ name, sql }) => sql.startsWith(CREATE_VIEW) && !name!.startsWith("_")).map((view) => view.name!);
   if (views.includes(name.toLowerCase())) return name.toLowerCase();
   throw new InputError(`there is no view ${shown(name)}`, `The views are: ${views.sort().join(", ")}.`);
 }
 
 /** Each macro as it is called, with its comment. */
-export function describeMacros(): { macro: string; comment: string | null }[] {
-  const statements = sqlDefinitions().map(({ sql }) => sql);
-  return statements.flatMap((sql) => {
-    const [, call, name] = /^create or replace macro ((\w+)\(.*?\))\s+as\b/s.exec(sql) ?? [];
-    if (!call) return [];
-    const comment = new RegExp(`^comment on macro (?:table )?${name} is\\s+'(.*)';$`, "s");
-    const text = statements.map((other) => comment.exec(other)?.[1]).find(Boolean);
-    return { macro: call.replace(/\s+/g, " "), comment: text?.replaceAll("''", "'") ?? null };
-  });
+export async function describeMacros(db: Database): Promise<{ macro: string; comment: string | null }[]> {
+  const macros = sqlDefinitions().filter(({ name, sql }) => sql.startsWith(CREATE_MACRO) && !name!.startsWith("_"));
+  const { rows } = await db.table("select function_name, comment from duckdb_functions() where not internal");
+  const comments = new Map(rows as [string, string | null][]);
+  // The catalogue does not give the parameters' defaults.
+  return macros.map(({ name, sql }) => ({
+    macro: sql.slice(CREATE_MACRO.length, sql.indexOf(") as") + 1).split("\n").map((line) => line.trim()).join(" "),
+    comment: comments.get(name!) ?? null,
+  }));
 }
 
 /** A script that creates every view over this store, batches added later included. */
 export async function viewsScript(db: Database): Promise<string> {
-  await db.defineAll();
   const definitions = [...storeDefinitions(db.snapshot, "live"), ...sqlDefinitions()];
-  return `${[...definitions.map(({ sql }) => sql), ...await inheritedComments(db)].join("\n")}\n`;
+  return `${[...definitions.map(({ sql }) => sql), ...await db.defineAll()].join("\n")}\n`;
 }

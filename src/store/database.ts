@@ -8,8 +8,9 @@ import { join } from "node:path";
 import { type DuckDBConnection, DuckDBInstance, type DuckDBValue, listValue } from "@duckdb/node-api";
 import type { Cell, Table } from "../text/formats.ts";
 import { toCell } from "./cells.ts";
-import { inheritedComments } from "./comments.ts";
-import { type Definition, definitionsFor, sqlDefinitions } from "./definitions.ts";
+import { definitionsFor, sqlDefinitions, wordsOf } from "./definitions.ts";
+import { isWorthKeeping, keepTallies, KEPT_MACROS, prepareTallies } from "./kept_tallies.ts";
+import { OnDemand } from "./on_demand.ts";
 import { readSnapshot, type Snapshot } from "./snapshot.ts";
 import { storeDefinitions } from "./stored_views.ts";
 
@@ -18,22 +19,31 @@ type Value = string | number | bigint | boolean | null | Value[];
 /** Bound to `$1`, `$2`, ... or to `$name`. */
 export type Values = Value[] | Record<string, Value>;
 
-// Such a query can reach a view without naming it.
-const READS_CATALOGUE = /\b(duckdb_\w+|information_schema|pg_\w+|sqlite_\w+|show|pragma|export)\b/i;
+// A query with such a token can reach a view without naming it.
+const CATALOGUE_WORDS = ["information_schema", "show", "pragma", "export"];
+const CATALOGUE_PREFIXES = ["duckdb_", "pg_", "sqlite_"];
+const readsCatalogue = (word: string): boolean =>
+  CATALOGUE_WORDS.includes(word) || CATALOGUE_PREFIXES.some((prefix) => word.startsWith(prefix));
 
-// Binding a view as it is created would plan it twice.
-const VIEW_HEAD = /^create or replace view \w+/;
+// What may stand before the name in a statement that creates, drops or renames something.
+const BEFORE_TARGET = ["view", "table", "macro", "function", "exists", "to", "main", "temp", "memory"];
 
 /** A connection on which the views of `sql/` exist over one snapshot of a store. */
 export class Database {
-  readonly #definitions: Definition[];
-  readonly #created = new Set<Definition>();
-  #creating: Promise<unknown> = Promise.resolve();
+  readonly #views: OnDemand;
+  readonly #asides: Promise<unknown>[] = [];
+  #defining: Promise<unknown> = Promise.resolve();
+  #tallies: "keepable" | "kept" | "computed";
   /** The condition by which `applyWhere` has narrowed the views, if it has. */
   where?: string;
 
-  constructor(readonly connection: DuckDBConnection, readonly snapshot: Snapshot) {
-    this.#definitions = [...storeDefinitions(snapshot, "snapshot"), ...sqlDefinitions()];
+  constructor(
+    private readonly instance: DuckDBInstance,
+    readonly connection: DuckDBConnection,
+    readonly snapshot: Snapshot,
+  ) {
+    this.#views = new OnDemand(connection, [...storeDefinitions(snapshot, "snapshot"), ...sqlDefinitions()]);
+    this.#tallies = isWorthKeeping(snapshot) ? "keepable" : "computed";
   }
 
   /** Runs statements for their effect. */
@@ -62,21 +72,74 @@ export class Database {
 
   /** Creates the views and macros that `sql` may use. */
   define(sql: string): Promise<unknown> {
-    return READS_CATALOGUE.test(sql) ? this.defineAll() : this.#create(definitionsFor(sql, this.#definitions));
+    return this.#defining = this.#defining.catch(() => {}).then(async () => {
+      const isOpenEnded = wordsOf(sql).some(readsCatalogue) && (await this.#tokens(sql)).some(readsCatalogue);
+      await (isOpenEnded ? this.#views.createAll() : this.#views.createFor(sql));
+      if (this.#tallies !== "computed") await this.#chooseTallies(sql);
+    });
   }
 
-  /** Creates every view, macro and comment. */
-  async defineAll(): Promise<void> {
-    if (this.#created.size === this.#definitions.length) return void await this.#creating;
-    await this.#create(this.#definitions);
-    await this.connection.run((await inheritedComments(this)).join("\n") || "select 1");
+  /** Creates every view, macro and comment, and returns the statements of the comments that columns inherit. */
+  defineAll(): Promise<string[]> {
+    const done = this.#defining.then(() => this.#views.createAll());
+    this.#defining = done;
+    return done;
   }
 
-  #create(definitions: Definition[]): Promise<unknown> {
-    const missing = definitions.filter((definition) => !this.#created.has(definition));
-    for (const definition of missing) this.#created.add(definition);
-    const script = missing.map(({ sql }) => sql.replace(VIEW_HEAD, "$& with (defer_binding)")).join("\n");
-    return this.#creating = this.#creating.then(() => (script ? this.connection.run(script) : undefined));
+  /** Computes the tallies afresh from now on. */
+  async ignoreKeptTallies(): Promise<void> {
+    const own = this.#views.definitions.filter(({ name }) => wordsOf(KEPT_MACROS).includes(name!));
+    if (this.#tallies === "kept") await this.connection.run(own.map(({ sql }) => sql).join("\n"));
+    this.#tallies = "computed";
+  }
+
+  /** Runs `work` on another connection, with views and tables of its own. It sees this one's under `memory`. */
+  aside<T>(snapshot: Snapshot, work: (db: Database) => Promise<T>): Promise<T> {
+    const catalog = `_aside_${crypto.randomUUID().slice(0, 8)}`;
+    const done = this.instance.connect().then(async (connection) => {
+      try {
+        await connection.run(`attach ':memory:' as ${catalog}; use ${catalog}`);
+        const db = new Database(this.instance, connection, snapshot);
+        await db.ignoreKeptTallies();
+        return await work(db);
+      } finally {
+        connection.closeSync();
+      }
+    });
+    this.#asides.push(done.catch(() => {}));
+    return done;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#asides);
+    this.connection.closeSync();
+    this.instance.closeSync();
+  }
+
+  async #chooseTallies(sql: string): Promise<void> {
+    const namesFor = (text: string): unknown[] => definitionsFor(text, this.#views.definitions).map(({ name }) => name);
+    // Kept tallies know nothing of a view beneath them that has been replaced, as --where does.
+    if (wordsOf(sql).some((word) => ["create", "drop", "alter"].includes(word))) {
+      const [tokens, beneath] = [await this.#tokens(sql), namesFor(KEPT_MACROS)];
+      if (tokens.some((token, at) => beneath.includes(token) && BEFORE_TARGET.includes(tokens[at - 1]!))) {
+        return await this.ignoreKeptTallies();
+      }
+    }
+    if (this.#tallies === "kept" || !namesFor(sql).includes("_model_tallies")) return;
+    this.#tallies = "kept";
+    await this.#views.createFor(KEPT_MACROS);
+    const { statements, isNew } = await this.aside(this.snapshot, prepareTallies);
+    await this.connection.run(statements);
+    if (isNew) void this.aside(this.snapshot, keepTallies);
+  }
+
+  /** The names and keywords of `sql`, in lower case. */
+  async #tokens(sql: string): Promise<string[]> {
+    const reader = await this.connection.runAndReadAll(
+      "select word from sql_tokenize($1) where token_type not in ('COMMENT', 'STRING_LITERAL')",
+      [sql],
+    );
+    return wordsOf(reader.getRows().join(" "));
   }
 }
 
@@ -104,14 +167,13 @@ export async function withSnapshot<T>(
     ...settings,
     ...(memoryLimit ? { memory_limit: memoryLimit } : {}),
   });
-  const connection = await instance.connect();
+  const db = new Database(instance, await instance.connect(), snapshot);
   try {
     // A metric scans each batch several times.
-    await connection.run("set TimeZone = 'UTC'; set parquet_metadata_cache = true");
-    return await work(new Database(connection, snapshot));
+    await db.connection.run("set global TimeZone = 'UTC'; set global parquet_metadata_cache = true");
+    return await work(db);
   } finally {
-    connection.closeSync();
-    instance.closeSync();
+    await db.close();
   }
 }
 

@@ -1,5 +1,5 @@
 /**
- * The statements of `sql/`.
+ * The statements of `sql/`, and which of them a query needs.
  *
  * @module
  */
@@ -11,18 +11,28 @@ export interface Definition {
   sql: string;
 }
 
+export const CREATE_VIEW = "create or replace view ";
+export const CREATE_MACRO = "create or replace macro ";
+
 const SQL_DIR = join(import.meta.dirname!, "../../sql");
 let cached: Definition[] | undefined;
 
-/** Every statement of `sql/`, in the order of its files. */
+/** Every statement of `sql/`, in the order of its files. There, each begins a line with `create` or `comment on`. */
 export function sqlDefinitions(): Definition[] {
-  return cached ??= [...Deno.readDirSync(SQL_DIR)]
-    .map(({ name }) => name).filter((name) => name.endsWith(".sql")).sort()
-    .flatMap((file) =>
-      Deno.readTextFileSync(join(SQL_DIR, file)).replace(/^\s*--.*\n/gm, "").split(/^(?=create |comment on )/m)
-    )
-    .map((sql) => ({ name: /^create or replace (?:view|macro) (\w+)/.exec(sql)?.[1], sql: sql.trim() }))
-    .filter(({ sql }) => sql !== "");
+  if (cached) return cached;
+  const files = [...Deno.readDirSync(SQL_DIR)].map(({ name }) => name).filter((name) => name.endsWith(".sql")).sort();
+  const statements: Definition[] = [];
+  for (const line of files.flatMap((file) => Deno.readTextFileSync(join(SQL_DIR, file)).split("\n"))) {
+    if (line.startsWith("create ")) statements.push({ name: wordsOf(line)[4], sql: line });
+    else if (line.startsWith("comment on ")) statements.push({ sql: line });
+    else if (line.trim() && !line.trimStart().startsWith("--")) statements.at(-1)!.sql += `\n${line}`;
+  }
+  return cached = statements;
+}
+
+/** Words, not tokens: a view may be named inside a string, as in `metrics(source := 'forecasts')`. */
+export function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(/\w+/g) ?? [];
 }
 
 /**
@@ -30,7 +40,6 @@ export function sqlDefinitions(): Definition[] {
  * Creating a view costs as much as planning it, so a command creates no more than these.
  */
 export function definitionsFor(sql: string, definitions: Definition[]): Definition[] {
-  const wordsOf = (text: string): string[] => text.toLowerCase().match(/\w+/g) ?? [];
   const words = new Set(wordsOf(sql));
   return definitions.toReversed().filter((definition) => {
     if (!definition.name || !words.has(definition.name)) return false;
@@ -38,5 +47,3 @@ export function definitionsFor(sql: string, definitions: Definition[]): Definiti
     return true;
   }).reverse();
 }
-
-export { storeDefinitions } from "./stored_views.ts";

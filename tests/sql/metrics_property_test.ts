@@ -52,7 +52,16 @@ function* placedEvents({ slope, traits, decisions }, task_family) {
     const prediction = p === null ? {} : isError ? { predicted_error: 1 - p } : { predicted_success: p };
     const task_id = traits.includes("repeats") && task !== null ? `task-${task}` : null;
     const is_synthetic = traits.includes("synthetic") && row % 3 === 0;
-    const fields = { task_family, model, task_id, is_synthetic, signals, prediction_source: "verbal", ...prediction };
+    const fields = {
+      task_family,
+      model,
+      route: row % 5 ? null : `route${row % 3}`,
+      task_id,
+      is_synthetic,
+      signals,
+      prediction_source: "verbal",
+      ...prediction,
+    };
     yield [rest.batch, episode(id, fields)];
     const isRight = luck < 0.5 + slope * ((p ?? 0.5) - 0.5);
     if (rest.outcomeBatch !== null) yield [rest.outcomeBatch, outcome(id, isRight ? "success" : "failure")];
@@ -87,7 +96,9 @@ function assertSlices(rows, slicing, naive, naiveRows = forecasts) {
       const row = found.get(slice)[index];
       for (const column of new Set([...Object.keys(row), ...Object.keys(figures)]).difference(new Set(labels))) {
         const [value, what] = [figures[column] ?? null, `${column} of ${slice}`];
-        if (typeof value === "number") assertClose(row[column], value, 1e-9, what);
+        // A count that is rounded up may differ by one.
+        const tolerance = column.endsWith("n_needed") ? 1 + 1e-6 * value : 1e-9;
+        if (typeof value === "number") assertClose(row[column], value, tolerance, what);
         else assert.deepEqual(row[column], value, `${what}: expected ${value}, found ${row[column]}`);
       }
     }

@@ -170,7 +170,7 @@ Deno.test("every view, column and macro has a comment", async () => {
           from ours join duckdb_columns() as columns on table_oid = view_oid
           union all
           select function_name, comment from duckdb_functions() where not internal
-        ) where coalesce(comment, '') = ''`);
+        ) where coalesce(comment, '') = '' and not starts_with(name, '_')`);
     assert.equal(await undescribed(), null);
     await db.run("create view bare as select 1 as one");
     assert.deepEqual(await undescribed(), ["bare", "bare.one"]);

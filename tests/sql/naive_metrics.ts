@@ -38,15 +38,49 @@ export function binOf(p, closed = "left") {
   return edges.filter((edge) => (closed === "left" ? p >= edge : p > edge)).length;
 }
 
+const tasksOf = (rows) => groups(rows, (row, index) => row.task_id ?? index);
+
 /** Kish's design effect: the mean size of a row's own task. */
-function inflation(rows) {
-  return mean(rows, ({ task_id }) => (task_id ? rows.filter((other) => other.task_id === task_id).length : 1)) ?? 1;
+function fullEffect(rows) {
+  return rows.length ? sum(tasksOf(rows), (task) => task.length ** 2) / rows.length : 1;
+}
+
+/** The design effect of the mean of `valueOf`, as design-notes/metrics.md states it. */
+function effect(rows, valueOf, reach = 0.5) {
+  const [full, centre] = [fullEffect(rows), mean(rows, valueOf)];
+  const byRow = sum(rows, (row) => (valueOf(row) - centre) ** 2);
+  const byTask = sum(tasksOf(rows), (task) => sum(task, (row) => valueOf(row) - centre) ** 2);
+  const corrected = (byTask + (full * reach) ** 2) / (byRow + full * reach ** 2) * (1 + 5 * full / rows.length);
+  return full === 1
+    ? 1
+    : Math.max(1, byRow > 1e-10 && byTask / byRow > full ? byTask / byRow : 1, Math.min(full, corrected));
+}
+
+function eceEffect(scored, closed) {
+  const residual = ({ p, y }) => y - p;
+  const gapAround = ({ p }) => sum(scored.filter((row) => binOf(row.p, closed) === binOf(p, closed)), residual);
+  const signed = new Map(scored.map((row) => [row, gapAround(row) < -1e-9 ? -residual(row) : residual(row)]));
+  return Math.max(effect(scored, residual), effect(scored, (row) => signed.get(row)));
+}
+
+const nEffectiveOf = (scored) => scored.length / effect(scored, ({ y }) => y);
+
+/** The least n above the present one at which `holds`, by bisection. */
+function leastN(n, holds) {
+  let [low, high] = [n, 1e15];
+  if (!n || !holds(high)) return null;
+  while (high - low > 1) {
+    const middle = Math.floor((low + high) / 2);
+    if (holds(middle)) high = middle;
+    else low = middle;
+  }
+  return high;
 }
 
 function wilson(scored) {
   if (scored.length === 0) return { success_rate: null, wilson_low: null, wilson_high: null };
   const success_rate = mean(scored, ({ y }) => y);
-  const n = scored.length / inflation(scored);
+  const n = nEffectiveOf(scored);
   const s = success_rate * n;
   const end = (sign) => (s + Z * Z / 2 + sign * Z * Math.sqrt(s * (n - s) / n + Z * Z / 4)) / (n + Z * Z);
   return { success_rate, wilson_low: end(-1), wilson_high: end(1) };
@@ -68,19 +102,22 @@ function eceBounds(rows, closed) {
   const ranges = bins.map((bin) => [0, 1].map((guess) => sum(bin, ({ p, y }) => (y ?? guess) - p)));
   const least = sum(ranges, ([low, high]) => (low > 0 ? low : high < 0 ? -high : 0)) / rows.length;
   const most = sum(ranges, (ends) => Math.max(...ends.map(Math.abs))) / rows.length;
-  const variances = bins.map((bin) =>
-    inflation(rows) * Math.max(sum(bin, worstLoss), sum(bin, ({ p }) => p * (1 - p)))
-  );
-  const n = rows.length / inflation(rows);
-  const low = clamp(least - (0.8 * sum(variances, Math.sqrt) + 1.2 * Math.sqrt(sum(variances))) / rows.length);
-  const high = clamp(most + 1.645 * Math.sqrt(mean(rows, worstLoss) / n) + 3 / n);
+  const [scored, own] = [resolved(rows), eceEffect(resolved(rows), closed)];
+  const inflation = own + Math.max(0, fullEffect(rows) - own) * (1 - scored.length / rows.length);
+  const variances = bins.map((bin) => inflation * Math.max(sum(bin, worstLoss), sum(bin, ({ p }) => p * (1 - p))));
+  const noise = (0.8 * sum(variances, Math.sqrt) + 1.2 * Math.sqrt(sum(variances))) / rows.length;
+  const lowAt = (n) => least - noise * Math.sqrt(rows.length / n);
+  const highAt = (n) => most + 1.645 * Math.sqrt(mean(rows, worstLoss) * inflation / n) + 3 * inflation / n;
+  const [low, high] = [clamp(lowAt(rows.length)), clamp(highAt(rows.length))];
+  const nTasks = tasksOf(scored).length;
+  const n_needed = leastN(rows.length, (n) => n * nTasks >= 30 * rows.length && (lowAt(n) > 0.05 || highAt(n) < 0.05));
   const verdict = low > 0.05 ? "miscalibrated" : high < 0.05 ? "calibrated_within_tolerance" : "insufficient_evidence";
-  return { least, most, low, high, verdict };
+  return { least, most, low, high, n_needed, verdict: nTasks < 30 ? "insufficient_evidence" : verdict };
 }
 
 function calibration(scored, closed) {
   const n = scored.length;
-  const nEffective = n / inflation(scored);
+  const nEffective = n / effect(scored, loss, 0.3);
   const bounds = eceBounds(scored, closed);
   const brier = mean(scored, loss);
   const centre = (brier * nEffective + 2) / (nEffective + 4);
@@ -88,7 +125,8 @@ function calibration(scored, closed) {
   const margin = Z * Math.sqrt((second - centre ** 2) / (nEffective + 4));
   const rate = mean(scored, ({ y }) => y);
   const given = scored.map(({ p, y }) => (y ? p : 1 - p));
-  const variance = inflation(scored) * sum(scored, ({ p }) => (1 - 2 * p) ** 2 * p * (1 - p));
+  const variance = effect(scored, ({ p, y }) => (y - p) * (1 - 2 * p)) *
+    sum(scored, ({ p }) => (1 - 2 * p) ** 2 * p * (1 - p));
   const debiased = (bin) => {
     const binRate = mean(bin, ({ y }) => y);
     return bin.length * (mean(bin, ({ p, y }) => y - p) ** 2 - binRate * (1 - binRate) / (bin.length - 1));
@@ -102,7 +140,8 @@ function calibration(scored, closed) {
     ece: bounds.least,
     ece_low: bounds.low,
     ece_high: bounds.high,
-    verdict: nEffective < 30 ? "insufficient_evidence" : bounds.verdict,
+    verdict: bounds.verdict,
+    n_needed: bounds.verdict === "insufficient_evidence" ? bounds.n_needed : null,
     mcb: brier - recalibratedBrier(scored),
     log_loss: given.includes(0) ? null : mean(given, (p) => -Math.log(p)),
     log_loss_clipped: mean(given, (p) => -Math.log(Math.min(1 - 2 ** -52, Math.max(2 ** -52, p)))),
@@ -121,7 +160,7 @@ function missingOutcomeBounds(rows, closed) {
     brier_max: mean(rows, worstLoss),
     ece_min: bounds.least,
     ece_max: bounds.most,
-    worst_case_verdict: scored.length / inflation(scored) < 30 ? "insufficient_evidence" : bounds.verdict,
+    worst_case_verdict: bounds.verdict,
   };
 }
 
@@ -132,17 +171,28 @@ function ranking(scored) {
   const v = successes.map((success) => mean(failures, (failure) => wins(success, failure)));
   const w = failures.map((failure) => mean(successes, (success) => wins(success, failure)));
   const auroc = mean(v);
-  if (v.length < 2 || w.length < 2) return { auroc };
+  const nRarerTasks = Math.min(tasksOf(successes).length, tasksOf(failures).length);
+  const neededAt = (se) =>
+    leastN(scored.length, (n) =>
+      n * nRarerTasks >= 30 * scored.length &&
+      (auroc % 1 === 0 ||
+        Math.abs(Math.log(auroc / (1 - auroc))) > 1e-12 + Z * se * Math.sqrt(scored.length / n) / auroc / (1 - auroc)));
+  if (v.length < 2 || w.length < 2) return { auroc, ranking_n_needed: neededAt(0) };
   const varianceOfMean = (values) => sum(values, (value) => (value - auroc) ** 2) / (values.length - 1) / values.length;
-  const classes = [scored, successes, failures];
-  const auroc_se = Math.sqrt(Math.max(...classes.map(inflation)) * (varianceOfMean(v) + varianceOfMean(w)));
+  const pulls = new Map(
+    [[successes, v], [failures, w]].flatMap(([rows, placements]) =>
+      rows.map((row, index) => [row, (placements[index] - auroc) * Math.min(v.length, w.length) / rows.length])
+    ),
+  );
+  const auroc_se = Math.sqrt(effect(scored, (row) => pulls.get(row), 0.3) * (varianceOfMean(v) + varianceOfMean(w)));
   const [auroc_low, auroc_high] = [-Z, Z].map((z) =>
     auroc_se > 1e-12 ? 1 / (1 + Math.exp(-Math.log(auroc / (1 - auroc)) - z * auroc_se / auroc / (1 - auroc))) : null
   );
   const figures = { auroc, auroc_se, auroc_low, auroc_high };
-  if (classes.some((rows) => rows.length / inflation(rows) < 30)) return figures;
+  const unsettled = { ...figures, ranking_n_needed: neededAt(auroc_se) };
+  if (nRarerTasks < 30) return unsettled;
   if (auroc === 1 || auroc_low > 0.5) return { ...figures, ranking_verdict: "better_than_chance" };
-  return auroc === 0 || (auroc_high ?? 1) < 0.5 ? { ...figures, ranking_verdict: "inverted" } : figures;
+  return auroc === 0 || (auroc_high ?? 1) < 0.5 ? { ...figures, ranking_verdict: "inverted" } : unsettled;
 }
 
 /** The rows of `risk_coverage` for one slice. */
@@ -152,7 +202,8 @@ export function naiveRiskCoverage(rows) {
     const kept = scored.filter(({ score }) => score >= threshold);
     const n_errors = sum(kept, ({ y }) => 1 - y);
     const [coverage, risk] = [kept.length / scored.length, n_errors / kept.length];
-    return { threshold, n_kept: kept.length, n_errors, coverage, risk };
+    const episode_coverage = mean(rows, ({ score }) => score >= threshold);
+    return { threshold, n_kept: kept.length, n_errors, coverage, risk, episode_coverage };
   });
 }
 
@@ -179,7 +230,9 @@ export function naiveMetrics(rows, closed = "left") {
   return {
     n_episodes: rows.length,
     n: scored.length,
-    n_effective: scored.length / inflation(scored),
+    n_effective: nEffectiveOf(scored),
+    n_tasks: tasksOf(scored).length,
+    n_routes: new Set(rows.flatMap(({ route }) => route ?? [])).size,
     n_success,
     n_distinct: new Set(scored.map(({ score }) => score)).size,
     n_synthetic: rows.filter((row) => row.is_synthetic).length,
@@ -210,7 +263,7 @@ export function naiveBins(rows) {
       bin_high: (bin + 1) / 10,
       n_episodes: members.length,
       n: scored.length,
-      n_effective: scored.length / inflation(scored),
+      n_effective: nEffectiveOf(scored),
       outcome_coverage: scored.length / members.length,
       n_success: sum(scored, ({ y }) => y),
       mean_confidence: mean(scored, ({ p }) => p),

@@ -1,5 +1,8 @@
--- Isotonic regression. Its pools are the edges of the upper hull of the points (rows so far, successes so far).
--- These are functions of a list, not a recursive query, so that DuckDB skips them when no selected column needs them.
+-- The CORP decomposition (Dimitriadis, Gneiting and Jordan 2021). With B* the Brier score after isotonic recalibration:
+--
+--   unc = rate (1 - rate)      mcb = Brier - B*      dsc = unc - B*
+--
+-- The pools of isotonic regression are the edges of the upper hull of the points (rows so far, successes so far).
 
 create or replace macro height_above(point, a, b) as (point.y - a.y) * (b.x - a.x) - (b.y - a.y) * (point.x - a.x);
 comment on macro height_above is 'Positive when a point lies above the line from a to b.';
@@ -16,9 +19,9 @@ create or replace macro hull_apex(edge) as
 comment on macro hull_apex is 'The highest point above an edge, the last of them in a tie, as a list of one.';
 
 -- Each round leaves a quarter of the area in which a point can lie, so log2(n) rounds find every edge.
-create or replace macro upper_hull(points, n, s) as
+create or replace macro _hull_between(first, last, points) as
   list_reduce(
-    list_resize([[hull_edge({'x': 0::bigint, 'y': 0::bigint}, {'x': n, 'y': s}, points)]], log2(n + 1)::integer + 4),
+    list_resize([[hull_edge(first, last, points)]], log2(last.x - first.x + 1)::integer + 4),
     lambda edges, _: flatten(list_transform(edges, lambda edge: if(
       len(edge.above) = 0,
       [edge],
@@ -28,6 +31,8 @@ create or replace macro upper_hull(points, n, s) as
       )[1]
     )))
   );
+
+create or replace macro upper_hull(points, n, s) as _hull_between({'x': 0::bigint, 'y': 0::bigint}, {'x': n, 'y': s}, points);
 comment on macro upper_hull is 'The edges of the upper hull of points, from (0, 0) to (n, s).';
 
 create or replace macro isotonic_loss(points, n, s) as
@@ -36,3 +41,20 @@ create or replace macro isotonic_loss(points, n, s) as
     lambda pool: (pool.b.y - pool.a.y) * (1 - ratio(pool.b.y - pool.a.y, pool.b.x - pool.a.x))
   ));
 comment on macro isotonic_loss is 'The squared error that remains after the best monotone recalibration.';
+
+-- Only a score with a success can end a pool, and only a corner of the hull of its own stretch can be one of the whole.
+-- Short stretches shed their other points in far fewer rounds.
+create or replace macro _hull_points(tallies) as table
+with cuts as (
+  select slice_id, n_success_above + n_failure_above + n_success + n_failure as x, n_success_above + n_success as y
+  from query_table(tallies)
+  where n_success > 0
+),
+stretches as (
+  select slice_id, {'x': min(x), 'y': min(y)} as first, {'x': max(x), 'y': max(y)} as last, list({'x': x, 'y': y}) as points
+  from cuts
+  group by slice_id, x >> 10
+)
+select slice_id, flatten(list([first] || [edge.b for edge in _hull_between(first, last, points)])) as points
+from stretches
+group by slice_id;

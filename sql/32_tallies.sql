@@ -1,0 +1,69 @@
+-- Forecasts reduced to counts per slice and distinct score. Every point estimate is a function of these tallies; only
+-- the intervals of slices with repeats go back to the rows.
+
+create or replace macro _count_scores(slice_rows) as table
+with counted as (
+  select slice_id, score, count(*) as n_episodes, count(y) as n, count(nullif(y, 0)) as n_success
+  from query_table(slice_rows)
+  group by slice_id, score
+)
+select slice_id, score, n_success, n - n_success as n_failure, n_episodes - n as n_unresolved from counted;
+
+-- Doubles hold such counts exactly, and add up faster than the 128-bit integers that sum() would use.
+create or replace macro _rank_scores(counts) as table
+select
+  slice_id, score, n_success, n_failure, n_unresolved,
+  (sum(n_success::double) over surer_first)::bigint - n_success as n_success_above,
+  (sum(n_failure::double) over surer_first)::bigint - n_failure as n_failure_above
+from query_table(counts)
+window surer_first as (partition by slice_id order by score desc rows unbounded preceding);
+
+create or replace macro _tallies(slice_rows) as table
+with _counts as (from _count_scores(slice_rows))
+from _rank_scores(_counts);
+
+create or replace macro _outcome_counts(tallies) as table
+select
+  slice_id,
+  sum(n_success + n_failure)::bigint as n,
+  sum(n_success)::bigint as n_success,
+  sum(n_failure)::bigint as n_failure,
+  sum(n_unresolved)::bigint as n_unresolved,
+  count(*) filter (t.n_success + t.n_failure > 0) as n_distinct
+from query_table(tallies) as t
+group by slice_id;
+
+-- The views slice by model or more coarsely, so they share these. A large store replaces the next three by kept copies.
+create or replace macro _count_labels(source) as table
+select
+  any_value(columns(['task_family', 'signal_source', 'model_family', 'model', 'kind', 'route', 'is_synthetic'])),
+  count(*) as n_forecasts,
+  count(task_id) as n_with_task
+from query_table(source)
+group by hash(task_family, signal_source, model_family, model, kind, route, is_synthetic);
+
+create or replace macro _model_labels() as table from _count_labels('stored_forecasts');
+
+create or replace macro _has_tasks() as true;
+
+create or replace macro _model_tallies() as table
+with _model_rows as (from _slice_rows(['model_family', 'model'], 'forecasts'))
+from _tallies(_model_rows);
+
+create or replace macro _pooled_model_tallies(slicing) as table
+with _labels as (from _model_labels()),
+pools as (
+  select distinct slice_id as pool_id, hash(task_family, signal_source, model_family, model) as slice_id
+  from sliced(slicing, _labels)
+),
+_pooled as (
+  select pool_id as slice_id, score, sum(columns(['n_success', 'n_failure', 'n_unresolved']))::bigint
+  from _model_tallies()
+  join pools using (slice_id)
+  group by pool_id, score
+)
+from _rank_scores(_pooled);
+
+create or replace macro _model_slices(slicing) as table
+with _labels as (from _model_labels())
+from _slices(slicing, _labels, n_forecasts := n_forecasts);
