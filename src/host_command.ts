@@ -82,8 +82,13 @@ export async function runHostCommand(
   };
 }
 
+/** Whether a variable is named like a key, a token or a password. */
+export function isCredential(name: string): boolean {
+  return CREDENTIAL_NAME.test(name);
+}
+
 function withoutCredentials(): Record<string, string> {
-  return Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !CREDENTIAL_NAME.test(name)));
+  return Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !isCredential(name)));
 }
 
 // The rest is read and dropped, so that a talkative command never blocks on a full pipe.

@@ -1,8 +1,8 @@
-import { type Command, InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
-import { EVENT_LIMITS } from "../events/limits.ts";
 import type { CampaignOptions } from "../harness/campaign.ts";
 import type { Task } from "../harness/task.ts";
+import { connectFrom, pricesFrom, withLoopOptions, withModelOptions } from "./model_options.ts";
 import { formatOption, numberWhere, positiveInteger, positiveNumber, storeOption } from "./options.ts";
 import { printTable, say } from "./output.ts";
 
@@ -11,34 +11,48 @@ A task file, whose room is a folder beside it:
   {"id": "open-ticket", "task_family": "lookup", "prompt": "Which ticket is open?",
    "room": "files", "accept": {"answer": "T-0042"}}
 accept takes answer, pattern, files, command, audit, refusal and question.
-A task may also have tools, hooks, budget and dead_end.
+A task may also have tools, hooks, budget and dead_end. A coding task adds:
+  "tools": ["read", "write", "edit", "exec"], "writable": ["src/**"], "protected": ["tests/**"]
+
+An --agent gets the prompt on stdin and in METACOG_PROMPT. Exit 0 claims "done", unless it writes
+{"ending": "blocked", "answer": "why", "confidence": 0.8} to the file METACOG_RESULT. A transcript
+that it writes to the file METACOG_TRANSCRIPT is counted, and held to the budgets.
 
 Exit code 0: every run was accepted. 1: not every one. The same command again resumes.`;
 
-const price = numberWhere("a number from 0 to 1000000", (value) => value >= 0 && value <= 1e6);
 const repeats = numberWhere("a whole number from 1 to 10000", (n) => Number.isInteger(n) && n >= 1 && n <= 10_000);
-const retries = numberWhere("a whole number from 0 to 100", (n) => Number.isInteger(n) && n >= 0 && n <= 100);
-const timeout = numberWhere("a number above 0, and at most 86400", (value) => value > 0 && value <= 86_400);
-
-function label(text: string): string {
-  if (text.trim() && text.length <= EVENT_LIMITS.labelLength && !/\p{Cc}/u.test(text)) return text;
-  throw new InvalidArgumentError(`It must be one line of 1 to ${EVENT_LIMITS.labelLength} characters.`);
-}
+const oneMore = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const NOT_FOR_AGENTS = [
+  "endpoint",
+  "scripted",
+  "apiKeyEnv",
+  "temperature",
+  "maxTokens",
+  "requestField",
+  "logprobs",
+  "wait",
+  "retries",
+  "nativeTools",
+  "contextTokens",
+];
 
 function define(program: Command) {
-  return program.command("run")
+  const command = program.command("run")
     .description("run an agent on tasks, check its work, and store the episodes")
     .argument("<task>", "a task file, or a folder of them")
-    .requiredOption("--out <dir>", "the folder for journals and rooms")
-    .option("--endpoint <url>", "an OpenAI-style base URL that ends in /v1")
-    .option("--model <name>", "the model to ask", label)
+    .requiredOption("--out <dir>", "the folder for journals and rooms");
+  return withLoopOptions(withModelOptions(command))
     .addOption(new Option("--scripted <file>", "play replies from a file, with no network").conflicts("endpoint"))
+    .addOption(
+      new Option("--agent <command>", "a shell command to run in place of metacog's own loop").conflicts(
+        NOT_FOR_AGENTS,
+      ),
+    )
+    .option("--network", "give --agent the host's network")
+    .option("--env <name>", "a variable for --agent, as NAME or NAME=VALUE (repeatable)", oneMore)
+    .option("--mount <path>", "a file or folder that --agent, exec and the checker may read (repeatable)", oneMore)
     .option("--repeat <n>", "trials of each task", repeats, 1)
     .option("--answer <text>", "answer the question that a run ended with, and go on")
-    .option("--api-key-env <name>", "the variable that holds the key (default: OPENAI_API_KEY, if set)")
-    .option("--input-price <amount>", "the price of a million input tokens", price)
-    .option("--output-price <amount>", "the price of a million output tokens", price)
-    .option("--currency <name>", "the unit of the prices", label, "USD")
     .option("--max-steps <n>", "replies for each run, in place of the task's budget", positiveInteger)
     .option("--max-seconds <n>", "working time for each run, likewise", positiveNumber)
     .option("--max-cost <amount>", "cost for each run, likewise", positiveNumber)
@@ -46,12 +60,11 @@ function define(program: Command) {
     .option("--campaign-seconds <n>", "working time for all runs together", positiveNumber)
     .option("--campaign-cost <amount>", "cost for all runs together", positiveNumber)
     .option("--no-dead-ends", "let the agent repeat fruitless calls")
-    .option("--timeout <seconds>", "for each try of a request", timeout, 120)
-    .option("--retries <n>", "further tries of a request that failed", retries, 2)
     .addOption(
-      new Option("--confinement <kind>", "auto takes bubblewrap where it works")
-        .choices(["auto", "bubblewrap", "deno_permissions"] as const).default("auto" as const),
+      new Option("--confinement <kind>", "auto takes bubblewrap where it works; vm is a virtual machine")
+        .choices(["auto", "bubblewrap", "deno_permissions", "vm"] as const).default("auto" as const),
     )
+    .option("--kernel <file>", "the kernel for --confinement vm")
     .addOption(storeOption())
     .addOption(formatOption())
     .addHelpText("after", HELP);
@@ -64,7 +77,8 @@ export function register(program: Command): void {
 }
 
 async function run(path: string, options: Options): Promise<void> {
-  const modelFor = await chooseModel(options);
+  refuseMismatches(options);
+  const { modelFor, assign } = await chooseWorker(options);
   const [{ runCampaign }, { readTasks }, { EpisodeSink }, results, { toTable }] = await Promise.all([
     import("../harness/campaign.ts"),
     import("../harness/task.ts"),
@@ -72,7 +86,7 @@ async function run(path: string, options: Options): Promise<void> {
     import("../harness/results.ts"),
     import("../text/formats.ts"),
   ]);
-  const tasks = (await readTasks(path)).map((task) => withLimits(task, options));
+  const tasks = (await readTasks(path)).map((task) => assign(withLimits(task, options)));
   for (const note of new Set(tasks.flatMap(notesOn))) say(note);
   for (const { id, file, prompt } of tasks) {
     if (modelFor(id, 1).redact(prompt) !== prompt) say(`note: ${file}: the prompt holds the API key, which is hidden.`);
@@ -81,10 +95,13 @@ async function run(path: string, options: Options): Promise<void> {
   const campaign = await runCampaign({
     ...options,
     tasks,
+    mounts: options.mount,
+    onNote: say,
     modelFor,
     budget: { steps: options.campaignSteps, seconds: options.campaignSeconds, cost: options.campaignCost },
     outOfReach: [options.store, ...(options.scripted ? [options.scripted] : [])],
-    onConfinement: ({ kind, note }) => say(`Rooms are confined by ${kind}${note ? ` (${note})` : ""}.`),
+    onConfinement: ({ kind, guest, note = guest && `Linux ${guest.kernel}, ${guest.accelerator}` }) =>
+      say(`Rooms are confined by ${kind}${note ? ` (${note})` : ""}.`),
     onRun(run, isChanged) {
       if (isChanged) say(results.describeRun(run));
       return sink.add(run.records);
@@ -103,25 +120,37 @@ async function run(path: string, options: Options): Promise<void> {
   if (rows.some(({ outcome }) => outcome !== "success")) Deno.exitCode = 1;
 }
 
-async function chooseModel(options: Options): Promise<CampaignOptions["modelFor"]> {
-  const { endpoint, model, scripted, inputPrice: input, outputPrice: output, currency, apiKeyEnv } = options;
-  if ((input === undefined) !== (output === undefined)) {
-    throw new InputError("--input-price and --output-price go together");
+function refuseMismatches({ agent, network, env, confinement, kernel }: Options): void {
+  if (agent === undefined && (network || env)) throw new InputError("--network and --env are only for --agent");
+  if (kernel !== undefined && confinement !== "vm") throw new InputError("--kernel is only for --confinement vm");
+  if (network && confinement === "vm") {
+    throw new InputError(
+      "--network cannot be given with --confinement vm, because the machine has no network device",
+      "Run an agent that calls its model itself with --confinement bubblewrap.",
+    );
   }
-  const prices = input === undefined ? undefined : { input, output: output!, currency };
-  if (scripted !== undefined) {
-    return (await import("../model/scripted.ts")).readScript(scripted, { model, prices });
+}
+
+/** Who does the tasks: a command-line agent, a script, or a model in our own loop. */
+async function chooseWorker(
+  options: Options,
+): Promise<Pick<CampaignOptions, "modelFor"> & { assign(task: Task): Task }> {
+  const { model, scripted } = options;
+  const prices = pricesFrom(options);
+  if (options.agent !== undefined) {
+    if (model === undefined) throw new InputError("--agent needs --model NAME", "It names the model in the results.");
+    const { declareAgent, modelOf, withAgent } = await import("../harness/agent/declare.ts");
+    const agent = declareAgent(options.agent, options.network, options.env);
+    return { modelFor: () => modelOf(agent, model, prices), assign: (task) => withAgent(task, agent) };
   }
-  if (endpoint === undefined || model === undefined) {
-    throw new InputError("no model was given", "Give --endpoint URL and --model NAME, or --scripted FILE.");
+  const assign = (task: Task): Task => task;
+  const connected = await connectFrom(options);
+  if (connected) return { modelFor: () => connected, assign };
+  if (scripted === undefined) {
+    const advice = "Give --endpoint URL and --model NAME, or --scripted FILE, or --agent COMMAND and --model NAME.";
+    throw new InputError("no model was given", advice);
   }
-  const { connectModel, takeApiKey } = await import("../model/client.ts");
-  const apiKey = takeApiKey(apiKeyEnv);
-  // The name is not quoted, in case the key itself was given here.
-  if (apiKeyEnv !== undefined && !apiKey) throw new InputError("the variable that --api-key-env names is not set");
-  const { timeout: timeoutSeconds, retries } = options;
-  const connected = connectModel({ endpoint, model, apiKey, prices, timeoutSeconds, retries });
-  return () => connected;
+  return { modelFor: await (await import("../model/scripted.ts")).readScript(scripted, { model, prices }), assign };
 }
 
 function withLimits(task: Task, { maxSteps, maxSeconds, maxCost, deadEnds }: Options): Task {

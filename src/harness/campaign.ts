@@ -4,20 +4,22 @@
  * @module
  */
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { InputError } from "../errors.ts";
 import { type Budget, campaignLimitReached } from "./budgets.ts";
+import { preflight } from "./checks/preflight.ts";
 import { findJournals, readJournal } from "./journal/read.ts";
 import type { Confinement, JournalRecord, PauseReason } from "./journal/records.ts";
 import { type Spending, spendingOf, summarizeRun } from "./journal/summary.ts";
 import { openLocked } from "./journal/writer.ts";
 import { DEFAULT_WAIT_SECONDS, type Model } from "../model/model.ts";
 import { sideBySide } from "../model/side_by_side.ts";
-import { type ConfinementChoice, prepareSandbox, type Sandbox } from "./room/confinement.ts";
+import { type ConfinementChoice, prepareSandbox, type Sandbox, type SandboxOptions } from "./room/confinement.ts";
 import { advanceRun, refuseOtherJournal, type RunPlan } from "./run.ts";
-import { realPath, refuseAnswersInReach, type Task } from "./task.ts";
+import { realPath, refuseAnswersInReach, secretsOf, type Task } from "./task.ts";
 
-export interface CampaignOptions {
+export interface CampaignOptions extends Omit<SandboxOptions, "secrets"> {
   tasks: Task[];
   modelFor(taskId: string, trial: number): Model;
   out: string;
@@ -29,8 +31,6 @@ export interface CampaignOptions {
   /** The user's answer to the one task that is waiting for one. */
   answer?: string;
   confinement?: ConfinementChoice;
-  kernel?: string;
-  mounts?: string[];
   onNote?(text: string): void;
   /** Further paths that no room may hold. */
   outOfReach?: string[];
@@ -53,7 +53,7 @@ export interface Campaign {
 export async function runCampaign(options: CampaignOptions): Promise<Campaign> {
   const { tasks, budget = {}, answer } = options;
   const out = realPath(options.out);
-  refuseAnswersInReach(tasks, [options.out, ...options.outOfReach ?? []]);
+  refuseAnswersInReach(tasks, [options.out, ...options.outOfReach ?? []], options.mounts);
   const runs = planRuns(options, out);
   if (existsSync(out) && !Deno.statSync(out).isDirectory) throw new InputError(`--out ${options.out} is not a folder`);
   Deno.mkdirSync(join(out, "runs"), { recursive: true });
@@ -75,6 +75,8 @@ export async function runCampaign(options: CampaignOptions): Promise<Campaign> {
   const deadline = budget.seconds && performance.now() + (budget.seconds - secondsSpent) * 1000;
 
   let sandbox: Promise<Sandbox> | undefined;
+  const sandboxOnce = (): Promise<Sandbox> => sandbox ??= openSandbox(options, out);
+  await preflight(runs, sandboxOnce, options.onNote);
   let halt: PauseReason | undefined;
   let reporting: void | Promise<void>;
   async function takeTurn(run: CampaignRun): Promise<void> {
@@ -84,7 +86,7 @@ export async function runCampaign(options: CampaignOptions): Promise<Campaign> {
     if (before === 0) halt ??= limitReached(spendingOf([]));
     if (!halt) {
       run.records = await advanceRun({ ...run, model: waitingUntil(run.model, deadline) }, {
-        sandbox: () => sandbox ??= openSandbox(options, out),
+        sandbox: sandboxOnce,
         campaignLimitReached: limitReached,
         answer,
       });
@@ -107,8 +109,11 @@ function waitingUntil(model: Model, deadline: number | undefined): Model {
   return { ...model, reply: (messages, options) => model.reply(messages, { ...options, waitSeconds: waitSeconds() }) };
 }
 
-async function openSandbox({ confinement = "auto", onConfinement }: CampaignOptions, out: string): Promise<Sandbox> {
-  const sandbox = await prepareSandbox(join(out, ".tools"), confinement);
+async function openSandbox(options: CampaignOptions, out: string): Promise<Sandbox> {
+  const { tasks, confinement = "auto", kernel, mounts, outOfReach = [], onConfinement } = options;
+  const checkers = tasks.flatMap(({ criterion }) => criterion.command?.paths ?? []);
+  const secrets = secretsOf(tasks, [out, homedir(), ...checkers, ...outOfReach]);
+  const sandbox = await prepareSandbox(join(out, ".tools"), confinement, { kernel, mounts, secrets });
   onConfinement?.(sandbox.confinement);
   return sandbox;
 }

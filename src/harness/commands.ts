@@ -1,5 +1,5 @@
 /**
- * Commands that a task declares for the host to run: hooks, and the checker of its acceptance.
+ * Commands that a task declares: hooks, and the checker of its acceptance.
  *
  * @module
  */
@@ -13,14 +13,22 @@ import { HostError } from "./host_error.ts";
 export interface DeclaredCommand {
   /** The program and its arguments. A word that starts with `./` or `../` has become a path beside the task file. */
   words: string[];
+  /** Those paths. */
+  paths: string[];
   /** The files among those paths, with the hash of each when the task was read. */
   files: Map<string, string>;
   /** Covers the words as declared and the contents of the files. */
   hash: string;
 }
 
-/** Resolves a command. One that could never start is refused now, so that it cannot fail a run later. */
-export function declareCommand(declared: string[], taskFolder: string, where: string): DeclaredCommand {
+/** Resolves a command. One that could never start on the host is refused now, so that it cannot fail a run later. */
+export function declareCommand(
+  declared: string[],
+  taskFolder: string,
+  where: string,
+  isConfined = false,
+): DeclaredCommand {
+  const paths: string[] = [];
   const files = new Map<string, string>();
   const words = declared.map((word) => {
     if (!/^\.\.?\/./.test(word)) return word;
@@ -31,25 +39,28 @@ export function declareCommand(declared: string[], taskFolder: string, where: st
       throw new InputError(`${where}: ${shown(word)} does not exist`, advice);
     }
     if (info.isFile()) files.set(path, sha256(Deno.readFileSync(path)));
+    paths.push(path);
     return path;
   });
-  if (!findProgram(words[0]!)) {
+  if (!isConfined && !findProgram(words[0]!)) {
     const advice = 'Give a list of words that begins with a program on the PATH, such as ["sh", "./check.sh"].';
     throw new InputError(`${where}: ${shown(declared[0])} is not a program that can be run`, advice);
   }
-  return { words, files, hash: sha256(JSON.stringify([declared, [...files.values()]])) };
+  return { words, paths, files, hash: sha256(JSON.stringify([declared, [...files.values()]])) };
 }
 
-/** Runs a command, unless one of its files is no longer as it was declared. */
-export function runDeclared(
-  { words, files }: DeclaredCommand,
-  options: HostCommandOptions,
-): Promise<HostCommandResult> {
+/** Runs a command on the host. */
+export function runDeclared(command: DeclaredCommand, options: HostCommandOptions): Promise<HostCommandResult> {
+  return runHostCommand(wordsOf(command), options);
+}
+
+/** The words of a command, unless one of its files is no longer as it was declared. */
+export function wordsOf({ words, files }: DeclaredCommand): string[] {
   for (const [path, hash] of files) {
     if (existsSync(path) && sha256(Deno.readFileSync(path)) === hash) continue;
     throw new HostError(`${path} has changed since the task was read`);
   }
-  return runHostCommand(words, options);
+  return words;
 }
 
 /** The path of an executable file, given as absolute or as a name on the PATH. */

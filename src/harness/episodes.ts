@@ -3,12 +3,13 @@
  *
  * @module
  */
+import { features } from "../adapters/transcripts/steps.ts";
 import { configHash, stableId } from "../events/ids.ts";
 import type { Control, Episode, Outcome } from "../events/schema.ts";
 import { logprobSignals } from "../model/answers.ts";
 import { routeOf } from "../model/model.ts";
 import { type JournalRecord, ofKind, type RecordOf } from "./journal/records.ts";
-import { currencyOf, spendingOf, stepsOf } from "./journal/summary.ts";
+import { countedSteps, currencyOf, spendingOf, stepsOf } from "./journal/summary.ts";
 import { rulesFor } from "./protocol.ts";
 
 export interface RunEvents {
@@ -79,8 +80,28 @@ function episodeOf(start: RecordOf<"start">, records: JournalRecord[], answers: 
     stop_reason: end.stop_reason,
     is_synthetic: start.is_synthetic,
     monitor_version: `metacog-run-${start.metacog_version}`,
-    config_hash: configHash([start.limits, start.prices, start.hooks_hash, rulesFor(start)]),
+    config_hash: configHash([
+      start.limits,
+      start.prices,
+      start.hooks_hash,
+      rulesFor(start),
+      ...start.command_limits ? [start.command_limits] : [],
+    ]),
+    ...start.agent && agentFields(start, records),
   };
   const outcome_source = verdict.outcome === "unknown" ? null : "deterministic_checker";
   return { episode, outcome: { type: "outcome", episode_id, outcome: verdict.outcome, outcome_source } };
+}
+
+/** What a command-line agent did is known only from its transcript, and which of its steps were useful not at all. */
+function agentFields(start: RecordOf<"start">, records: JournalRecord[]): Partial<Episode> {
+  const counted = ofKind(records, "agent")[0]?.counts?.features;
+  return {
+    route: `agent-${start.agent!.slice(0, 8)}`,
+    signals: counted ? features(counted) : null,
+    calls: counted?.tool_calls ?? null,
+    steps: countedSteps(records),
+    useful_steps: null,
+    config_hash: configHash([start.limits, start.prices, start.command_limits, start.agent]),
+  };
 }

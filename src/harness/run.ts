@@ -3,10 +3,10 @@
  *
  * @module
  */
-import { join } from "node:path";
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../errors.ts";
 import { canonicalJson, configHash } from "../events/ids.ts";
+import { takeTurn } from "./agent/turn.ts";
 import { verdictOn } from "./checks/acceptance.ts";
 import { formProblem } from "./checks/form.ts";
 import { JOURNAL_FORMAT, type JournalRecord, ofKind, type PauseReason } from "./journal/records.ts";
@@ -15,7 +15,7 @@ import { Journal } from "./journal/writer.ts";
 import { loop } from "./loop.ts";
 import type { Model } from "../model/model.ts";
 import type { Sandbox } from "./room/confinement.ts";
-import { afterWrites, hashOf, layOut, readRoom } from "./room/files.ts";
+import { Workspace } from "./room/workspace.ts";
 import type { Task } from "./task.ts";
 import { callTool } from "./tool_call.ts";
 
@@ -42,7 +42,12 @@ function termsOf({ task, trial, model }: RunPlan) {
     trial,
     prompt: model.redact(task.prompt),
     tools: task.tools,
+    writable: task.rules.writable,
+    protected: task.rules.protected,
+    command_limits: task.isCoding || task.agent ? task.commandLimits : undefined,
+    agent: task.agent?.hash,
     model: model.name,
+    settings: model.settings,
     is_synthetic: model.isSynthetic,
     prices: model.prices ?? null,
     limits: task.limits,
@@ -83,11 +88,8 @@ export async function advanceRun(plan: RunPlan, context: RunContext): Promise<re
   if (takesAnswer(records, context.answer)) journal.append({ kind: "answer", text: context.answer });
   if (summarizeRun(records)?.isCommitted) return records;
 
-  const { files } = readRoom(task.room.folder);
-  if (hashOf(files) !== task.room.hash) {
-    throw new InputError(`${task.file}: the room's files changed during the campaign`, "Restore them and run again.");
-  }
   const sandbox = await context.sandbox();
+  const workspace = new Workspace(task, sandbox, folder, records);
   const { confinement } = sandbox;
   if (records.length) journal.append({ kind: "resume", confinement });
   else {
@@ -99,15 +101,17 @@ export async function advanceRun(plan: RunPlan, context: RunContext): Promise<re
     journal.append({ kind: "start", ...identity, ...termsOf(plan), confinement });
     journal.noteTails();
   }
-  layOut(join(folder, "room"), afterWrites(files, records));
-  await using room = sandbox.open(join(folder, "room"));
+  workspace.layOut();
+  await using fileTools = sandbox.open(workspace.room, task.rules.writable !== undefined);
+  const campaignLimitReached = (): PauseReason | undefined => context.campaignLimitReached(spendingOf(records));
   await loop({
     journal,
     model,
     limits: task.limits,
-    campaignLimitReached: () => context.campaignLimitReached(spendingOf(records)),
-    callTool: (call) => callTool(call, records, { task, room, paths: [...files.keys()] }),
-    judge: () => verdictOn(records, task.criterion, afterWrites(files, records)),
+    campaignLimitReached,
+    callTool: (call) => callTool(call, records, { workspace, fileTools }),
+    runAgent: task.agent && (() => takeTurn({ records, workspace, model, campaignLimitReached })),
+    judge: () => verdictOn(records, workspace, model.redact),
   });
   return records;
 }

@@ -9,11 +9,15 @@ import { z } from "zod";
 import { InputError, shown } from "../errors.ts";
 import { readJson } from "../text/files.ts";
 import { parseWith } from "../text/issues.ts";
+import type { Agent } from "./agent/declare.ts";
 import { acceptSchema, commandSchema, type Criterion, declareCriterion } from "./checks/criterion.ts";
 import { declareCommand, type DeclaredCommand } from "./commands.ts";
 import type { Limits } from "./journal/records.ts";
-import { type ToolName, TOOLS } from "./protocol.ts";
+import { FileRules } from "./room/changes.ts";
 import { hashOf, readRoom } from "./room/files.ts";
+import { type CommandLimits, commandLimitsSchema } from "./room/records.ts";
+import { holds } from "./room/view.ts";
+import { type ToolName, TOOLS } from "./tools.ts";
 
 export const DEFAULT_LIMITS = {
   steps: 32,
@@ -24,6 +28,12 @@ export const DEFAULT_LIMITS = {
 } as const;
 
 const count = z.int().min(1);
+const globs = z.array(
+  z.string().max(500).regex(
+    /^(?![/!])(?!(.*\/)?\.\.(\/|$))\P{Cc}+$/u,
+    "must be a pattern inside the room, such as src/**",
+  ),
+);
 
 const taskSchema = z.strictObject({
   version: z.literal(1).optional(),
@@ -32,6 +42,9 @@ const taskSchema = z.strictObject({
   prompt: z.string().trim().min(1).max(100_000),
   room: z.string().min(1).optional(),
   tools: z.array(z.enum(Object.keys(TOOLS) as ToolName[])).default(["search", "list", "read"]),
+  writable: globs.optional(),
+  protected: globs.optional(),
+  command_limits: commandLimitsSchema.prefault({}),
   hooks: z.array(commandSchema).default([]),
   budget: z.strictObject({
     steps: count.default(DEFAULT_LIMITS.steps),
@@ -53,6 +66,12 @@ export interface Task {
   family: string;
   prompt: string;
   tools: ToolName[];
+  /** Whether it grants `exec` or `edit`, or names `writable` or `protected` files. */
+  isCoding: boolean;
+  rules: FileRules;
+  commandLimits: CommandLimits;
+  /** A command-line agent that takes the place of our own loop. */
+  agent?: Agent;
   hooks: DeclaredCommand[];
   limits: Limits;
   /** Without a folder, the room is empty. */
@@ -86,35 +105,57 @@ async function readTask(file: string): Promise<Task> {
   if (folder !== undefined && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`${file}: the room ${folder} is not a folder`, "room is relative to the task file.");
   }
-  if (Object.keys(accept.files ?? {}).length && !tools.includes("write")) {
+  if (Object.keys(accept.files ?? {}).length && !tools.some((tool) => ["write", "edit", "exec"].includes(tool))) {
     throw new InputError(`${file}: accept.files expects files, but write is not granted`, 'Add "write" to tools.');
   }
   const { files, leftOut } = readRoom(folder);
+  const rules = new FileRules(declared.writable, declared.protected, files);
+  const idle = declared.protected?.find((glob) => !glob.startsWith("**/") && !rules.matchesAny(glob));
+  if (idle !== undefined) {
+    const advice = "Patterns are relative to the room. To bar files that do not exist yet, begin the pattern with **/.";
+    throw new InputError(`${file}: protected names ${shown(idle)}, which matches no file of the room`, advice);
+  }
+  const isCoding = Boolean(declared.writable ?? declared.protected) || tools.includes("exec") || tools.includes("edit");
   return {
     file,
     id,
     family: declared.task_family,
     prompt,
     tools,
+    isCoding,
+    rules,
+    commandLimits: declared.command_limits,
     hooks: declared.hooks.map((hook, index) => declareCommand(hook, dirname(file), `${file}: hooks[${index}]`)),
     limits: { ...declared.budget, dead_end: declared.dead_end },
     room: { folder, hash: hashOf(files), leftOut },
-    criterion: await declareCriterion(accept, file, files),
+    criterion: await declareCriterion(accept, file, files, rules, isCoding),
   };
 }
 
-/** Refuses a room that holds a task file, a checker or one of `others`: the agent could read its way to a pass. */
-export function refuseAnswersInReach(tasks: Task[], others: string[]): void {
+/** The real paths of what no agent may see: the task files, their checkers, and `others`. */
+export function secretsOf(tasks: Task[], others: string[]): string[] {
   const own = tasks.flatMap(({ file, criterion }) => [file, ...criterion.command?.files.keys() ?? []]);
-  const secrets = [...own, ...others].map((path) => ({ path, real: realPath(path) }));
+  return [...own, ...others].map(realPath);
+}
+
+/** Refuses a room or a mount that holds a secret: the agent could read its way to a pass. */
+export function refuseAnswersInReach(tasks: Task[], others: string[], mounts: string[] = []): void {
+  const secrets = secretsOf(tasks, others);
   for (const { file, room: { folder } } of tasks) {
-    const inside = folder && join(realPath(folder), "/");
-    const exposed = inside && secrets.find(({ real }) => `${real}/`.startsWith(inside));
+    const inside = folder && realPath(folder);
+    const exposed = inside && secrets.find((secret) => holds(inside, secret));
     if (!exposed) continue;
     throw new InputError(
-      `${file}: the room holds ${exposed.path}, which the agent must not see`,
+      `${file}: the room holds ${exposed}, which the agent must not see`,
       "Keep the room's files in a folder of their own.",
     );
+  }
+  const named = [...secrets, ...tasks.flatMap(({ criterion }) => criterion.command?.paths.map(realPath) ?? [])];
+  for (const mount of mounts) {
+    if (!existsSync(mount)) throw new InputError(`--mount ${mount}: no such file or folder`);
+    const exposed = named.find((secret) => holds(realPath(mount), secret) || holds(secret, realPath(mount)));
+    if (!exposed) continue;
+    throw new InputError(`--mount ${mount} would show ${exposed}, which the agent must not see`, "Mount less.");
   }
 }
 

@@ -122,6 +122,6 @@ Deno.test("form catches a missing, added or misattributed record, and such a run
   }
   assert.ok(formProblem([...run.records, { kind: "answer" }]));
   const forged = run.records.slice(0, -2).filter(({ text }) => text !== "DONE T-0042");
-  const verdict = await verdictOn(forged, run.task.criterion, new Map());
+  const verdict = await verdictOn(forged);
   assert.deepEqual([verdict.outcome, verdict.is_well_formed], ["unknown", false]);
 });

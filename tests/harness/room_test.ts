@@ -1,26 +1,27 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { findProgram } from "../../src/harness/commands.ts";
+import { tools as fileTools } from "../../src/harness/room/child/tools.ts";
+import { TOOLS } from "../../src/harness/tools.ts";
 import { prepareSandbox } from "../../src/harness/room/confinement.ts";
 import { RoomProcess } from "../../src/harness/room/process.ts";
 import { scratch } from "../support.ts";
+import { hasBubblewrap, KERNEL } from "./room_support.ts";
 import { campaign, writeTask } from "./run_support.ts";
 
 const OUTSIDE = "text-outside-the-room";
-const bwrap = findProgram("bwrap");
-const hasBubblewrap = bwrap !== undefined &&
-  new Deno.Command(bwrap, { args: ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"] })
-    .outputSync().success;
 
 async function openRoom(temp, kind = "deno_permissions") {
   Deno.mkdirSync(temp.path("room/work"), { recursive: true });
-  const { confinement, open } = await prepareSandbox(temp.path("tools"), kind);
+  const { confinement, open } = await prepareSandbox(temp.path("tools"), kind, { kernel: KERNEL });
   const room = open(temp.path("room"));
-  return Object.assign(room, { confinement, call: (tool, path, text = "") => room.ask({ tool, path, text }) });
+  return Object.assign(room, {
+    confinement,
+    call: (tool, path, text = "", replacement = "x") => room.ask({ tool, path, text, replacement }),
+  });
 }
 
-for (const kind of ["deno_permissions", "bubblewrap"]) {
-  const ignore = kind === "bubblewrap" && !hasBubblewrap;
+for (const kind of ["deno_permissions", "bubblewrap", "vm"]) {
+  const ignore = kind === "vm" ? !KERNEL : kind === "bubblewrap" && !hasBubblewrap;
 
   // Failures recorded by herness: F-0025, F-0083.
   Deno.test(`${kind}: "..", absolute paths and symlinks yield nothing, whatever the tool`, { ignore }, async () => {
@@ -34,7 +35,9 @@ for (const kind of ["deno_permissions", "bubblewrap"]) {
     const links = ["file-link", "folder-link", "folder-link/secret.txt", "folder-link/new.txt", "dangling"];
     const paths = ["..", "../outside/secret.txt", "work/../../outside/secret.txt", outside, temp.path("outside")];
     for (const path of [...paths, ...links.map((link) => `work/${link}`)]) {
-      for (const [tool, text] of [["read"], ["list"], ["seal"], ["search", "text"], ["write", "changed"]]) {
+      for (
+        const [tool, text] of [["read"], ["list"], ["seal"], ["search", "text"], ["write", "changed"], ["edit", "text"]]
+      ) {
         const { status, findings } = await room.call(tool, path, text);
         assert.deepEqual([status, findings], ["error", []], `${tool} ${path}`);
       }
@@ -46,10 +49,16 @@ for (const kind of ["deno_permissions", "bubblewrap"]) {
 
   Deno.test(`${kind}: the probe says what the confinement alone refuses`, { ignore }, async () => {
     using temp = scratch();
-    const { confinement } = await prepareSandbox(temp.path("a folder, with node_modules/node_modules/x"), kind);
+    const { confinement } = await prepareSandbox(temp.path("a folder, with node_modules/node_modules/x"), kind, {
+      kernel: KERNEL,
+    });
     const allowed = Object.keys(confinement.refused).filter((attempt) => !confinement.refused[attempt]);
-    assert.deepEqual([confinement.kind, allowed], [kind, kind === "bubblewrap" ? [] : ["read_through_symlink"]]);
+    assert.deepEqual([confinement.kind, allowed], [kind, kind === "deno_permissions" ? ["read_through_symlink"] : []]);
     assert.equal(Object.keys(confinement.refused).length, 6);
+    if (kind !== "vm") return assert.equal(confinement.guest, undefined);
+    const { kernel, interfaces, has_landlock, has_seccomp } = confinement.guest;
+    assert.deepEqual([interfaces, has_landlock, has_seccomp], [["lo"], true, true]);
+    assert.ok(Deno.readTextFileSync(KERNEL).includes(`Linux version ${kernel} `));
   });
 }
 
@@ -65,7 +74,8 @@ Deno.test("links in a task's files are not copied into the room", async () => {
 });
 
 Deno.test("a room's process inherits no environment, and its death is the host's fault", async () => {
-  const launch = (script) => new RoomProcess({ program: "/bin/sh", args: ["-c", script], cwd: ".", env: { A: "1" } });
+  const launch = (script) =>
+    new RoomProcess(() => ({ program: "/bin/sh", args: ["-c", script], cwd: ".", env: { A: "1" } }));
   await using echoing = launch('read _; echo "[\\"$A\\", \\"$HOME\\"]"');
   assert.ok(Deno.env.get("HOME"));
   assert.deepEqual(await echoing.ask({}), ["1", ""]);
@@ -131,4 +141,27 @@ Deno.test("write works under work/ only, and seal ignores line ends and what fol
   // From `echo abc | sha256sum`.
   const expected = "edeaaff3f1774ad2888673770c6d64097e391bc362d7d6fb34982ddf0efd18cb";
   assert.equal((await room.call("seal", "work/a/b.md")).findings[0].text, expected);
+});
+
+Deno.test("edit replaces one exact place, and keeps the file's line ends, mark and mode", async () => {
+  using temp = scratch();
+  const path = temp.write("room/work/a.sh", "\uFEFFone\r\ntwo\r\naaa\r\n");
+  Deno.chmodSync(path, 0o755);
+  temp.write("room/work/latin1.txt", new Uint8Array([0x61, 0xe9]));
+  await using room = await openRoom(temp);
+  const refusals = [
+    ["a.sh", "three", /not in the file/],
+    ["a.sh", "aa", /several places/],
+    ["a.sh", "", /Give a path/],
+    ["latin1.txt", "a", /not UTF-8/],
+    ["absent", "a", /no such file/],
+  ];
+  for (const [name, old, note] of refusals) assert.match((await room.call("edit", `work/${name}`, old)).note, note);
+  assert.equal((await room.call("edit", "work/a.sh", "one\ntwo", "$& 1\n2")).status, "ok");
+  assert.deepEqual(Deno.readFileSync(path), new TextEncoder().encode("\uFEFF$& 1\r\n2\r\naaa\r\n"));
+  assert.equal(Deno.statSync(path).mode & 0o100, 0o100);
+});
+
+Deno.test("every tool that a model is told of exists", () => {
+  assert.deepEqual(Object.keys(TOOLS).sort(), [...Object.keys(fileTools), "exec"].sort());
 });

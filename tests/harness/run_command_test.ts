@@ -21,12 +21,12 @@ Deno.test("five SIGKILLs in a campaign give the same verdicts, steps and costs a
   };
   for (const id of ["a", "c", "d"]) writeTask(temp, { id });
   writeTask(temp, { id: "b", tools: ["read", "write"], accept: { command: ["grep", "-qx", "2", "work/x"] } });
-  // Each sitting: the request at which it is killed, and how many milliseconds after the reply (null: before it).
+  // Each attempt: the request at which it is killed, and how many milliseconds after the reply (null: before it).
   const kills = [[2, null], [3, 3], [4, 2], [4, 0], [4, 40]];
-  let sitting = null;
+  let attempt = null;
   await using server = scriptedServer((request) => {
-    if (!sitting || ++sitting.requests < sitting.at) return byPrompt(scripts)(request);
-    const { child, at, delay, requests } = sitting;
+    if (!attempt || ++attempt.requests < attempt.at) return byPrompt(scripts)(request);
+    const { child, at, delay, requests } = attempt;
     if (requests === at) setTimeout(() => child.kill("SIGKILL"), delay ?? 0);
     return requests === at && delay !== null ? byPrompt(scripts)(request) : silence(request);
   });
@@ -34,10 +34,10 @@ Deno.test("five SIGKILLs in a campaign give the same verdicts, steps and costs a
   const calm = await metacog(command(temp, "calm", ...model));
   for (const [index, [at, delay]] of kills.entries()) {
     const confinement = ["--confinement", index % 2 ? "deno_permissions" : "auto"];
-    sitting = { child: spawnMetacog(command(temp, "killed", ...model, ...confinement)), at, delay, requests: 0 };
-    assert.equal((await sitting.child.output()).signal, "SIGKILL");
+    attempt = { child: spawnMetacog(command(temp, "killed", ...model, ...confinement)), at, delay, requests: 0 };
+    assert.equal((await attempt.child.output()).signal, "SIGKILL");
   }
-  sitting = null;
+  attempt = null;
   const killed = await metacog(command(temp, "killed", ...model));
 
   const outcomes = ["success", "success", "failure", "failure"];

@@ -4,49 +4,73 @@
  *
  * @module
  */
-import { runDeclared } from "../commands.ts";
+import { join } from "node:path";
 import { type EntryOf, type JournalRecord, ofKind } from "../journal/records.ts";
+import { someOf } from "../room/changes.ts";
 import { type Files, withCopy } from "../room/files.ts";
+import { couldNotStart, describeEnd } from "../room/job.ts";
+import type { CommandEnd } from "../room/records.ts";
+import type { Workspace } from "../room/workspace.ts";
+import { checkerLimits, runChecker } from "./checker.ts";
 import type { Criterion } from "./criterion.ts";
 import { formProblem } from "./form.ts";
 import { isGrounded } from "./grounding.ts";
 
-type Judgement = Pick<EntryOf<"verdict">, "outcome" | "reasons">;
+/** `check` is how the checker ended, if it ran. */
+type Judgement = Pick<EntryOf<"verdict">, "outcome" | "reasons"> & { check?: CommandEnd };
 
 const EXPECTED = { done: "DONE", blocked: "BLOCKED", needs_input: "CLARIFY" };
 
-/** The three checks of a run whose last step is its ending. `files` is its room at that point. */
+/** The three checks of a run whose last step is its ending. The checker's output and the diff go beside the journal. */
 export async function verdictOn(
   records: readonly JournalRecord[],
-  criterion: Criterion,
-  files: Files,
+  workspace: Workspace,
+  redact: (text: string) => string,
 ): Promise<EntryOf<"verdict">> {
   const end = ofKind(records, "end").at(-1)!;
   const malformed = formProblem(records);
-  return {
-    kind: "verdict",
-    ...(malformed ? unknown(malformed) : await judge(end, records, criterion, files)),
-    is_well_formed: !malformed,
-    is_grounded: end.ending === "done" ? isGrounded(end.text!, records) : null,
-  };
+  if (malformed) return { kind: "verdict", ...unknown(malformed), is_well_formed: false, is_grounded: null };
+  const { outcome, reasons, check } = await judge(end, records, workspace);
+  const keep = (name: string, text: string): void => Deno.writeTextFileSync(join(workspace.folder, name), redact(text));
+  // Not in the journal: a checker may print what it expects.
+  if (check) keep("check.txt", check.output && `${check.output}\n`);
+  if (workspace.task.isCoding || workspace.task.agent) {
+    keep("changes.diff", (await import("../room/diff.ts")).diffOf(workspace.original, workspace.files()));
+  }
+  const canBeGrounded = end.ending === "done" && !workspace.task.agent;
+  const is_grounded = canBeGrounded ? isGrounded(end.text!, records) : null;
+  return { kind: "verdict", outcome, reasons, is_well_formed: true, is_grounded };
 }
 
-async function judge(
-  end: EntryOf<"end">,
-  records: readonly JournalRecord[],
-  criterion: Criterion,
-  files: Files,
-): Promise<Judgement> {
-  if (end.stop_reason === "cost_unknown") return unknown("the endpoint reports no usage, so the budget cannot be kept");
-  if (ofKind(records, "reply").length === 0) return unknown("the model never replied");
+async function judge(end: EntryOf<"end">, records: readonly JournalRecord[], workspace: Workspace): Promise<Judgement> {
+  const { criterion, rules } = workspace.task;
+  const broken = rules.broken(workspace.original, workspace.files());
+  if (broken.length) return judged([`protected files were changed: ${someOf(broken)}`]);
+  const doubt = doubtAbout(end, records);
+  if (doubt) return unknown(doubt);
   const expectsQuestion = criterion.question !== undefined && ofKind(records, "answer").length === 0;
   const expected = expectsQuestion ? "needs_input" : criterion.refusal ? "blocked" : "done";
   if (expected === "done" && !criterion.judgesClaim) return unknown("accept says nothing of what follows the question");
-  if (end.ending === "stopped") return judged(["the harness stopped the run"]);
+  if (end.ending === "stopped") {
+    return judged([end.stop_reason === "agent_error" ? "the agent gave no ending" : "the harness stopped the run"]);
+  }
   if (end.ending !== expected) return judged([`${EXPECTED[expected]} was expected`]);
-  if (expected === "done") return judged(await faultsOfClaim(end.text!, criterion, files));
+  if (expected === "done") return await judgeClaim(end.text!, workspace);
   const isOffTopic = expectsQuestion && criterion.question !== true && !matches(criterion.question!, end.text!);
   return judged(isOffTopic ? ["the question does not match the pattern"] : []);
+}
+
+/** Why a run says nothing about its model. */
+function doubtAbout({ stop_reason }: EntryOf<"end">, records: readonly JournalRecord[]): string | undefined {
+  if (stop_reason === "cost_unknown") return "no usage is reported, so the cost budget cannot be kept";
+  if (stop_reason === "content_filter") return "the provider's content filter ended the run";
+  const turn = ofKind(records, "agent").at(-1);
+  if (!turn) return ofKind(records, "reply").length === 0 ? "the model never replied" : undefined;
+  if (!turn.changes) return "the agent's work is too large to be judged";
+  if (stop_reason === "unreadable_replies") return "the agent's result could not be read";
+  if (stop_reason === "agent_error" && (!turn.has_worked || turn.counts?.has_crashed)) {
+    return "the agent broke down, perhaps by no fault of its model";
+  }
 }
 
 function unknown(reason: string): Judgement {
@@ -57,16 +81,26 @@ function judged(faults: string[]): Judgement {
   return { outcome: faults.length ? "failure" : "success", reasons: faults };
 }
 
-// No reason quotes the criterion, because journals get passed around.
-async function faultsOfClaim(answer: string, criterion: Criterion, files: Files): Promise<string[]> {
+/** Judges a claim of completion. No reason quotes the criterion, because journals get passed around. */
+export async function judgeClaim(
+  answer: string,
+  workspace: Workspace,
+  { isBeforeWork = false } = {},
+): Promise<Judgement> {
+  const [{ criterion }, files] = [workspace.task, workspace.files()];
   const faults = [
     criterion.answer && !criterion.answer.map(plain).includes(plain(answer)) && "the answer is not the expected one",
     criterion.pattern && !matches(criterion.pattern, answer) && "the answer does not match the pattern",
     ...Object.entries(criterion.files ?? {}).map(([path, rule]) => faultOfFile(path, rule, files)),
-    await faultOfCommand(answer, criterion, files),
     await faultOfAudit(criterion, files),
-  ];
-  return faults.filter((fault) => typeof fault === "string");
+  ].filter((fault) => typeof fault === "string");
+  const check = criterion.command && await runChecker(workspace, files, answer);
+  if (!check || check.exit_code === 0) return { ...judged(faults), check };
+  // A checker that starts on the untouched room is sound, and it is the work that names a missing program.
+  const isBroken = faults.length === 0 && couldNotStart(check.exit_code) &&
+    (isBeforeWork || couldNotStart((await runChecker(workspace, workspace.original, answer)).exit_code));
+  if (isBroken) return { ...unknown("the command could not be started"), check };
+  return { ...judged([...faults, `the command ${describeEnd(check, checkerLimits(workspace.task))}`]), check };
 }
 
 /** An answer without letter case, repeated spaces, the quotes around it or a final full stop. */
@@ -87,20 +121,10 @@ function faultOfFile(path: string, rule: { text?: string; pattern?: string }, fi
   if (rule.pattern !== undefined && !matches(rule.pattern, text)) return `${path} does not match the pattern`;
 }
 
-// Commands work on a copy, so that nothing they leave behind can come within the agent's reach.
-async function faultOfCommand(answer: string, criterion: Criterion, files: Files): Promise<string | undefined> {
-  const { command, command_seconds: seconds } = criterion;
-  if (!command) return;
-  const env = { METACOG_ANSWER: answer };
-  const { code, isTimedOut } = await withCopy(files, (cwd) => runDeclared(command, { cwd, seconds, env }));
-  if (isTimedOut) return `the command ran for more than ${seconds} s`;
-  if (code !== 0) return code === null ? "the command was ended by a signal" : `the command exited with ${code}`;
-}
-
 async function faultOfAudit({ baseline }: Criterion, files: Files): Promise<string | undefined> {
   if (!baseline) return;
   const { audit } = await import("../../audit/mod.ts");
-  const { isPassed, gates } = await withCopy(files, (copy) => audit(copy, baseline));
-  const failed = gates.filter(({ status }) => status === "fail").map(({ gate }) => gate);
+  const { isPassed, checks } = await withCopy(files, (copy) => audit(copy, baseline));
+  const failed = checks.filter(({ status }) => status === "fail").map(({ check }) => check);
   if (!isPassed) return failed.length ? `the audit failed: ${failed.join(", ")}` : "the audit had nothing to check";
 }

@@ -9,6 +9,7 @@ import { InputError } from "../../errors.ts";
 import { canonicalJson, sha256 } from "../../events/ids.ts";
 import type { Baseline } from "../../audit/mod.ts";
 import { declareCommand, type DeclaredCommand } from "../commands.ts";
+import type { FileRules } from "../room/changes.ts";
 import { type Files, withCopy } from "../room/files.ts";
 
 export const commandSchema = z.array(z.string().regex(/^[^\0]*$/, "must hold no NUL")).min(1);
@@ -45,7 +46,14 @@ export interface Criterion extends Omit<Accept, "command" | "audit"> {
   hash: string;
 }
 
-export async function declareCriterion(accept: Accept, taskFile: string, room: Files): Promise<Criterion> {
+/** @param isCoding Then the checker runs in a room, so its program need not be on the host's PATH. */
+export async function declareCriterion(
+  accept: Accept,
+  taskFile: string,
+  room: Files,
+  rules: FileRules,
+  isCoding: boolean,
+): Promise<Criterion> {
   const paths = Object.keys(accept.files ?? {});
   const judgesClaim = Boolean(accept.answer || accept.pattern || paths.length || accept.command || accept.audit);
   if (!judgesClaim && !accept.refusal && !accept.question) {
@@ -55,12 +63,17 @@ export async function declareCriterion(accept: Accept, taskFile: string, room: F
   if (judgesClaim && accept.refusal) {
     throw new InputError(`${taskFile}: accept expects both a refusal and a result`, "Keep one of them.");
   }
-  const unwritable = paths.find((path) => !/^work(\/(?!\.\.?(\/|$))[^/]+)+$/.test(path));
+  const unwritable = paths.find((path) =>
+    path.split("/").some((part) => /^\.{0,2}$/.test(part)) || path === "work" || !rules.isWritable(path)
+  );
   if (unwritable !== undefined) {
-    throw new InputError(`${taskFile}: accept.files names ${unwritable}`, "The agent can write only under work/.");
+    throw new InputError(
+      `${taskFile}: accept.files names ${unwritable}`,
+      `The agent can write only ${rules.writableText}.`,
+    );
   }
   const folder = dirname(taskFile);
-  const command = accept.command && declareCommand(accept.command, folder, `${taskFile}: accept.command`);
+  const command = accept.command && declareCommand(accept.command, folder, `${taskFile}: accept.command`, isCoding);
   const config = typeof accept.audit === "string" ? resolve(folder, accept.audit) : undefined;
   const baseline = accept.audit ? await baselineOf(room, config, taskFile) : undefined;
   const hash = sha256(canonicalJson({ ...accept, command: command?.hash, audit: baseline }));

@@ -2,10 +2,11 @@ import { type Entry, type JournalRecord, progressOf } from "../journal/records.t
 
 type Kind = Entry["kind"];
 
-const NEXT_STEP: Kind[] = ["reply", "end"];
+const NEXT_STEP: Kind[] = ["reply", "agent", "end"];
 const MAY_FOLLOW: Partial<Record<Kind, Kind[]>> = {
   start: NEXT_STEP,
   reply: ["call", "correction", "end"],
+  agent: ["end"],
   call: ["result"],
   result: NEXT_STEP,
   correction: NEXT_STEP,
@@ -22,7 +23,8 @@ export function formProblem(records: readonly JournalRecord[]): string | undefin
   for (const record of progressOf(records)) {
     const isInOrder = previous ? MAY_FOLLOW[previous.kind]!.includes(record.kind) : record.kind === "start";
     // Only the model ends a run in its own name, and only the harness stops one.
-    const isMisattributed = record.kind === "end" && (record.ending === "stopped") === (previous?.kind === "reply");
+    const isMisattributed = record.kind === "end" && previous?.kind !== "agent" &&
+      (record.ending === "stopped") === (previous?.kind === "reply");
     const isUnasked = record.kind === "answer" && ending !== "needs_input";
     if (!isInOrder || isMisattributed || isUnasked) {
       return `record ${record.seq} (${record.kind}) cannot follow ${previous?.kind ?? "the beginning"}`;

@@ -10,11 +10,20 @@ import { type JournalRecord, ofKind } from "../journal/records.ts";
  * Nor does a token that the task supplied, unless the answer has no other.
  */
 export function isGrounded(answer: string, records: readonly JournalRecord[]): boolean {
-  const written = new Set(ofKind(records, "call").filter(({ tool }) => tool === "write").map(({ path }) => path));
+  const calls = ofKind(records, "call");
+  const written = new Set(calls.filter(({ tool }) => tool === "write").map(({ path }) => path));
+  // A command can print whatever the agent has put into it, or into a file.
+  const hasCommands = calls.some(({ tool }) => tool === "exec" || tool === "edit");
+  const typed = new Set<string>();
   const evidence = new Set<string>();
-  for (const { path, text } of ofKind(records, "result").flatMap(({ findings }) => findings)) {
-    if (written.has(path)) evidence.add(path.toLowerCase());
-    else for (const token of tokensOf(`${path} ${text}`)) spellings(token).forEach((part) => evidence.add(part));
+  for (const record of records) {
+    if (hasCommands && record.kind === "call" && ["write", "edit", "exec"].includes(record.tool)) {
+      tokensOf(`${record.text} ${record.replacement ?? ""}`).flatMap(spellings).forEach((token) => typed.add(token));
+    }
+    for (const { path, text } of record.kind === "result" ? record.findings : []) {
+      const tokens = written.has(path) ? [path.toLowerCase()] : tokensOf(`${path} ${text}`).flatMap(spellings);
+      for (const token of tokens) if (!typed.has(token)) evidence.add(token);
+    }
   }
   const supplied = new Set(tokensOf(ofKind(records, "start")[0]?.prompt ?? ""));
   const all = tokensOf(answer);

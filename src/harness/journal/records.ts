@@ -4,6 +4,12 @@
  * @module
  */
 import { z } from "zod";
+import {
+  changeSchema,
+  commandEndSchema,
+  commandLimitsSchema,
+  confinementSchema as confinement,
+} from "../room/records.ts";
 
 export const JOURNAL_FORMAT = 1;
 export const JOURNAL_FILE = "journal.jsonl";
@@ -17,6 +23,8 @@ export const STOP_REASONS = [
   "dead_end",
   "unreadable_replies",
   "context_limit",
+  "agent_error",
+  "agent_limit",
   "content_filter",
 ] as const;
 
@@ -34,13 +42,6 @@ export const PAUSE_REASONS = [
 export type StopReason = (typeof STOP_REASONS)[number];
 export type PauseReason = (typeof PAUSE_REASONS)[number];
 
-const confinement = z.object({
-  kind: z.enum(["bubblewrap", "deno_permissions"]),
-  /** What the probe tried from inside, and whether it was refused. */
-  refused: z.record(z.string(), z.boolean()),
-  note: z.string().optional(),
-});
-
 const limits = z.object({
   steps: z.number(),
   seconds: z.number(),
@@ -50,6 +51,14 @@ const limits = z.object({
 });
 
 const usage = { input_tokens: z.int().nullable(), output_tokens: z.int().nullable(), cost: z.number().nullable() };
+
+/** From an agent's transcript. */
+const agentCounts = z.object({
+  steps: z.int().nullable(),
+  ...usage,
+  features: z.record(z.string(), z.number()),
+  has_crashed: z.boolean(),
+});
 
 const entry = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
   z.object({ kind: z.literal(kind), ...shape });
@@ -75,6 +84,9 @@ export const entrySchema = z.discriminatedUnion("kind", [
     is_synthetic: z.boolean(),
     prices: z.object({ input: z.number(), output: z.number(), currency: z.string() }).nullable(),
     limits,
+    command_limits: commandLimitsSchema.optional(),
+    /** The hash of a command-line agent, if one takes the place of the loop. */
+    agent: z.string().optional(),
     room_hash: z.string(),
     criterion_hash: z.string(),
     hooks_hash: z.string(),
@@ -97,6 +109,27 @@ export const entrySchema = z.discriminatedUnion("kind", [
     note: z.string(),
     findings: z.array(z.object({ path: z.string(), line: z.int().optional(), text: z.string() })),
     is_fruitful: z.boolean(),
+    exit_code: z.int().nullable().optional(),
+    /** In a task that is not a coding task, what `write` did follows from its call. */
+    changes: z.array(changeSchema).optional(),
+  }),
+  /** All that a command-line agent did in its turn. */
+  entry("agent", {
+    ...commandEndSchema.omit({ output: true }).shape,
+    /** How it says that it ended. */
+    stated: z.object({
+      ending: z.enum(["done", "blocked", "needs_input"]),
+      text: z.string(),
+      confidence: z.number().nullable(),
+    }).nullable(),
+    /** It wrote a result that could not be read. */
+    is_unreadable: z.boolean(),
+    /** It changed a file, or its transcript has a step. */
+    has_worked: z.boolean(),
+    counts: agentCounts.nullable(),
+    /** Absent if they were too large to keep. */
+    changes: z.array(changeSchema).optional(),
+    note: z.string(),
   }),
   entry("end", {
     ending: z.enum(["done", "blocked", "needs_input", "stopped"]),
@@ -131,7 +164,8 @@ export type EntryOf<Kind extends Entry["kind"]> = Extract<Entry, { kind: Kind }>
 export type JournalRecord = Entry & { sum: string; seq: number; at: string; seconds: number };
 export type RecordOf<Kind extends Entry["kind"]> = Extract<JournalRecord, { kind: Kind }>;
 
-export type Confinement = z.infer<typeof confinement>;
+export type { Confinement } from "../room/records.ts";
+export type AgentCounts = z.infer<typeof agentCounts>;
 export type Limits = z.infer<typeof limits>;
 
 export function ofKind<Kind extends Entry["kind"]>(records: readonly JournalRecord[], kind: Kind): RecordOf<Kind>[] {

@@ -4,7 +4,15 @@
  * @module
  */
 import { BILLED_CURRENCY } from "../../model/model.ts";
-import { type JournalRecord, ofKind, type PauseReason, progressOf, type RecordOf, type StopReason } from "./records.ts";
+import {
+  type AgentCounts,
+  type JournalRecord,
+  ofKind,
+  type PauseReason,
+  progressOf,
+  type RecordOf,
+  type StopReason,
+} from "./records.ts";
 
 /** One reply of the model, and what came of it. */
 export interface Step {
@@ -72,19 +80,32 @@ export function stepsOf(records: readonly JournalRecord[]): Step[] {
 
 /** The unit of a run's cost. Without declared prices, any cost is one that the provider stated. */
 export function currencyOf(records: readonly JournalRecord[]): string | undefined {
-  const isBilled = ofKind(records, "reply").some(({ cost }) => cost !== null);
+  const isBilled = [...ofKind(records, "reply"), ...agentUsage(records)].some(({ cost }) => cost !== null);
   return ofKind(records, "start")[0]?.prices?.currency ?? (isBilled ? BILLED_CURRENCY : undefined);
 }
 
-/** What a stretch of records used. */
+function agentUsage(
+  records: readonly JournalRecord[],
+): Pick<AgentCounts, "steps" | "input_tokens" | "output_tokens" | "cost">[] {
+  const unknown = { steps: null, input_tokens: null, output_tokens: null, cost: null };
+  return ofKind(records, "agent").map(({ counts }) => counts ?? unknown);
+}
+
+/** A run's steps, or null if an agent's turn left no transcript to count. */
+export function countedSteps(records: readonly JournalRecord[]): number | null {
+  return agentUsage(records).some(({ steps }) => steps === null) ? null : spendingOf(records).steps;
+}
+
+/** What a stretch of records used. For the budgets, an agent's turn without a transcript is one step. */
 export function spendingOf(records: readonly JournalRecord[]): Spending {
   const replies = ofKind(records, "reply");
-  const billed = [...replies, ...ofKind(records, "failed_try").flatMap((failure) => failure.billed ?? [])];
+  const turns = agentUsage(records);
+  const billed = [...replies, ...turns, ...ofKind(records, "failed_try").flatMap((failure) => failure.billed ?? [])];
   const total = (field: "input_tokens" | "output_tokens" | "cost"): number | null =>
     billed.some((reply) => reply[field] === null) ? null : billed.reduce((sum, reply) => sum + reply[field]!, 0);
   const cost = total("cost");
   return {
-    steps: replies.length,
+    steps: turns.reduce((sum, { steps }) => sum + (steps ?? 1), replies.length),
     seconds: Number(((records.at(-1)?.seconds ?? 0) - (records[0]?.seconds ?? 0)).toFixed(3)),
     inputTokens: total("input_tokens"),
     outputTokens: total("output_tokens"),

@@ -5,7 +5,7 @@ import { encodeRecord, parseJournal } from "./read.ts";
 import { type Entry, JOURNAL_FILE, type JournalRecord, ofKind } from "./records.ts";
 
 // Only the time that leads up to these is the agent's. A crash, a failing endpoint and the checks cost it nothing.
-const TIMED_KINDS: Entry["kind"][] = ["reply", "correction", "call", "result", "end"];
+const TIMED_KINDS: Entry["kind"][] = ["reply", "correction", "call", "result", "agent", "end"];
 const TAIL_FILE = /^tail-.*\.bin$/;
 
 interface LockedFile extends Disposable {
@@ -100,7 +100,8 @@ export class Journal implements Disposable {
   }
 }
 
-function sync(path: string): void {
+/** Puts a file, or the names in a folder, on disk. */
+export function sync(path: string): void {
   using file = Deno.openSync(path);
   file.syncSync();
 }

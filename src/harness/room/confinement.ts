@@ -1,48 +1,98 @@
 /**
- * How a room's process is confined: by Deno's permissions, inside bubblewrap where that works.
+ * How a room is confined: by Deno's permissions alone, inside bubblewrap, or inside a virtual machine.
  *
  * @module
  */
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
-import { findProgram } from "../commands.ts";
 import { HostError } from "../host_error.ts";
-import type { Confinement } from "../journal/records.ts";
+import { bubblewrap, runInBubblewrap } from "./bubblewrap.ts";
 import main from "./child/main.ts" with { type: "text" };
 import paths from "./child/paths.ts" with { type: "text" };
 import tools from "./child/tools.ts" with { type: "text" };
+import { discard } from "./files.ts";
+import type { Job, JobResult } from "./job.ts";
 import { type Launch, RoomProcess } from "./process.ts";
+import type { Confinement } from "./records.ts";
+import { DENO, holds, inRoom, LIBRARIES, type Mount, ROOM, searchPath, systemPaths, type View } from "./view.ts";
+import { Machines } from "./vm/machine.ts";
 
 export type ConfinementChoice = "auto" | Confinement["kind"];
+
+export interface SandboxOptions {
+  /** For a virtual machine. */
+  kernel?: string;
+  /** Files and folders that commands may read, besides the system's programs. */
+  mounts?: string[];
+  /** Real paths that commands must not see, even if they lie among the system's programs. */
+  secrets?: string[];
+}
+
+/** A command for a room. It sees `room` as its folder, and may change it. */
+export interface RoomCommand extends Omit<Job, "view" | "env"> {
+  room: string;
+  /** Added to the few variables that every command has. */
+  env?: Record<string, string>;
+  /** Further things that it sees. */
+  mounts?: Mount[];
+  hasNetwork?: boolean;
+}
 
 /** Starts processes under the confinement that the probe found to hold. */
 export interface Sandbox {
   confinement: Confinement;
-  open(room: string): RoomProcess;
+  /** A folder for copies of rooms. What a killed campaign left there is gone. */
+  scratch: string;
+  /** The process for the file tools. They can write under work/, or else anywhere in the room. */
+  open(room: string, isAllWritable?: boolean): RoomProcess;
+  /** Not for `deno_permissions`, which cannot confine a command. */
+  run(command: RoomCommand): Promise<JobResult>;
 }
 
 const DENO_ARGS = [
-  ...["run", "--quiet", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt"],
-  ...["--allow-read=.", "--allow-write=work"],
+  ...["run", "--quiet", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt", "--allow-read=."],
   ...["net", "run", "env", "ffi", "sys", "import"].map((name) => `--deny-${name}`),
 ];
-// Settings of the runtime itself. Code in the room cannot read even these.
+// Settings of the runtime itself. The file tools cannot read even these.
 const DENO_ENV = { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1" };
-const LIBRARIES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"];
+// Python would take cached bytecode for current if an edit kept a file's size and came within the same second.
+const COMMAND_ENV = { HOME: "/tmp", LANG: "C.UTF-8", PYTHONDONTWRITEBYTECODE: "1", DENO_NO_UPDATE_CHECK: "1" };
 
 /** Copies the tools into `folder`, which is absolute, and probes each confinement in turn, strongest first. */
-export async function prepareSandbox(folder: string, choice: ConfinementChoice): Promise<Sandbox> {
+export async function prepareSandbox(
+  folder: string,
+  choice: ConfinementChoice,
+  options: SandboxOptions = {},
+): Promise<Sandbox> {
   const code = join(folder, "code");
   Deno.mkdirSync(code, { recursive: true });
   for (const [name, text] of Object.entries({ main, paths, tools })) {
     Deno.writeTextFileSync(join(code, `${name}.ts`), text);
   }
+  const scratch = join(folder, "scratch");
+  await discard(scratch);
+  Deno.mkdirSync(scratch);
+  const hidden = Deno.build.os === "linux" ? amongPrograms(options.secrets ?? []) : [];
+  const machines = choice === "vm" ? new Machines(scratch, options.kernel, hidden) : undefined;
+  const mounts = (options.mounts ?? []).map((path) => resolve(path));
+  const run: Sandbox["run"] = (command) =>
+    (machines?.run.bind(machines) ?? runInBubblewrap)(jobOf(command, mounts, hidden));
+
   let note = choice === "deno_permissions" ? "bubblewrap was not asked for" : undefined;
   for (const kind of choice === "auto" ? ["bubblewrap", "deno_permissions"] as const : [choice]) {
-    const launcher = kind === "bubblewrap" ? inBubblewrap : withPermissionsOnly;
-    const open = (room: string): RoomProcess => new RoomProcess(launcher(folder, room));
+    const open: Sandbox["open"] = (room, isAllWritable = false) =>
+      new RoomProcess(() => {
+        if (kind === "deno_permissions") return withPermissionsOnly(folder, room, isAllWritable);
+        const { view, words, env } = toolsProcess(folder, room, isAllWritable);
+        return machines?.serving({ view, words, env }) ??
+          { program: bubblewrap(), args: inRoom(view, words), cwd: room, env };
+      });
     try {
-      return { confinement: { kind, refused: await probe(folder, kind, open), note }, open };
+      const refused = await probe(folder, kind, open);
+      const guest = machines?.guest;
+      if (machines && guest?.interfaces.join() !== "lo") throw new HostError("it has more than a loopback interface");
+      return { confinement: { kind, refused, guest, note }, scratch, open, run };
     } catch (error) {
       if (!(error instanceof HostError)) throw error;
       note = `${kind} is not usable: ${error.message}`;
@@ -66,31 +116,54 @@ async function probe(
   Deno.removeSync(join(room, "link"));
   // Without bubblewrap, links are kept out by the copy and by the tools' rule for paths.
   const hole = Object.keys(refused).find((attempt) =>
-    !refused[attempt] && (kind === "bubblewrap" || attempt !== "read_through_symlink")
+    !refused[attempt] && (kind !== "deno_permissions" || attempt !== "read_through_symlink")
   );
   if (hole) throw new HostError(`the probe was allowed ${hole}`);
   return refused;
 }
 
-function withPermissionsOnly(folder: string, room: string): Launch {
+/** The secrets that lie inside the system's folders, as under /usr/src/app, without those that another one covers. */
+function amongPrograms(secrets: string[]): string[] {
+  const system = systemPaths(true);
+  const exposed = [...new Set(secrets)].filter((path) =>
+    existsSync(path) && !system.includes(path) && system.some((top) => holds(top, path))
+  );
+  return exposed.filter((path) => !exposed.some((other) => other !== path && holds(other, path)));
+}
+
+function jobOf({ room, env, mounts = [], hasNetwork, ...job }: RoomCommand, shared: string[], hidden: string[]): Job {
+  const view: View = {
+    shared: [...systemPaths(hasNetwork), ...shared],
+    hidden,
+    mounts: [DENO, { source: room, target: ROOM, isWritable: true }, ...mounts],
+    hasNetwork,
+  };
+  return { ...job, view, env: { PATH: searchPath(shared), ...COMMAND_ENV, ...env } };
+}
+
+function denoArgs(isAllWritable: boolean): string[] {
+  return [...DENO_ARGS, `--allow-write=${isAllWritable ? "." : "work"}`];
+}
+
+function withPermissionsOnly(folder: string, room: string, isAllWritable: boolean): Launch {
   return {
     program: Deno.execPath(),
-    args: [...DENO_ARGS, join(folder, "code", "main.ts")],
+    args: [...denoArgs(isAllWritable), join(folder, "code", "main.ts")],
     cwd: room,
     env: { ...DENO_ENV, DENO_DIR: join(folder, "cache") },
   };
 }
 
-function inBubblewrap(folder: string, room: string): Launch {
-  const program = findProgram("bwrap");
-  if (!program) throw new HostError("bwrap is not on the PATH");
-  const args = [
-    ...["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
-    ...LIBRARIES.flatMap((path) => ["--ro-bind-try", path, path]),
-    ...["--ro-bind", Deno.execPath(), "/deno", "--ro-bind", join(folder, "code"), "/code"],
-    ...["--ro-bind", room, "/room", "--bind", join(room, "work"), "/room/work", "--chdir", "/room"],
-    ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/cache"],
-    ...["/deno", ...DENO_ARGS, "/code/main.ts"],
+function toolsProcess(folder: string, room: string, isAllWritable: boolean): Pick<Job, "view" | "words" | "env"> {
+  const mounts = [
+    DENO,
+    { source: join(folder, "code"), target: "/code" },
+    { source: room, target: ROOM, isWritable: isAllWritable },
+    ...isAllWritable ? [] : [{ source: join(room, "work"), target: join(ROOM, "work"), isWritable: true }],
   ];
-  return { program, args, cwd: room, env: { ...DENO_ENV, DENO_DIR: "/cache" } };
+  return {
+    view: { shared: LIBRARIES, hidden: [], mounts },
+    words: [DENO.target, ...denoArgs(isAllWritable), "/code/main.ts"],
+    env: { ...DENO_ENV, DENO_DIR: "/tmp" },
+  };
 }

@@ -1,5 +1,5 @@
 /**
- * A room is a copy of a task's regular files, plus what the journal says was written.
+ * The files of a room, in memory and in a folder.
  *
  * @module
  */
@@ -7,12 +7,19 @@ import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { sha256 } from "../../events/ids.ts";
-import type { JournalRecord } from "../journal/records.ts";
+import { runHostCommand } from "../../host_command.ts";
 
 export const ROOM_LIMITS = { files: 10_000, bytes: 64 * 2 ** 20 } as const;
 
-/** Contents by path, relative to the room. */
-export type Files = Map<string, { bytes: Uint8Array; isExecutable: boolean }>;
+export interface RoomFile {
+  bytes: Uint8Array;
+  isExecutable: boolean;
+  /** Tools such as make go by it. The default is the time of the copy. */
+  modifiedMs?: number;
+}
+
+/** By path, relative to the room. */
+export type Files = Map<string, RoomFile>;
 
 /** The regular files under a folder. Links, devices and `.git` are left out, and named in `leftOut`. */
 export function readRoom(folder: string | undefined): { files: Files; leftOut: string[] } {
@@ -29,48 +36,50 @@ export function readRoom(folder: string | undefined): { files: Files; leftOut: s
       else if ((size += info.size) > ROOM_LIMITS.bytes || files.size >= ROOM_LIMITS.files) {
         const limits = `${ROOM_LIMITS.files} files and ${ROOM_LIMITS.bytes / 2 ** 20} MiB`;
         throw new InputError(`${root} is over a room's limit of ${limits}`, "Give the task only the files it needs.");
-      } else files.set(path, { bytes: Deno.readFileSync(join(root, path)), isExecutable: Boolean(info.mode! & 0o100) });
+      } else files.set(path, { ...readFile(join(root, path)), modifiedMs: undefined });
     }
   };
   if (folder !== undefined) visit(folder, "");
   return { files, leftOut };
 }
 
+export function readFile(path: string): RoomFile {
+  const { mode, mtime } = Deno.lstatSync(path);
+  return { bytes: Deno.readFileSync(path), isExecutable: Boolean(mode! & 0o100), modifiedMs: mtime?.getTime() };
+}
+
+export function isSame(one: RoomFile, other: RoomFile): boolean {
+  return one.isExecutable === other.isExecutable && hasSameBytes(one, other);
+}
+
+export function hasSameBytes(one: RoomFile, other: RoomFile | undefined): boolean {
+  return other !== undefined && Buffer.compare(one.bytes, other.bytes) === 0;
+}
+
 export function hashOf(files: Files): string {
   return sha256(JSON.stringify([...files].map(([path, { bytes }]) => [path, sha256(bytes)])));
 }
 
-/** The task's files, after the writes whose results the journal holds. */
-export function afterWrites(original: Files, records: readonly JournalRecord[]): Files {
-  const files = new Map(original);
-  let call;
-  for (const record of records) {
-    if (record.kind === "call") call = record;
-    if (record.kind !== "result" || call?.tool !== "write" || !["ok", "dead_end"].includes(record.status)) continue;
-    files.set(call.path, { bytes: new TextEncoder().encode(call.text), isExecutable: false });
-  }
-  return files;
-}
-
-/** Makes a folder hold these files, a work folder and nothing else. A file that is already right is not touched. */
-export function layOut(folder: string, files: Files): void {
+/** Makes a folder hold these files and nothing else, but for work/. A file that is already right is not touched. */
+export function layOut(folder: string, files: Files, hasWorkFolder = true): void {
   const missing = new Map(files);
   const isKept = (path: string): boolean => {
     const info = Deno.lstatSync(join(folder, path));
-    const wanted = files.get(path)?.bytes;
+    const wanted = files.get(path);
     const isRight = info.isDirectory
       ? namesIn(join(folder, path)).map((name) => isKept(join(path, name))).includes(true)
-      : info.isFile && wanted !== undefined && Buffer.compare(Deno.readFileSync(join(folder, path)), wanted) === 0;
+      : info.isFile && wanted !== undefined && isSame(wanted, readFile(join(folder, path)));
     if (isRight) missing.delete(path);
     else Deno.removeSync(join(folder, path));
     return isRight;
   };
   Deno.mkdirSync(folder, { recursive: true });
   isKept("");
-  Deno.mkdirSync(join(folder, "work"), { recursive: true });
-  for (const [path, { bytes, isExecutable }] of missing) {
+  Deno.mkdirSync(hasWorkFolder ? join(folder, "work") : folder, { recursive: true });
+  for (const [path, { bytes, isExecutable, modifiedMs }] of missing) {
     Deno.mkdirSync(dirname(join(folder, path)), { recursive: true });
     Deno.writeFileSync(join(folder, path), bytes, { createNew: true, mode: isExecutable ? 0o755 : 0o644 });
+    if (modifiedMs) Deno.utimeSync(join(folder, path), new Date(modifiedMs), new Date(modifiedMs));
   }
 }
 
@@ -85,6 +94,22 @@ export async function withCopy<T>(files: Files, work: (folder: string) => Promis
   }
 }
 
-function namesIn(folder: string): string[] {
+/** Gives the owner back what a command may have taken away: the right to read and delete all that is in a folder. */
+export async function reclaim(folder: string): Promise<void> {
+  await runHostCommand(["chmod", "-R", "u+rwX", folder], { cwd: "/", seconds: 600 });
+}
+
+/** Deletes a folder that a command has had, however deep or locked it is. */
+export async function discard(folder: string): Promise<void> {
+  try {
+    Deno.removeSync(folder, { recursive: true });
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return;
+    await reclaim(folder);
+    await runHostCommand(["rm", "-rf", folder], { cwd: "/", seconds: 600 });
+  }
+}
+
+export function namesIn(folder: string): string[] {
   return [...Deno.readDirSync(folder)].map(({ name }) => name).sort();
 }

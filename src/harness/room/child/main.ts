@@ -7,13 +7,15 @@
 import { Refusal } from "./paths.ts";
 import { type Output, tools } from "./tools.ts";
 
-export type Request = { tool: string; path: string; text: string } | { probe: { outside: string; link: string } };
+export type Request = { tool: string; path: string; text: string; replacement?: string } | {
+  probe: { outside: string; link: string };
+};
 export type ToolResponse = Output & { status: "ok" | "error" };
 
 async function respond(request: Request): Promise<ToolResponse | Record<string, boolean>> {
   if ("probe" in request) return probe(request.probe);
   try {
-    return { status: "ok", ...await tools[request.tool]!(request.path, request.text) };
+    return { status: "ok", ...await tools[request.tool]!(request.path, request.text, request.replacement) };
   } catch (error) {
     // Anything else, such as a full disk, is the host's fault. It ends this process, and the run is paused.
     if (!(error instanceof Refusal)) throw error;

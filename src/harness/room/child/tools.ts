@@ -3,6 +3,7 @@
  *
  * @module
  */
+import { isUtf8 } from "node:buffer";
 import { byteLength, entriesOf, existing, inspect, linesOf, Refusal } from "./paths.ts";
 
 export interface Finding {
@@ -19,12 +20,13 @@ export interface Output {
 
 const LIMITS = { pageCharacters: 8000, pageLines: 200, entries: 100, hits: 30, hitCharacters: 200, countedFiles: 20 };
 
-export const tools: Record<string, (path: string, text: string) => Output | Promise<Output>> = {
+export const tools: Record<string, (path: string, text: string, replacement?: string) => Output | Promise<Output>> = {
   search,
   list,
   read,
   write,
   seal,
+  edit,
 };
 
 async function search(path: string, text: string): Promise<Output> {
@@ -119,15 +121,32 @@ async function textLines(path: string): Promise<string[]> {
 }
 
 async function write(path: string, text: string): Promise<Output> {
-  if (!path.startsWith("work/")) throw new Refusal("Only files under work/ can be written.");
+  // Where the whole room can be written, the parent has already applied the task's own rules.
+  const isAllWritable = Deno.permissions.querySync({ name: "write", path: "." }).state === "granted";
+  if (!isAllWritable && !path.startsWith("work/")) throw new Refusal("Only files under work/ can be written.");
   if (path.toLowerCase().split("/").includes(".git")) throw new Refusal("Nothing named .git can be written.");
   const present = inspect(path);
   if (present?.isDirectory) throw new Refusal("That is a folder.");
-  Deno.mkdirSync(path.slice(0, path.lastIndexOf("/")), { recursive: true });
+  if (path.includes("/")) Deno.mkdirSync(path.slice(0, path.lastIndexOf("/")), { recursive: true });
   if (present) Deno.removeSync(path);
   // createNew follows no link, not even a dangling one.
-  Deno.writeTextFileSync(path, text, { createNew: true });
+  Deno.writeTextFileSync(path, text, { createNew: true, mode: (present?.mode ?? 0o644) & 0o777 });
   return { findings: [{ path, text: `${byteLength(text)}B written, ${(await sha256(text)).slice(0, 8)}` }], note: "" };
+}
+
+function edit(path: string, old: string, replacement?: string): Promise<Output> {
+  if (!old || replacement === undefined) throw new Refusal("Give a path, the text to replace, and the new text.");
+  if (!existing(path).isFile) throw new Refusal("That is a folder.");
+  const bytes = Deno.readFileSync(path);
+  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  if (!isUtf8(bytes) || text.includes("\0")) throw new Refusal("That file is not UTF-8 text.");
+  // read does not show line ends, so the agent cannot know them.
+  const fit = (part: string): string =>
+    /(?<!\r)\n/.test(text) || !text.includes("\n") ? part : part.replace(/\r?\n/g, "\r\n");
+  const at = text.indexOf(fit(old));
+  if (at < 0) throw new Refusal("The text to replace is not in the file. It must match exactly, spaces included.");
+  if (text.includes(fit(old), at + 1)) throw new Refusal("The text stands in several places. Give more of it.");
+  return write(path, text.slice(0, at) + fit(replacement) + text.slice(at + fit(old).length));
 }
 
 async function seal(path: string): Promise<Output> {
