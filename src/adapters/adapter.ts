@@ -6,8 +6,12 @@ import type { Probe } from "./probe.ts";
 export interface AdapterContext {
   /** The user's `--set` values. They are laid over every episode; an adapter reads them only to build ids. */
   settings: Settings;
+  /** The paths that the user gave. A broken file among them is an error; one found in a folder may be skipped. */
+  namedPaths?: string[];
   /** Tells the user something about the import, such as a skipped file. */
   note(message: string): void;
+  /** Queries the store as it was before this import. Absent where there is none. */
+  query?<Row>(sql: string, values?: string[]): Promise<Row[]>;
 }
 
 /** Reads a source and yields events. It writes nothing, and throws an `InputError` for bad input. */

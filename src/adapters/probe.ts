@@ -11,10 +11,16 @@ export class Probe {
   readonly #encoding: string;
   #tail?: string;
 
-  constructor(readonly path: string) {
-    this.bytes = readWindow(path, "start");
+  constructor(readonly path: string, headBytes: number = WINDOW_BYTES) {
+    this.bytes = readWindow(path, "start", headBytes);
     this.#encoding = this.bytes[0] === 0xff ? "utf-16le" : this.bytes[0] === 0xfe ? "utf-16be" : "utf-8";
     this.head = new TextDecoder(this.#encoding).decode(this.bytes).trimStart();
+  }
+
+  /** The last 64 KiB, as text. */
+  get tail(): string {
+    if (this.bytes.length < WINDOW_BYTES) return this.head;
+    return this.#tail ??= new TextDecoder(this.#encoding).decode(readWindow(this.path, "end"));
   }
 
   /** Whether it begins like JSON or JSON Lines. */
@@ -31,17 +37,15 @@ export class Probe {
   hasEntry(key: string, value: string): boolean {
     if (!this.isJson) return false;
     const entry = new RegExp(`"${RegExp.escape(key)}"\\s*:\\s*(?:${value})`);
-    if (entry.test(this.head)) return true;
-    if (this.bytes.length < WINDOW_BYTES) return false;
-    return entry.test(this.#tail ??= new TextDecoder(this.#encoding).decode(readWindow(this.path, "end")));
+    return entry.test(this.head) || (this.bytes.length === WINDOW_BYTES && entry.test(this.tail));
   }
 }
 
-function readWindow(path: string, side: "start" | "end"): Uint8Array {
+function readWindow(path: string, side: "start" | "end", size = WINDOW_BYTES): Uint8Array {
   try {
     using file = Deno.openSync(path);
-    if (side === "end") file.seekSync(-WINDOW_BYTES, Deno.SeekMode.End);
-    const bytes = new Uint8Array(WINDOW_BYTES);
+    if (side === "end") file.seekSync(-size, Deno.SeekMode.End);
+    const bytes = new Uint8Array(size);
     return bytes.subarray(0, file.readSync(bytes) ?? 0);
   } catch (error) {
     throw new InputError(`${path} cannot be read: ${messageOf(error)}`);

@@ -7,18 +7,25 @@ import { basename } from "node:path";
 import { InputError } from "../../errors.ts";
 import { configHash, stableId } from "../../events/ids.ts";
 import type { Episode, Event, Outcome, Signal } from "../../events/schema.ts";
-import type { Adapter } from "../adapter.ts";
+import type { Adapter, Source } from "../adapter.ts";
 import { endingOf, hasError } from "./ending.ts";
+import { looksLikeJournal } from "./journal.ts";
 import { findJournals, type JudgedRun, readRuns } from "./read.ts";
 import { callsOf, detailsOf, isWellFormed, type Run, spendOf } from "./runs.ts";
 
 export { findJournals, firstBytes, isFolder, type JudgedRun, readRuns } from "./read.ts";
 export { callsOf } from "./runs.ts";
 
-/** `path` is a journal or a folder of them. */
-export function hernessAdapter(path: string, criterionFiles: string[] = []): Adapter {
+export const hernessSource: Source = {
+  name: "herness",
+  recognises: ({ bytes }) => looksLikeJournal(bytes),
+  adapter: (paths) => hernessAdapter(paths),
+};
+
+/** `path` is a journal, a folder of them, or a list of journals. */
+export function hernessAdapter(path: string | string[], criterionFiles: string[] = []): Adapter {
   return async function* ({ settings, note }): AsyncGenerator<Event> {
-    const runs = await readRuns(await findJournals(path, note), criterionFiles, note);
+    const runs = await readRuns(Array.isArray(path) ? path : await findJournals(path, note), criterionFiles, note);
     if (!runs.length) {
       throw new InputError(`${path} holds no herness run`, "Give an HSJ1 or HSJ2 journal, or their folder.");
     }

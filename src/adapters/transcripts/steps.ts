@@ -15,6 +15,8 @@ export interface ToolCall {
   input?: unknown;
   /** Undefined when the call has no result, or its result does not say. */
   isError?: boolean;
+  /** It only waits for a command that is still running, so it repeats nothing. */
+  isPoll?: boolean;
 }
 
 export interface Usage {
@@ -81,7 +83,7 @@ export function countSteps(steps: Step[], { totals = {}, marksErrors = false }: 
     signals: features({
       tool_calls: calls?.length,
       tool_errors: hasResults ? calls?.filter(({ isError }) => isError).length : undefined,
-      repeated_calls: calls && repeatsAmong(calls),
+      repeated_calls: calls && repeatsAmong(calls.filter(({ isPoll }) => !isPoll)),
       cached_tokens: input_tokens && (totals.cachedTokens ?? sum("cachedTokens")),
     }),
   };

@@ -1,0 +1,81 @@
+/**
+ * Finds the logs under some paths by their content, and reads them all as one import.
+ *
+ * @module
+ */
+import { resolve } from "node:path";
+import { InputError } from "../errors.ts";
+import type { Adapter, Source } from "./adapter.ts";
+import { statOf } from "./observed.ts";
+import { Probe } from "./probe.ts";
+import { SOURCES } from "./sources.ts";
+import { filesUnder } from "./walk.ts";
+
+export interface Logs {
+  found: { source: Source; paths: string[] }[];
+  /** Files that `import table` may be able to read. */
+  tables: string[];
+  skipped: string[];
+}
+
+export function findLogs(paths: string[], sources: Source[] = SOURCES): Logs {
+  const owners = new Map<string, Source | undefined>();
+  const isOwned = (folder: string): boolean =>
+    owners.set(folder, sources.find((source) => source.ownsFolder?.(folder))).get(folder) !== undefined;
+  const listed = paths.flatMap((path) => {
+    const info = statOf(path);
+    if (!info) throw new InputError(`${path}: no such file or folder`, "Check the path.");
+    if (!info.isDirectory && !info.isFile) {
+      throw new InputError(`${path} is not a file or folder`, "Save it as a file.");
+    }
+    return info.isDirectory ? filesUnder(path, isOwned) : [path];
+  });
+
+  const found = new Map(sources.map((source) => [source, [] as string[]]));
+  const [tables, skipped]: [string[], string[]] = [[], []];
+  for (const path of new Map(listed.map((path) => [resolve(path), path])).values()) {
+    const file = owners.get(path) ? undefined : new Probe(path);
+    const source = owners.get(path) ?? sources.find((source) => source.recognises?.(file!));
+    (source ? found.get(source)! : isTable(file!) ? tables : skipped).push(path);
+  }
+  return { found: [...found].flatMap(([source, paths]) => (paths.length ? [{ source, paths }] : [])), tables, skipped };
+}
+
+function isTable({ path, head }: Probe): boolean {
+  return /\.(csv|tsv|parquet|xlsx|jsonl|ndjson)(\.gz)?$/i.test(path) ||
+    (/\.json$/i.test(path) && /^\[\s*\{/.test(head));
+}
+
+/** Reads all that was found. `named` are the paths that the user gave. */
+export function logsAdapter({ found }: Logs, named: string[]): Adapter {
+  return async function* (context) {
+    let isEmpty = true;
+    for (const { source, paths } of found) {
+      for await (const event of source.adapter(paths)({ ...context, namedPaths: named })) {
+        isEmpty = false;
+        yield event;
+      }
+    }
+    if (isEmpty) throw new InputError(`no run could be read from ${named.join(", ")}`);
+  };
+}
+
+/** The error for paths that hold none of the logs that were expected, which says what they hold instead. */
+export function nothingFound(paths: string[], expected: string, { found, tables }: Logs = findLogs(paths)): InputError {
+  const [path] = paths;
+  const file = paths.length === 1 && statOf(path!)?.isFile ? new Probe(path!) : undefined;
+  const message = `${paths.join(", ")} ${paths.length > 1 ? "hold" : "holds"} no ${expected}`;
+  if (file?.head === "") {
+    return new InputError(`${path} is empty`, "Wait until the file is complete, or copy it again.");
+  }
+  if (found.length) {
+    const commands = found.map(({ source: { name } }) => (name === "events" ? "`ingest`" : `\`import ${name}\``));
+    return new InputError(message, `It looks like input for ${commands.join(" and ")}.`);
+  }
+  if (file && /\.(gz|zip|zst|tgz|tar)$/i.test(path!) && !tables.length) {
+    return new InputError(message, "Unpack it first.");
+  }
+  const cutOff = file?.isJson && !/[}\]]\s*$/.test(file.tail) ? "Its JSON is cut off. " : "";
+  const table = tables.length ? "`import table` reads tables. " : "";
+  return new InputError(message, `${cutOff}${table}\`metacog import --help\` lists the formats.`);
+}

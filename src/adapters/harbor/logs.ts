@@ -1,0 +1,75 @@
+/**
+ * Finds what the agent of a trial did, in whichever format it left that.
+ *
+ * @module
+ */
+import { basename, dirname, join } from "node:path";
+import type { Episode } from "../../events/schema.ts";
+import { asLabel } from "../fields.ts";
+import { statOf } from "../observed.ts";
+import { FORMATS } from "../transcripts/formats/mod.ts";
+import { groupsOf, type Runs } from "../transcripts/runs.ts";
+import type { Usage } from "../transcripts/steps.ts";
+import type { Ending, Transcript } from "../transcripts/transcript.ts";
+import { filesUnder } from "../walk.ts";
+import { terminusLogs } from "./terminus_logs.ts";
+
+/** What a trial's result says about the run, beside its grade. */
+export interface Trial extends Pick<Transcript, "episodeId" | "taskFamily" | "task" | "model"> {
+  name: string;
+  job?: string | null;
+  agent?: string | null;
+  totals: Usage;
+  /** When the agent started and finished. The trial's own times include the grading. */
+  times: number[];
+  /** What ended the agent's run, if the harness did. */
+  interruption?: Ending;
+}
+
+/** The episode of a trial whose logs lie in `folder`. A broken transcript loses the counts, but not the trial. */
+export async function trialEpisode(trial: Trial, folder: string | undefined, runs: Runs): Promise<Episode> {
+  const transcript = folder === undefined ? undefined : await runs.attempt("", () => transcriptIn(folder, runs));
+  if (!transcript) runs.tally("no transcript that metacog can read, so steps, calls and any claim are unknown.");
+  const known = Object.entries(trial.totals).filter(([, value]) => value);
+  const episode = runs.episodeOf({
+    steps: [],
+    nSteps: transcript ? undefined : null,
+    ...transcript,
+    ...trial,
+    model: trial.model ?? transcript?.model,
+    totals: { ...transcript?.totals, ...Object.fromEntries(known) },
+  });
+  return {
+    ...episode,
+    ...(episode.ending !== "done" && trial.interruption),
+    refs: [{ kind: "trial", id: asLabel(trial.name) }],
+    run_id: trial.job ? asLabel(trial.job) : undefined,
+    route: trial.agent ? asLabel(trial.agent) : undefined,
+  };
+}
+
+async function transcriptIn(folder: string, runs: Runs): Promise<Transcript | undefined> {
+  const under = (name: string): string[] => statOf(join(folder, name)) ? filesUnder(join(folder, name)) : [];
+  // Terminus logs every request to the model as debug.json.
+  const logs = [...under("agent"), ...under("agent-logs")].filter((path) => basename(path) !== "debug.json");
+  const places = [
+    () => logs.filter((path) => /^agent(-logs)?$/.test(basename(dirname(path)))),
+    () => logs,
+    // Other artifacts are the agent's work, which may well be a list of messages.
+    () => under("artifacts").filter((path) => /traj|transcript/i.test(basename(path))),
+  ];
+  for (const place of places) {
+    const groups = groupsOf(place().filter((path) => /\.(jsonl?|traj)$/i.test(path)), runs);
+    const best = FORMATS.find((format) => groups.some(([found]) => found === format));
+    if (!best) continue;
+    const read: [string, Transcript][] = [];
+    for (const [, files] of groups.filter(([format]) => format === best)) {
+      for await (const transcript of best.read(files, runs)) read.push([files[0]!, transcript]);
+    }
+    const parts = read.flatMap(([, { includes }]) => includes ?? []);
+    const whole = read.filter(([path]) => !parts.includes(path)).map(([, transcript]) => transcript);
+    if (whole.length > 1) runs.tally("several transcripts, of which the longest is counted.");
+    return whole.sort((a, b) => b.steps.length - a.steps.length)[0];
+  }
+  return terminusLogs(logs);
+}

@@ -1,0 +1,15 @@
+import type { Probe } from "../../probe.ts";
+import type { Format } from "../transcript.ts";
+import { atif } from "./atif.ts";
+import { claudeCode } from "./claude_code.ts";
+import { codex } from "./codex.ts";
+import { messageList } from "./message_list.ts";
+import { miniSweAgent } from "./mini_swe_agent.ts";
+import { sweAgent } from "./swe_agent.ts";
+
+/** The most particular first. That also puts an agent's own file before a conversion of it, which knows less. */
+export const FORMATS: Format[] = [miniSweAgent, sweAgent, atif, codex, claudeCode, messageList];
+
+export function formatOf(file: Probe): Format | undefined {
+  return file.isJson ? FORMATS.find((format) => format.recognises(file)) : undefined;
+}

@@ -1,0 +1,53 @@
+/**
+ * The `.traj` files of SWE-agent. They record no exit codes, and tokens only for the whole run.
+ *
+ * @module
+ */
+import { basename } from "node:path";
+import { z } from "zod";
+import { configHash, stableId } from "../../../events/ids.ts";
+import { amount } from "../../fields.ts";
+import { parsePythonJson, valueAt } from "../../json.ts";
+import { anything, checker, documentOf, text, tokens } from "../records.ts";
+import type { Format } from "../transcript.ts";
+import { endOf, familyOf, runFolderOf } from "./mini_swe_agent.ts";
+
+const checkTrajectory = checker(z.object({
+  trajectory: z.array(z.object({ action: text, response: text, execution_time: amount })),
+  info: z.object({
+    exit_status: text,
+    model_stats: z.object({ instance_cost: amount, tokens_sent: tokens, tokens_received: tokens, api_calls: tokens })
+      .nullish(),
+  }),
+  replay_config: anything,
+}));
+
+export const sweAgent: Format = {
+  command: "swe-agent",
+  recognises: (file) =>
+    file.hasEntry("trajectory", '\\[\\s*\\{\\s*"action"') ||
+    (file.hasEntry("trajectory", "\\[") && file.hasKeys("model_stats")),
+
+  async *read([path]) {
+    const { trajectory, info, replay_config } = checkTrajectory(await documentOf(path!), path!);
+    const config = typeof replay_config === "string" ? parsePythonJson(replay_config, path!) : replay_config;
+    const [task, run] = [basename(path!).replace(/(\.traj)?(\.json)?$/i, ""), basename(runFolderOf(path!))];
+    // Before version 1, only the name of the run's folder tells the model: MODEL__DATA__CONFIG__t-0.00__...
+    const model = valueAt(config, ["agent", "model", "name"]) ?? /^(.+?)__.+__t-\d/.exec(run)?.[1];
+    const [first, stats] = [trajectory[0], info.model_stats];
+    yield {
+      episodeId: stableId("swe-agent", task, configHash(first ?? null), first?.execution_time ? null : run),
+      taskFamily: familyOf(task),
+      task,
+      model: typeof model === "string" ? model : undefined,
+      steps: trajectory.map(({ action }) => {
+        const command = action?.trim();
+        return { calls: command ? [{ name: command.split(/\s/, 1)[0]!, input: command }] : [] };
+      }),
+      // The harness adds a step of its own when it ends a run.
+      nSteps: stats?.api_calls || undefined,
+      totals: { inputTokens: stats?.tokens_sent, outputTokens: stats?.tokens_received, costUsd: stats?.instance_cost },
+      end: endOf(info.exit_status),
+    };
+  },
+};

@@ -1,0 +1,57 @@
+/**
+ * Imports the transcripts of agents, whose outcomes come later, by id.
+ *
+ * @module
+ */
+import type { Episode } from "../../events/schema.ts";
+import type { Source } from "../adapter.ts";
+import { Probe } from "../probe.ts";
+import { formatOf } from "./formats/mod.ts";
+import { groupsOf, Runs, type TranscriptOptions } from "./runs.ts";
+import type { Counts } from "./steps.ts";
+import { episodeOf, type Transcript } from "./transcript.ts";
+
+/** The source for the formats of one `import` command. */
+export function transcriptSource(name: string, options: TranscriptOptions = {}): Source {
+  return {
+    name,
+    recognises: (file) => formatOf(file)?.command === name,
+    adapter: (paths) =>
+      async function* (context) {
+        const runs = new Runs(context, options);
+        await runs.read(paths);
+        yield* runs.events();
+        if (runs.all().length) context.note(LATER_OUTCOMES);
+      },
+  };
+}
+
+const LATER_OUTCOMES = "A transcript does not say whether the work was right. Attach your own results by transcript " +
+  "or task id: metacog import outcomes results.csv --id COLUMN --outcome COLUMN";
+
+/** What the first run in a file did; undefined if the file is in no known format. */
+export async function countTranscript(
+  path: string,
+  { doneTools }: TranscriptOptions = {},
+): Promise<(Counts & Pick<Episode, "model" | "ending" | "stop_reason">) | undefined> {
+  if (!formatOf(new Probe(path))) return undefined;
+  const quiet = { note: (): void => {}, skipRecord: (): void => {} };
+  const [format, files] = groupsOf([path], quiet)[0] ?? [];
+  const [transcript]: Transcript[] = format && files ? await Array.fromAsync(format.read(files, quiet)) : [];
+  if (!transcript) return undefined;
+  const { steps, input_tokens, output_tokens, actual_cost, currency, signals, model, ending, stop_reason } = episodeOf(
+    transcript,
+    doneTools,
+  );
+  return {
+    steps,
+    input_tokens,
+    output_tokens,
+    actual_cost,
+    currency,
+    signals: signals ?? [],
+    model,
+    ending,
+    stop_reason,
+  };
+}

@@ -1,0 +1,118 @@
+/**
+ * What a format's reader gives for one run of an agent, and the episode that follows from it.
+ *
+ * @module
+ */
+import type { Episode } from "../../events/schema.ts";
+import { asLabel } from "../fields.ts";
+import type { Probe } from "../probe.ts";
+import { type CountOptions, countSteps, features, type Step } from "./steps.ts";
+
+export type Ending = Pick<Episode, "ending" | "stop_reason">;
+
+export interface Transcript extends CountOptions {
+  /** It must stay the same as the transcript grows. */
+  episodeId: string;
+  /** The id by which the user knows the run. */
+  knownId?: string | null;
+  taskFamily: string;
+  task?: string | null;
+  /** Unless given, the model that took most of the steps. */
+  model?: string | null;
+  steps: Step[];
+  /** Set where the producer counts its steps itself; null where the steps cannot be told apart. */
+  nSteps?: number | null;
+  /** The times of the run's records, in milliseconds since 1970. */
+  times?: number[];
+  /** The producer's own account of the end. */
+  end?: Ending;
+  /** Tools with which this agent claims completion. A run that ends without one has stopped. */
+  doneTools?: string[];
+  /** Whether the prompt told the agent to claim completion with `DONE_MARKER`. */
+  usesMarker?: boolean;
+  /** Further counts that the format has. */
+  features?: Record<string, number | undefined>;
+  /** Other files that were read as parts of this run. */
+  includes?: string[];
+}
+
+export interface ReadContext {
+  note(message: string): void;
+  /** Counts a record of an unknown type toward one closing note. */
+  skipRecord(type: unknown): void;
+}
+
+/** One format of transcripts. It is listed in `formats/mod.ts`. */
+export interface Format {
+  /** The `import` command that reads it. */
+  command: string;
+  recognises(file: Probe): boolean;
+  /** Sorts files into runs, each with its main file first. Without it, every file stands alone. */
+  group?(paths: string[], context: ReadContext): string[][];
+  read(files: string[], context: ReadContext): AsyncIterable<Transcript>;
+}
+
+export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+export const DONE_MARKER = /COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT/;
+export const TERMINUS_CLAIM = /(?<!\\)"(is_)?task_complete"\s*:\s*true|<task_complete>true</;
+export const DONE: Ending = { ending: "done" };
+export const NO_CLAIM: Ending = { ending: "stopped", stop_reason: "no_claim" };
+
+/** Whoever calls one of these last has claimed completion, but not to call one says nothing. */
+const USUAL_DONE_TOOLS = ["submit", "finish", "mark_task_complete"];
+
+/** A claim is an explicit act in the agent's last calls. Where no such act is known, so is the ending not. */
+export function endingOf({ steps, end, doneTools = [], usesMarker }: Transcript, usersTools: string[] = []): Ending {
+  const last = steps.findLast(({ calls, isSubagent }) => calls?.length && !isSubagent)?.calls ?? [];
+  if (last.some(({ name }) => usersTools.includes(name))) return DONE;
+  if (end) return end;
+  const named = [...doneTools, ...usersTools];
+  const isClaim = last.some(({ name, input }) =>
+    (named.length ? named : USUAL_DONE_TOOLS).includes(name) ||
+    (usesMarker && DONE_MARKER.test(JSON.stringify(input ?? "")))
+  );
+  return isClaim ? DONE : named.length || usesMarker ? NO_CLAIM : {};
+}
+
+export function episodeOf(transcript: Transcript, doneTools?: string[]): Episode {
+  const { steps, nSteps, knownId, task } = transcript;
+  const counts = countSteps(steps, transcript);
+  const model = transcript.model || commonestModel(steps);
+  const times = (transcript.times ?? []).filter((time) => time > 0 && time < LAST_TIME).sort((a, b) => a - b);
+  const end = endingOf(transcript, doneTools);
+  return {
+    type: "episode",
+    episode_id: transcript.episodeId,
+    task_family: asLabel(transcript.taskFamily),
+    decision_seam: "run",
+    control: end.ending === "blocked" ? "abstain" : "proceed",
+    task_id: task ? asLabel(task) : undefined,
+    model: model ? modelLabel(model) : undefined,
+    refs: knownId ? [{ kind: "transcript", id: asLabel(knownId) }] : undefined,
+    observed_at: times.length ? new Date(times[0]!).toISOString() : undefined,
+    seconds: times.length > 1 ? Math.round(times.at(-1)! - times[0]!) / 1000 : undefined,
+    ...counts,
+    steps: nSteps === undefined ? counts.steps : nSteps,
+    signals: [...counts.signals, ...features(transcript.features ?? {})],
+    ...end,
+  };
+}
+
+const LAST_TIME = Date.UTC(9999, 0);
+
+/** A time in ISO 8601 as milliseconds, or NaN. One without a zone is read as UTC, never as this machine's time. */
+export function timeOf(text: string | null | undefined): number {
+  if (!text || !/^\d{4}-\d\d-\d\d[T ]\d/.test(text)) return NaN;
+  return Date.parse(/(Z|[+-]\d\d:?\d\d)$/.test(text) ? text : `${text}Z`);
+}
+
+/** A self-hosted model is often named by the path of its weights, of which only the end is kept. */
+export function modelLabel(name: string): string {
+  const isPath = /^(~|\.{1,2}|[a-z]:)?[\\/]|\/\//i.test(name);
+  return asLabel(isPath ? name.split(/[\\/]/).findLast(Boolean) ?? name : name);
+}
+
+function commonestModel(steps: Step[]): string | undefined {
+  const byModel = Map.groupBy(steps.filter(({ model, isSubagent }) => model && !isSubagent), ({ model }) => model!);
+  return [...byModel].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
+}
