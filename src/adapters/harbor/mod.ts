@@ -58,7 +58,7 @@ async function readResults(paths: string[], runs: Runs, reward?: string): Promis
       const document = await documentOf(path);
       const field = (key: string): unknown => valueAt(document, [key]);
       const trials = field("results");
-      if (Array.isArray(trials)) for (const trial of trials) listed.push([trial, path]);
+      if (Array.isArray(trials)) { for (const trial of trials) listed.push([trial, path]); }
       else if (field("instruction") !== undefined) await readOldTrial(document, path, runs);
       else if (isRegrade(document)) regrades.push([document, path]);
       else if (field("n_total_trials") === undefined) await readTrial(document, path, runs, reward);

@@ -33,7 +33,7 @@ export function withExactIds(json: string): string {
 
 export function* entriesOf(value: unknown, where: string): Generator<Entry> {
   const has = (key: string): boolean => valueAt(value, [key]) != null;
-  if (Array.isArray(value)) for (const inner of value) yield* entriesOf(inner, where);
+  if (Array.isArray(value)) { for (const inner of value) yield* entriesOf(inner, where); }
   else if (has("resourceSpans") || has("resourceLogs") || has("batches")) yield* otlpEntries(value, where);
   else if (has("processes")) yield* jaegerEntries(value, where);
   else if (has("context") || has("trace_id")) yield* sdkEntries(value, where);
@@ -48,7 +48,9 @@ export function* entriesOf(value: unknown, where: string): Generator<Entry> {
 function idOf(id: string | null | undefined, digits: number, where: string): string | undefined {
   if (!id) return undefined;
   const hex = id.endsWith("=") ? Buffer.from(id, "base64").toString("hex") : id.replace(/^0x/, "");
-  if (!/^[\da-f]+$/i.test(hex) || hex.length > digits) throw new InputError(`${where}: ${shown(id)} is no trace or span id`);
+  if (!/^[\da-f]+$/i.test(hex) || hex.length > digits) {
+    throw new InputError(`${where}: ${shown(id)} is no trace or span id`);
+  }
   return /^0+$/.test(hex) ? undefined : hex.toLowerCase().padStart(digits, "0");
 }
 
@@ -84,11 +86,15 @@ const otlpResources = list(z.object({
   instrumentationLibrarySpans: otlpScopes,
   scopeLogs: otlpScopes,
 }));
-const checkOtlp = checker(z.object({ resourceSpans: otlpResources, resourceLogs: otlpResources, batches: otlpResources }));
+const checkOtlp = checker(
+  z.object({ resourceSpans: otlpResources, resourceLogs: otlpResources, batches: otlpResources }),
+);
 
 function* otlpEntries(value: unknown, where: string): Generator<Entry> {
   const millis = (nanos: unknown): number => Number(nanos ?? NaN) / 1e6;
-  for (const { resource: origin, ...scopes } of Object.values(checkOtlp(value, where)).flatMap((group) => group ?? [])) {
+  for (
+    const { resource: origin, ...scopes } of Object.values(checkOtlp(value, where)).flatMap((group) => group ?? [])
+  ) {
     const resource = attributesOf(origin?.attributes);
     const event = (traceId: string | undefined, nanos: unknown, attributes: z.infer<typeof pairs>): Entry => (
       { traceId, start: millis(nanos), end: millis(nanos), attributes: attributesOf(attributes), resource }

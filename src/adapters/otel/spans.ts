@@ -87,9 +87,12 @@ export function transcriptOf(traceId: string, spans: Map<string, Span>): (Transc
   const placed = place(spans).filter(({ span, above }) => ![span, ...above].some(({ kind }) => kind === "evaluator"));
   const isAgent = ({ kind }: Span): boolean => kind === "agent";
   const agents = placed.filter(({ span, above }) => isAgent(span) && !above.some(isAgent)).map(({ span }) => span);
-  const counted = innermost(placed.filter(({ span, above }) =>
-    !agents.length || above.some(isAgent) || agents.some(({ start, end }) => !(span.start < start || span.start > end))
-  ));
+  const counted = innermost(
+    placed.filter(({ span, above }) =>
+      !agents.length || above.some(isAgent) ||
+      agents.some(({ start, end }) => !(span.start < start || span.start > end))
+    ),
+  );
   if (!counted.length) return undefined;
 
   // Without a span for any tool, the tools may just not be instrumented.
@@ -132,7 +135,9 @@ function innermost(placed: Placed[]): Span[] {
     if (span.call && nearest?.call?.name === span.call.name) repeats.add(span);
     if (!span.step) continue;
     if (!hasTokens(span.step) && nearest?.kind === "model" && hasTokens(nearest.step)) repeats.add(span);
-    else for (const outer of above) if (outer.step && (hasTokens(span.step) || !hasTokens(outer.step))) repeats.add(outer);
+    else {for (const outer of above) {
+        if (outer.step && (hasTokens(span.step) || !hasTokens(outer.step))) repeats.add(outer);
+      }}
   }
   return placed.map(({ span }) => span).filter((span) => !repeats.has(span));
 }

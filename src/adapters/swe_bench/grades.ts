@@ -79,7 +79,9 @@ export async function attachGrades(runs: Runs, files: string[], isChosen: boolea
   for (const file of files) {
     const owners = ownersOf(resolve(file), folders);
     for (const [task, grade] of await runs.attempt(file, () => gradesIn(file, runs)) ?? []) {
-      const candidates = (byTask.get(task) ?? []).filter((run) => !owners.length || owners.includes(folderOf.get(run)!));
+      const candidates = (byTask.get(task) ?? []).filter((run) =>
+        !owners.length || owners.includes(folderOf.get(run)!)
+      );
       if (candidates.length === 1 && (owners.length || isChosen || folders.length === 1)) {
         grades.set(candidates[0]!, (grades.get(candidates[0]!) ?? new Set<Grade>()).add(grade));
       } else for (const run of candidates) unclear.add(run);
@@ -88,7 +90,8 @@ export async function attachGrades(runs: Runs, files: string[], isChosen: boolea
 
   for (const run of runs.all()) {
     const found = [...grades.get(run) ?? []];
-    const unknown = (reason: string, advice: string): void => runs.tally(`${reason}, so the outcome is unknown. ${advice}`);
+    const unknown = (reason: string, advice: string): void =>
+      runs.tally(`${reason}, so the outcome is unknown. ${advice}`);
     if (found.includes(null)) unknown("the grading environment failed", "Grade them again.");
     else if (found.length === 1) run.result = checked(found[0]!);
     else if (found.length) unknown("two results disagree", "Choose one with --results.");
