@@ -18,7 +18,6 @@ export function terminalTable(columns: string[], rows: string[][], isNumeric: bo
 
 function drawn([head = [], ...body]: string[][], isNumeric: boolean[], width: number, narrowest: number): string {
   const natural = head.map((_, at) => Math.max(1, ...body.map((row) => stringWidth(row[at]!))));
-  const emoji = [head, body].join().match(/\p{Emoji_Presentation}/gu) ?? [];
   for (let cap = Math.min(width, Math.max(narrowest, ...natural)); cap >= narrowest; cap--) {
     const widths = head.map((name, at) => Math.max(stringWidth(name), Math.min(natural[at]!, cap)));
     if (widths.reduce((total, fit) => total + fit + BORDER_AND_PADDING, 1) > width) continue;
@@ -29,7 +28,6 @@ function drawn([head = [], ...body]: string[][], isNumeric: boolean[], width: nu
         minLen: widths[at],
         alignment: isNumeric[at] ? "right" : "left",
       })),
-      charLength: Object.fromEntries(emoji.map((character) => [character, 2])),
       shouldDisableColors: true,
     });
     const isRuled = narrowest === NARROWEST && natural.some((needed, at) => needed > widths[at]!);
