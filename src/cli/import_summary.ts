@@ -16,13 +16,17 @@ export async function runAdapter(
   await runImport(options.store, (note, onProgress) => {
     const { inputs, revise } = options;
     const settings = parseSettings(options.set ?? []);
-    return appendEvents(options.store, adapter({ settings, note }), {
-      source: command,
-      inputs,
-      revise,
-      settings,
-      onProgress,
-    });
+    return appendEvents(
+      options.store,
+      (db) => adapter({ settings, note, query: (sql, values) => db.rows(sql, values) }),
+      {
+        source: command,
+        inputs,
+        revise,
+        settings,
+        onProgress,
+      },
+    );
   });
 }
 

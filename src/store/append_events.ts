@@ -11,22 +11,29 @@ import { type Settings, withSettings } from "../events/settings.ts";
 import { validateEvent } from "../events/validate.ts";
 import { displayName, type Line, readLineGroups } from "../text/files.ts";
 import { append, type AppendOptions, type AppendSummary } from "./append.ts";
+import type { Database } from "./database.ts";
 import { EventSpool } from "./event_spool.ts";
 import { checkLineGroups } from "./line_checker.ts";
 import { type LineGroup, SpoolLines } from "./spool_lines.ts";
 
 const RUN_EVENTS = 2000;
 
-/** Appends events as one batch. `settings` are laid over every episode. */
+type Events = Iterable<Event> | AsyncIterable<Event>;
+
+/**
+ * Appends events as one batch. `settings` are laid over every episode.
+ *
+ * @param events The events, or a function that makes them with a view of the store before the import.
+ */
 export function appendEvents(
   store: string,
-  events: Iterable<Event> | AsyncIterable<Event>,
+  events: Events | ((db: Database) => Events),
   options: AppendOptions & { settings?: Settings },
 ): Promise<AppendSummary> {
   return append(store, options, async (db, workDir) => {
     const spool = new EventSpool(db, join(workDir, "events"));
     let [run, runLength, position] = [new SpoolLines(), 0, 0];
-    for await (const given of events) {
+    for await (const given of typeof events === "function" ? events(db) : events) {
       // A run is cut before an episode, so that the last one keeps its outcome.
       if (++runLength > (given.type === "episode" ? RUN_EVENTS : 2 * RUN_EVENTS)) {
         options.onProgress?.(`Read ${position} events`);
