@@ -51,8 +51,7 @@ export function logsAdapter({ found }: Logs, named: string[]): Adapter {
   return async function* (context) {
     let isEmpty = true;
     for (const { source, paths } of found) {
-      const note = (text: string): void => context.note(found.length > 1 ? `${source.name}: ${text}` : text);
-      for await (const event of source.adapter(paths)({ ...context, note, namedPaths: named })) {
+      for await (const event of source.adapter(paths)({ ...context, namedPaths: named })) {
         isEmpty = false;
         yield event;
       }
