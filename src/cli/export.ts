@@ -1,5 +1,5 @@
 import { type Command, Option } from "@commander-js/extra-typings";
-import { storeOption } from "./options.ts";
+import { storeOption, whereOption } from "./options.ts";
 import { say, withProgress } from "./output.ts";
 import { snapshotToQuery } from "./store_notice.ts";
 
@@ -12,16 +12,17 @@ export function register(program: Command): void {
       new Option("--format <format>", "of the files").choices(["csv", "json", "markdown", "table", "parquet"] as const)
         .default("csv" as const),
     )
+    .addOption(whereOption())
     .addOption(storeOption())
-    .action(async (views, { out, format, store }) => {
-      const [{ exportViews }, { withSnapshot }] = await Promise.all([
+    .action(async (views, { out, format, store, where }) => {
+      const [{ exportViews }, { withFiltered }] = await Promise.all([
         import("../store/export.ts"),
-        import("../store/database.ts"),
+        import("../store/where.ts"),
       ]);
       const snapshot = snapshotToQuery(store);
       const paths = await withProgress(
         "Exporting",
-        () => withSnapshot(snapshot, {}, (db) => exportViews(db, views, out, format)),
+        () => withFiltered(snapshot, where, (db) => exportViews(db, views, out, format)),
       );
       for (const path of paths) say(`Wrote ${path}`);
     });

@@ -4,7 +4,7 @@ import { InputError, shown } from "../errors.ts";
 import { OUTCOME_PATHS, OUTCOME_SOURCES } from "../events/schema.ts";
 import { parseSettings, SETTABLE_FIELDS } from "../events/settings.ts";
 import { runImport } from "./import_summary.ts";
-import { collect, positiveNumber, setOption, storeOption } from "./options.ts";
+import { collect, positiveNumber, setOption, storeOption, whereOption } from "./options.ts";
 
 const WIDE_HELP = `
 For a table with a pair of columns per model, write {model} where its name stands:
@@ -22,6 +22,9 @@ export function register(parent: Command): void {
     .option("--confidence <column>", "a probability of success; its name is the signal source (repeatable)", collect)
     .option("--predicted-error <column>", "a probability of failure (repeatable)", collect)
     .option("--rank <column>", "a score that only orders rows, higher being surer (repeatable)", collect)
+    .option("--feature <column>", "a number or truth value for `fit` to learn from (repeatable)", collect)
+    .option("--answer <column>", "with --task-id, gives the signal agreement between repeats; it is not stored")
+    .option("--tag <column>", "a label of your own to slice by; NAME=COLUMN renames it (repeatable)", collect)
     .option(
       "--scale <n>",
       "the value that means certainty, if not 1; COLUMN=N for one column (repeatable)",
@@ -40,12 +43,15 @@ export function register(parent: Command): void {
       const { importTable } = await import("../tables/mod.ts");
       await runImport(options.store, (note, onProgress) => {
         const scores = scoreColumns(options);
-        if (scores.length === 0 && options.outcome === undefined) {
+        if (scores.length === 0 && (options.outcome ?? options.answer) === undefined) {
           throw new InputError("no column is named", "Give --confidence COLUMN, --outcome COLUMN, or both.");
         }
         const { taskFamily: task_family, model, taskId: task_id, trial, cost: actual_cost } = options;
         const columns = fieldColumns({ task_family, model, task_id, trial, actual_cost }, options.column);
-        const mapping = { ...options, spellings: options, scores, columns, settings: parseSettings(options.set) };
+        const tags = Object.fromEntries(
+          options.tag?.map((text) => /^(\w+)=(.+)$/s.exec(text)?.slice(1) ?? [text, text]) ?? [],
+        );
+        const mapping = { ...options, spellings: options, scores, columns, tags, settings: parseSettings(options.set) };
         return importTable(options.store, file, mapping, { note, onProgress });
       });
     });
@@ -53,7 +59,16 @@ export function register(parent: Command): void {
   withOutcomeOptions(parent.command("outcomes"))
     .description("import late or corrected outcomes from a table")
     .requiredOption("--outcome <column>", "whether the answer was right")
-    .requiredOption("--id <column>", "the episode_id, or the columns given to `import table` (repeatable)", collect)
+    .requiredOption(
+      "--id <column>",
+      "an episode, trace, transcript or task id, or the --id of `import table` (repeatable)",
+      collect,
+    )
+    .addOption(
+      new Option("--match <kind>", "what the ids are, if not the first kind of which any is stored")
+        .choices(["episode", "ref", "task"] as const),
+    )
+    .addOption(whereOption())
     .option("--outcome-cycle <column>", "orders the outcomes of one episode; the highest wins")
     .addOption(
       new Option("--outcome-path <path>", "the path that was run").choices(OUTCOME_PATHS).default("actual" as const),
@@ -96,10 +111,11 @@ function collectScale(text: string, earlier: Map<string, number> = new Map()): M
 }
 
 function scoreColumns(
-  { confidence = [], predictedError = [], rank = [], scale = new Map() }: {
+  { confidence = [], predictedError = [], rank = [], feature = [], scale = new Map() }: {
     confidence?: string[];
     predictedError?: string[];
     rank?: string[];
+    feature?: string[];
     scale?: Map<string, number>;
   },
 ): ScoreColumn[] {
@@ -116,6 +132,7 @@ function scoreColumns(
     ...confidence.map(scaled("confidence")),
     ...predictedError.map(scaled("predicted_error")),
     ...rank.map((column): ScoreColumn => ({ column, kind: "rank" })),
+    ...feature.map((column): ScoreColumn => ({ column, kind: "feature" })),
   ];
 }
 

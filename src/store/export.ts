@@ -19,6 +19,10 @@ export async function exportViews(
   format: Format | "parquet",
 ): Promise<string[]> {
   const views = [...new Set(names.map(knownView))];
+  const whole = views.find((view) => view.startsWith("stored_") && view !== "stored_forecasts");
+  if (whole && db.where !== undefined) {
+    throw new InputError(`--where does not apply to ${whole}`, "Export episodes, outcome_events or signals instead.");
+  }
   if (unlessMissing(() => Deno.statSync(dir).isFile)) {
     throw new InputError(`${dir} is a file, not a folder`, "Give --out a folder; each file is named after its view.");
   }

@@ -145,6 +145,27 @@ export class CellReaders {
     };
   }
 
+  /** Any finite number, or true and false as 1 and 0. */
+  feature(): CellReader {
+    const [number, boolean] = [this.number("real"), this.boolean()];
+    return {
+      ...number,
+      read: (cell) => `coalesce(${number.read(cell)}, ${boolean.read(cell)}::double)`,
+      expectation: `${number.expectation}, or true or false`,
+      advice: `${number.advice} For a label, use --tag.`,
+    };
+  }
+
+  /** Any text, without its letter case and spacing. `None` may be an answer, so only the user's words stand for none. */
+  answer(): CellReader {
+    const tidy = (cell: string): string => `regexp_replace(${folded(cell)}, '[\\s\\p{Z}]+', '', 'g')`;
+    return {
+      read: (cell) => `if(${this.#isOwnMissing(cell)}, null, nullif(${tidy(cell)}, ''))`,
+      isMissing: () => "true",
+      expectation: "text",
+    };
+  }
+
   /** `success`, `failure` or `mixed`. */
   outcome(): CellReader {
     const lookUp = (text: string, yes = this.#words.true, no = this.#words.false): string =>

@@ -10,8 +10,10 @@ import type { Stager } from "../store/append.ts";
 import { episodeRow } from "../store/columns.ts";
 import type { Database } from "../store/database.ts";
 import { constantText, literal } from "../store/quote.ts";
+import { batchesInForce } from "../store/snapshot.ts";
 import { type ParquetFile, writeParquet } from "../store/staged.ts";
 import { hashFile } from "../store/verify.ts";
+import { agreementSignals } from "./agreement.ts";
 import * as expressions from "./mapping.ts";
 import { checkOverlap, defaultDataset, sameFile } from "./row_ids.ts";
 import { Selection } from "./selection.ts";
@@ -22,8 +24,12 @@ const DEFAULTS: Settings = { task_family: "unspecified", decision_seam: "answer"
 
 export function stageTable(path: string, mapping: expressions.TableMapping, note: (message: string) => void): Stager {
   return async (db, workDir) => {
-    const { id = [], scores = [], columns = {}, settings = {} } = mapping;
-    const names = [...id, ...scores.map(({ column }) => column), mapping.outcome ?? [], Object.values(columns)].flat();
+    const { id = [], scores = [], columns = {}, tags = {}, answer } = mapping;
+    const { tags: _, ...settings } = mapping.settings ?? {};
+    const names = [
+      ...[id, scores.map(({ column }) => column), mapping.outcome ?? [], answer ?? []].flat(),
+      ...[columns, tags].flatMap(Object.values),
+    ];
     const source = await openTable(db, path, workDir, names);
     const selection = new Selection(db, source, names, mapping.spellings ?? {}, note);
     const numbered = await numberedInput(db, source, mapping);
@@ -34,6 +40,7 @@ export function stageTable(path: string, mapping: expressions.TableMapping, note
       episode_id: ids.episode,
       ...expressions.scoreExpressions(selection, scores),
       ...expressions.outcomeExpressions(selection, mapping),
+      ...expressions.tagExpressions(selection, mapping),
     };
     if (selection.models.length) {
       if (columns.model ?? settings.model) throw new InputError("a wide table names its models; leave out --model");
@@ -41,11 +48,16 @@ export function stageTable(path: string, mapping: expressions.TableMapping, note
       // The models of one row answered the same task.
       Object.assign(fields, { model: "model", task_id: ids.row });
     }
-    for (const [field, column] of Object.entries(columns) as [keyof Settings, string][]) {
+    for (const [field, column] of Object.entries(columns) as [expressions.Field, string][]) {
       if (field in settings) throw new InputError(`${field} is given both by a column and by --set`, "Keep one.");
       fields[field] = expressions.fieldExpression(selection, field, column);
     }
     Object.assign(fields, constants(settings));
+    if (answer && !fields.task_id) throw new InputError("--answer needs --task-id, to know which rows are repeats");
+    if (answer && scores.some((score) => expressions.sourceName(score) === "agreement")) {
+      throw new InputError("--answer gives the signal agreement, and so does a column", "Keep one.");
+    }
+    const answerValue = answer && selection.add(answer, (cells) => cells.answer());
 
     const episodes = await selection.read(
       numbered !== undefined,
@@ -56,14 +68,23 @@ export function stageTable(path: string, mapping: expressions.TableMapping, note
     }
     if (numbered && mapping.dataset === undefined) await checkOverlap(db, source, numbered.dataset, episodes, note);
     for (const doubt of await doubts(db, episodes, scores)) note(doubt);
+    const signals = !answerValue ? undefined : await selection.read(
+      numbered !== undefined,
+      (rows) => writeParquet(db, join(workDir, "agreement.parquet"), agreementSignals(rows, fields, answerValue)),
+    );
+    if (signals && signals.rows < episodes.rows) {
+      note(`${episodes.rows - signals.rows} rows get no agreement: they have no answer, or no other repeat has one.`);
+    }
     return {
       episodes,
+      signals,
+      extendsEpisodes: true,
       numbered,
       refusesCorrections: numbered !== undefined,
       locate: (episodeId) => selection.locate(ids.episode, episodeId),
       conflictAdvice: numbered
         ? "Without --id, a row is known by its file's name and its number. If this is another table, name it with " +
-          "--dataset NAME. If it is the same one with rows edited or moved, import it into a new store, with --id."
+          "--dataset NAME."
         : "An id stands for one episode. Repeat --id until the columns identify a row, or keep a table whose ids " +
           "recur in another apart with --dataset NAME.",
     };
@@ -80,16 +101,17 @@ async function numberedInput(
     const sha256 = await hashFile(source.path);
     return { dataset: dataset ?? defaultDataset(db, source, sha256), sha256 };
   }
-  const mayBeStored = dataset === undefined && db.snapshot.batches.some(({ numbered }) => numbered);
+  const mayBeStored = dataset === undefined && batchesInForce(db.snapshot).some(({ numbered }) => numbered);
   const batch = mayBeStored && sameFile(db, await hashFile(source.path));
   if (!batch) return;
   throw new InputError(
     `${source.name} is already stored without --id, as batch ${batch.number}, and would be counted twice`,
-    "Import it into a new store; or, if other columns are meant this time, name them with --dataset NAME.",
+    `Leave out --id, or take that batch back with \`metacog undo ${batch.number}\`. ` +
+      "If other rows are meant this time, name them with --dataset NAME.",
   );
 }
 
-function constants(settings: Settings): Record<string, string> {
+function constants(settings: Omit<Settings, "tags">): Record<string, string> {
   return Object.fromEntries(
     Object.entries(settings).map(([field, value]) => {
       if (field === "observed_at") return [field, `${literal(value)}::timestamptz`];

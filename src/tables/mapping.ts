@@ -8,18 +8,25 @@ import { InputError, shown } from "../errors.ts";
 import { EVENT_LIMITS } from "../events/limits.ts";
 import { episodeFields, type Outcome } from "../events/schema.ts";
 import type { Settings } from "../events/settings.ts";
+import { tagName } from "../events/tags.ts";
+import { tagsExpression } from "../store/columns.ts";
 import { constantText, literal } from "../store/quote.ts";
 import { GROUPED_SCALE, type Spellings } from "./cells.ts";
 import type { Selection } from "./selection.ts";
 import { MODEL_SLOT } from "./table_source.ts";
 
-/** A column that holds a forecast. Its name is the signal source. */
+/** The source of the features of a table. A forecast's source is its column's name. */
+const FEATURE_SOURCE = "table";
+
+/** A column that holds a forecast or a feature. */
 export interface ScoreColumn {
   column: string;
-  kind: "confidence" | "predicted_error" | "rank";
+  kind: "confidence" | "predicted_error" | "rank" | "feature";
   /** The value that means a probability of 1. */
   scale?: number;
 }
+
+export type Field = Exclude<keyof Settings, "tags">;
 
 /** What `import table` and `import outcomes` share. */
 export interface OutcomeMapping {
@@ -35,7 +42,11 @@ export interface OutcomeMapping {
 export interface TableMapping extends OutcomeMapping {
   scores?: ScoreColumn[];
   /** Episode fields, each with the column that fills it. */
-  columns?: Partial<Record<keyof Settings, string>>;
+  columns?: Partial<Record<Field, string>>;
+  /** The names of tags, each with the column that fills it. */
+  tags?: Record<string, string>;
+  /** The column from which the signal `agreement` is computed. It is not stored. */
+  answer?: string;
   settings?: Settings;
 }
 
@@ -81,31 +92,48 @@ export function scoreExpressions(selection: Selection, scores: ScoreColumn[]): R
     throw new InputError(`at most ${EVENT_LIMITS.signals} scores can be imported`);
   }
 
-  const prediction = scores.find(({ kind }) => kind !== "rank");
+  const isProbability = (kind: ScoreColumn["kind"]): boolean => kind === "confidence" || kind === "predicted_error";
+  const prediction = scores.find(({ kind }) => isProbability(kind));
   const expressions: Record<string, string> = {};
   const signals: string[] = [];
-  const values = scores.map((score, index) => {
+  const values = scores.flatMap((score, index) => {
     const { column, kind, scale = 1 } = score;
-    const source = literal(sources[index]);
+    const name = literal(sources[index]);
     const value = selection.add(
       column,
-      (cells) => (kind === "rank" ? cells.number("real") : cells.probability(scale)),
-      kind === "rank" || scale >= GROUPED_SCALE ? "number" : "fraction",
+      (
+        cells,
+      ) => (kind === "rank" ? cells.number("real") : kind === "feature" ? cells.feature() : cells.probability(scale)),
+      isProbability(kind) && scale < GROUPED_SCALE ? "fraction" : "number",
     );
     if (score === prediction) {
       expressions[kind === "confidence" ? "predicted_success" : "predicted_error"] = value;
       expressions.prediction_source = `if(${value} is null, null, ${constantText(sources[index]!)})`;
     } else {
       signals.push(
-        `{source: ${source}, name: ${source}, value: ${kind === "predicted_error" ? `snapped(1 - ${value})` : value},
-        kind: '${kind === "rank" ? "rank" : "probability"}', spread: null, repeats: null}`,
+        `{source: ${kind === "feature" ? literal(FEATURE_SOURCE) : name}, name: ${name},
+        value: ${kind === "predicted_error" ? `snapped(1 - ${value})` : value},
+        kind: '${isProbability(kind) ? "probability" : kind}', spread: null, repeats: null}`,
       );
     }
-    return value;
+    return kind === "feature" ? [] : value;
   });
   if (signals.length) expressions.signals = `[signal for signal in [${signals}] if signal.value is not null]`;
   if (values.length) expressions.knowledge_boundary = `if(coalesce(${values}) is null, 'monitor_dark', null)`;
   return expressions;
+}
+
+/** SQL for the `tags`, from columns and from `--set`. */
+export function tagExpressions(selection: Selection, { tags = {}, settings }: TableMapping): { tags?: string } {
+  const values = Object.fromEntries(Object.entries(settings?.tags ?? {}).map(([name, text]) => [name, literal(text)]));
+  for (const [text, column] of Object.entries(tags)) {
+    const name = tagName(text, "Name it with --tag NAME=COLUMN.");
+    if (Object.hasOwn(values, name)) throw new InputError(`the tag ${name} is given twice`, "Keep one.");
+    values[name] = selection.add(column, (cells) => cells.text(EVENT_LIMITS.labelLength, false), "label");
+  }
+  const count = Object.keys(values).length;
+  if (count > EVENT_LIMITS.tags) throw new InputError(`at most ${EVENT_LIMITS.tags} tags can be imported`);
+  return count ? { tags: tagsExpression(values) } : {};
 }
 
 /** The signal source of a score: its column's name, without the model of a wide table. */
@@ -123,7 +151,7 @@ export function checkedLabel(text: string, what: string): string {
 }
 
 /** SQL for any other field, read as the event schema describes it. */
-export function fieldExpression(selection: Selection, field: keyof Settings, column: string): string {
+export function fieldExpression(selection: Selection, field: Field, column: string): string {
   const whole = z.toJSONSchema(episodeFields.shape[field]);
   const isRequired = !episodeFields.shape[field].safeParse(null).success;
   const schema = (whole.anyOf?.[0] ?? whole) as z.core.JSONSchema.BaseSchema;

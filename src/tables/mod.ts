@@ -24,7 +24,7 @@ export function importTable(
   mapping: TableMapping,
   { note = () => {}, onProgress }: ImportOptions = {},
 ): Promise<AppendSummary> {
-  return append(store, { source: TABLE_SOURCE, onProgress }, stageTable(path, mapping, note));
+  return append(store, { source: TABLE_SOURCE, inputs: [path], onProgress }, stageTable(path, mapping, note));
 }
 
 /** Appends a table's rows as late or corrected outcomes, in one batch. */
@@ -34,5 +34,5 @@ export function importOutcomes(
   mapping: LateOutcomeMapping,
   { note = () => {}, onProgress }: ImportOptions = {},
 ): Promise<AppendSummary> {
-  return append(store, { source: "import outcomes", onProgress }, stageOutcomes(path, mapping, note));
+  return append(store, { source: "import outcomes", inputs: [path], onProgress }, stageOutcomes(path, mapping, note));
 }

@@ -8,13 +8,14 @@ import { InputError, shown } from "../errors.ts";
 import type { Outcome } from "../events/schema.ts";
 import type { Stager } from "../store/append.ts";
 import { outcomeRow } from "../store/columns.ts";
+import { type Attachment, attachToEpisodes } from "../store/known_ids.ts";
 import { literal } from "../store/quote.ts";
 import { writeParquet } from "../store/staged.ts";
 import { idExpressions, outcomeExpressions, type OutcomeMapping } from "./mapping.ts";
 import { Selection } from "./selection.ts";
 import { openTable } from "./source.ts";
 
-export interface LateOutcomeMapping extends OutcomeMapping {
+export interface LateOutcomeMapping extends OutcomeMapping, Pick<Attachment, "match" | "where"> {
   id: string[];
   outcome: string;
   /** The column that holds each outcome's `outcome_cycle`. */
@@ -58,7 +59,8 @@ export function stageOutcomes(path: string, mapping: LateOutcomeMapping, note: (
     }
     const blank = await db.value("select count(*) from listed where outcome is null");
     if (blank > 0) note(`${blank} rows have no outcome, and change nothing.`);
-    const outcomes = await writeParquet(db, join(workDir, "listed.parquet"), "from listed where outcome is not null");
+    const listed = await writeParquet(db, join(workDir, "listed.parquet"), "from listed where outcome is not null");
+    const outcomes = await attachToEpisodes(db, workDir, listed, { ...mapping, locate, note });
     return { outcomes, locate, conflictAdvice: "" };
   };
 }

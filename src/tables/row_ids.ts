@@ -9,7 +9,7 @@ import { InputError } from "../errors.ts";
 import { EVENT_LIMITS } from "../events/limits.ts";
 import type { Database } from "../store/database.ts";
 import type { ParquetFile } from "../store/staged.ts";
-import type { Batch } from "../store/snapshot.ts";
+import { type Batch, batchesInForce } from "../store/snapshot.ts";
 import type { TableSource } from "./table_source.ts";
 
 export const TABLE_SOURCE = "import table";
@@ -26,7 +26,7 @@ export function defaultDataset(db: Database, source: TableSource, sha256: string
 
 /** The batch that took this very file without ids, if any did. */
 export function sameFile(db: Database, sha256: string): Batch | undefined {
-  return db.snapshot.batches.find(({ numbered }) => numbered?.sha256 === sha256);
+  return batchesInForce(db.snapshot).find(({ numbered }) => numbered?.sha256 === sha256);
 }
 
 /** Refuses a table that mostly repeats one stored under another name, and reports a smaller overlap. */
@@ -37,7 +37,7 @@ export async function checkOverlap(
   incoming: ParquetFile,
   note: (message: string) => void,
 ): Promise<void> {
-  const others = db.snapshot.batches.filter((batch) =>
+  const others = batchesInForce(db.snapshot).filter((batch) =>
     batch.source === TABLE_SOURCE && batch.numbered?.dataset !== dataset
   );
   if (others.length === 0 || incoming.rows === 0) return;

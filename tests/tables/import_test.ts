@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { importOutcomes, importTable } from "../../src/tables/mod.ts";
-import { metacog, query, scratch } from "../support.ts";
+import { appendEvents } from "../../src/store/mod.ts";
+import { episode, metacog, query, scratch } from "../support.ts";
 import { assertRefused, imported, MAPPING } from "./support.ts";
 
 const WITHOUT_ID = { ...MAPPING, id: undefined };
@@ -101,4 +102,81 @@ Deno.test("import outcomes fills in and corrects, and counts those that match no
   await assert.rejects(late(torn), /late\.csv:3: the id "c" has different outcomes/);
   await late(torn, { outcomeCycle: "round" });
   assert.deepEqual(await results(), [1, 0, 0]);
+});
+
+Deno.test("a feature is a number or a truth value, and an empty one is unknown", async () => {
+  using tmp = scratch();
+  const scores = [{ column: "calls", kind: "feature" }, { column: "done", kind: "feature" }];
+  const file = tmp.write("t.csv", "id,ok,calls,done\na,1,12,TRUE\nb,0,,no\n");
+  await importTable(tmp.store, file, { ...MAPPING, scores });
+  assert.deepEqual(
+    (await query(tmp.store, "select episode_id, name, value from signals order by all")).map(Object.values),
+    [
+      ["a", "calls", 12],
+      ["a", "done", 1],
+      ["b", "done", 0],
+    ],
+  );
+  assert.deepEqual(await query(tmp.store, "from forecasts"), []);
+  await assertRefused("id,ok,calls,done\na,1,many,1\n", /t\.csv:2: calls must be a finite number/, { scores });
+});
+
+Deno.test("a second import adds a score and a tag to the stored rows, with or without ids", async () => {
+  for (const mapping of [MAPPING, WITHOUT_ID]) {
+    using tmp = scratch();
+    const file = tmp.write("t.csv", "id,conf,ok,judge,Level\na,0.5,1,0.9,hard\nb,0.6,0,,\n");
+    await importTable(tmp.store, file, mapping);
+    const scores = [...MAPPING.scores, { column: "judge", kind: "confidence" }];
+    await importTable(tmp.store, file, {
+      ...mapping,
+      scores,
+      tags: { Level: "Level" },
+      settings: { tags: { split: "x" } },
+    });
+    const rows = await query(tmp.store, "select signal_source, p, level, split from forecasts order by p");
+    assert.deepEqual(rows.map(Object.values), [["conf", 0.5, "hard", "x"], ["conf", 0.6, null, "x"], [
+      "judge",
+      0.9,
+      "hard",
+      "x",
+    ]]);
+  }
+  await assertRefused("id,conf,ok,model\na,1,1,m\n", /"model" is taken.*--tag NAME=COLUMN/, {
+    tags: { model: "model" },
+  });
+});
+
+Deno.test("agreement is the share of a model's other repeats with the same answer, which is not stored", async () => {
+  using tmp = scratch();
+  const mapping = { id: ["id"], answer: "answer", columns: { task_id: "task", model: "model" } };
+  const table =
+    "id,model,task,answer\n1,a,q,New York\n2,a,q, new  YORK\n3,a,q,Boston\n4,a,q,\n5,b,q,Boston\n6,a,r,Boston\n";
+  const agreement = async (content) => {
+    await importTable(tmp.store, tmp.write("t.csv", content), mapping);
+    const sql =
+      "select episode_id, score from forecasts where signal_source = 'agreement' and kind = 'rank' order by all";
+    return (await query(tmp.store, sql)).map(Object.values);
+  };
+  assert.deepEqual(await agreement(table), [["1", 0.5], ["2", 0.5], ["3", 0]]);
+  assert.deepEqual(await agreement(`${table}7,a,q,boston\n`), ["1", "2", "3", "7"].map((id) => [id, 1 / 3]));
+
+  using other = scratch();
+  await importTable(other.store, other.write("t.csv", table.replaceAll("Boston", "Paris")), mapping);
+  const stored = (store) =>
+    query(store, `from read_parquet('${store}/batches/00000001/*.parquet', union_by_name = true)`);
+  assert.deepEqual(await stored(other.store), await stored(tmp.store));
+  await assertRefused(table, /--answer needs --task-id/, { scores: [], outcome: undefined, answer: "answer" });
+});
+
+Deno.test("import outcomes finds an episode by its trace or task id", async () => {
+  using tmp = scratch();
+  await appendEvents(tmp.store, [
+    episode("e1", { task_id: "t", model: "a", refs: [{ kind: "trace", id: "0af7" }] }),
+    episode("e2", { task_id: "t", model: "b" }),
+  ], { source: "test" });
+  const late = (content, more) => importOutcomes(tmp.store, tmp.write("late.csv", content), { ...MAPPING, ...more });
+  await late("id,ok\n0af7,pass\n");
+  await assert.rejects(late("id,ok\nt,fail\n"), /late\.csv:2: 2 episodes have "t" as their task id/);
+  await late("id,ok\nt,fail\n", { where: "model = 'b'" });
+  assert.deepEqual(await query(tmp.store, "select y from episodes order by episode_id"), [{ y: 1 }, { y: 0 }]);
 });
