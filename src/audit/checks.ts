@@ -24,7 +24,6 @@ export interface AuditResult {
   /** No check failed, and at least one had something to check. */
   isPassed: boolean;
   checks: CheckResult[];
-  gates: { gate: CheckName; status: string }[];
 }
 
 /** Judges a folder by the rules of a baseline. This executes the commands of the baseline's claims. */

@@ -10,6 +10,7 @@ import type { Cell, TableStream } from "../text/formats.ts";
 import { toCell } from "./cells.ts";
 import { csvStream } from "./csv_copy.ts";
 import type { Database } from "./database.ts";
+import { refuseWritesToStore } from "./write_guard.ts";
 
 const FETCHES_EXTENSIONS = [StatementType.LOAD, StatementType.UPDATE_EXTENSIONS];
 
@@ -42,6 +43,7 @@ export async function* runStatements(db: Database, sql: string, isForCsv = false
     if (statements.length > 1) await db.connection.extractStatements(sql);
     await db.define(sql);
     for (const statement of statements) {
+      await refuseWritesToStore(db, statement);
       const isQuery = await db.value<boolean>("select json_serialize_sql($1::varchar) ->> 'error' = 'false'", [
         statement,
       ]);
