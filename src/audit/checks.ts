@@ -37,11 +37,7 @@ export async function audit(root: string, baseline: Baseline): Promise<AuditResu
     if (leaking.has(finding.file)) finding.message = "has a defect, withheld until the file passes the secrets check";
   }
   const statuses = checks.map(({ status }) => status);
-  return {
-    isPassed: statuses.includes("pass") && !statuses.includes("fail"),
-    checks,
-    gates: checks.map(({ check, status }) => ({ gate: check, status })),
-  };
+  return { isPassed: statuses.includes("pass") && !statuses.includes("fail"), checks };
 }
 
 /** One check's verdict. */
