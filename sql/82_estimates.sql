@@ -126,7 +126,7 @@ summed as (
     exact_sum(n_all * weight) as weights,
     sum(n_synthetic) > 0 as is_synthetic
   from strata
-  left join _stratum_estimates(strata) using (stratum)
+  left join _stratum_estimates('strata') using (stratum)
   group by _slice, signal_source
 )
 select

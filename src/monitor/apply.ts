@@ -98,8 +98,8 @@ export async function applyMonitor(db: Database, monitor: SavedMonitor, options:
       count(*) - count(is_kept) as "nWithoutAdvice", count(known.task_id) as "nKnownTasks",
       (select count(*) from episodes semi join _in_fit using (episode_id)) as "nInFit"
     from _scored
-    left join (select distinct slice, task_id from _in_fit as fit join _slices
-      on fit.task_family = _slices.task_family and fit.model is not distinct from _slices.model
+    left join (select distinct slice, task_id from _in_fit as fit join _input_slices
+      on fit.task_family = _input_slices.task_family and fit.model is not distinct from _input_slices.model
     ) as known using (slice, task_id)
     where p is not null`);
   const signal = { source: name, name: `monitor:${monitorId(monitor)}`, kind: "probability" } as const;
@@ -109,7 +109,7 @@ export async function applyMonitor(db: Database, monitor: SavedMonitor, options:
     select episode_id, task_family, model, task_id, ${LISTED}, p,
       case is_kept when 1 then 'keep' when 0 then 'review' end as advice,
       (select texts from _remarks)[remark::integer] as warning
-    from _scored join _slices using (slice)
+    from _scored join _input_slices using (slice)
     order by p is null, y is not null, p, episode_id`;
   return { name, batch, isOwnStore, ...counts!, unseen, warnings, reviewQuery };
 }

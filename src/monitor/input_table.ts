@@ -39,7 +39,7 @@ export class InputTable {
   /** `carried` names further columns of the episodes, and `source` is a query of them. */
   static async create(db: Database, inputs: Input[], carried: string[], source = "from episodes"): Promise<InputTable> {
     await db.run(`
-      create or replace temp table _slices as
+      create or replace temp table _input_slices as
       select (row_number() over (order by task_family, model) - 1)::integer as slice, *
       from (select task_family, model, count(*)::double as n_episodes from (${source}) group by all)`);
     const listed = inputs.flatMap(({ input }, index) =>
@@ -57,12 +57,12 @@ export class InputTable {
     ) as listed using (episode_id)`;
     await db.run(`
       create or replace temp table _inputs as
-      select _slices.slice, ${["episode_id", "task_id", "y", ...carried].map((name) => `episode.${name}`)},
+      select _input_slices.slice, ${["episode_id", "task_id", "y", ...carried].map((name) => `episode.${name}`)},
         ${inputs.map(({ input }, index) => `(${valueOf(input, index)})::double as x${index}`)}
       from (${source}) as episode
-      join _slices on _slices.task_family = episode.task_family and _slices.model is not distinct from episode.model
+      join _input_slices on _input_slices.task_family = episode.task_family and _input_slices.model is not distinct from episode.model
       ${listed.length ? joinSignals : ""}`);
-    const slices = await db.rows<SliceLabels>("from _slices order by slice");
+    const slices = await db.rows<SliceLabels>("from _input_slices order by slice");
     return new InputTable(db, inputs, slices, slices.reduce((sum, { n_episodes }) => sum + n_episodes, 0));
   }
 

@@ -65,12 +65,12 @@ export async function judge(db: Database, probabilityBefore: number[], hasRepeat
       claims.auroc_low as auroc_claims_low, claims.auroc_high as auroc_claims_high,
       repeats.n_tasks as n_mixed_tasks, repeats.auroc as auroc_within_task,
       repeats.auroc_low as auroc_within_task_low, repeats.auroc_high as auroc_within_task_high
-    from _slices
-    left join metrics(source := '_after') as after on after.task_family = _slices.slice::varchar
-    left join metrics(source := '_before') as before on before.task_family = _slices.slice::varchar
-    left join metrics(source := '_claims') as claims on claims.task_family = _slices.slice::varchar
+    from _input_slices
+    left join metrics(source := '_after') as after on after.task_family = _input_slices.slice::varchar
+    left join metrics(source := '_before') as before on before.task_family = _input_slices.slice::varchar
+    left join metrics(source := '_claims') as claims on claims.task_family = _input_slices.slice::varchar
     left join _auroc_within_tasks('_repeats') as repeats using (slice)
-    order by _slices.slice`);
+    order by _input_slices.slice`);
 }
 
 /** The threshold that the column `held_out` supports, by slice. */

@@ -32,6 +32,8 @@ interface Column {
 export class Design {
   readonly inputs: ScaledInput[];
   readonly #columns: Column[];
+  /** The last fit's weights, and under null its intercept. Starting from them saves steps and finds the same optimum. */
+  #start = new Map<Column | null, number>();
 
   constructor(private readonly slice: Slice, rows: Rows) {
     this.inputs = slice.inputs.flatMap((input) => scaleInput(input, rows) ?? []);
@@ -57,7 +59,8 @@ export class Design {
     const fit = (columns: Column[], start: number[]): ReturnType<typeof fitLogistic> =>
       fitLogistic(columns.map(({ values }) => values), y, rows, PENALTY, start);
     const tried = ranked.slice(0, MOST_COLUMNS).map(({ column }) => column);
-    const full = fit(tried, [intercept, ...tried.map(() => 0)]);
+    const full = fit(tried, [this.#start.get(null) ?? intercept, ...tried.map((column) => this.#start.get(column) ?? 0)]);
+    this.#start = new Map([null, ...tried].map((column, j) => [column, full.weights[j]!]));
     const { kept, weights: start } = eliminate(full, LEAST_STRENGTH);
     const columns = kept.map((index) => tried[index]!);
     const { weights } = kept.length < tried.length ? fit(columns, start) : full;

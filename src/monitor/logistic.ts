@@ -12,6 +12,7 @@ export interface Regression {
   covariance: number[][];
 }
 
+const BLOCK = 512;
 const MOST_STEPS = 50;
 // The error left after a Newton step is about the square of the step.
 const SMALL_STEP = 0.02;
@@ -55,30 +56,42 @@ export function eliminate({ weights, covariance }: Regression, least: number): {
   return { kept: kept.map((j) => j - 1), weights: [0, ...kept].map((j) => weights[j]!) };
 }
 
+// Rows are taken in blocks, so that the inner loops run along short arrays.
 function derivatives(
   columns: Float64Array[],
   y: Float64Array,
   rows: Rows,
-  start: number[],
-): { gradient: Float64Array; information: number[][] } {
-  const size = start.length;
-  const [weights, x] = [Float64Array.from(start), new Float64Array(size).fill(1)];
-  const [gradient, sums] = [new Float64Array(size), new Float64Array(size * size)];
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at]!;
-    let logOdds = weights[0]!;
-    for (let j = 1; j < size; j++) logOdds += weights[j]! * (x[j] = columns[j - 1]![row]!);
-    const p = 1 / (1 + Math.exp(-logOdds));
-    const residual = y[row]! - p;
-    const variance = p * (1 - p);
-    for (let j = 0; j < size; j++) {
-      gradient[j]! += residual * x[j]!;
-      const weighted = variance * x[j]!;
-      for (let k = 0; k <= j; k++) sums[j * size + k]! += weighted * x[k]!;
+  weights: number[],
+): { gradient: number[]; information: number[][] } {
+  const [gradient, information] = [weights.map(() => 0), weights.map(() => weights.map(() => 0))];
+  const block = (): Float64Array => new Float64Array(BLOCK);
+  const [x, logOdds, residual, variance, weighted] = [weights.map(() => block().fill(1)), block(), block(), block(), block()];
+  for (let start = 0; start < rows.length; start += BLOCK) {
+    const length = Math.min(BLOCK, rows.length - start);
+    logOdds.fill(weights[0]!);
+    for (let j = 1; j < x.length; j++) {
+      const column = columns[j - 1]!, values = x[j]!, weight = weights[j]!;
+      for (let at = 0; at < length; at++) logOdds[at]! += weight * (values[at] = column[rows[start + at]!]!);
+    }
+    for (let at = 0; at < length; at++) {
+      const p = 1 / (1 + Math.exp(-logOdds[at]!));
+      residual[at] = y[rows[start + at]!]! - p;
+      variance[at] = p * (1 - p);
+    }
+    for (let j = 0; j < x.length; j++) {
+      const values = x[j]!;
+      gradient[j]! += dot(residual, values, length);
+      for (let at = 0; at < length; at++) weighted[at] = variance[at]! * values[at]!;
+      for (let k = 0; k <= j; k++) information[k]![j] = information[j]![k]! += dot(weighted, x[k]!, length);
     }
   }
-  const information = start.map((_, j) => start.map((_, k) => sums[Math.max(j, k) * size + Math.min(j, k)]!));
   return { gradient, information };
+}
+
+function dot(a: Float64Array, b: Float64Array, length: number): number {
+  let sum = 0;
+  for (let at = 0; at < length; at++) sum += a[at]! * b[at]!;
+  return sum;
 }
 
 // Gauss-Jordan elimination. A positive definite matrix needs no pivoting.
