@@ -51,7 +51,8 @@ export function logsAdapter({ found }: Logs, named: string[]): Adapter {
   return async function* (context) {
     let isEmpty = true;
     for (const { source, paths } of found) {
-      for await (const event of source.adapter(paths)({ ...context, namedPaths: named })) {
+      const note = (text: string): void => context.note(found.length > 1 ? `${source.name}: ${text}` : text);
+      for await (const event of source.adapter(paths)({ ...context, note, namedPaths: named })) {
         isEmpty = false;
         yield event;
       }

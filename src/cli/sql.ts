@@ -1,4 +1,4 @@
-import { type Command, Option } from "@commander-js/extra-typings";
+import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import { readText } from "../text/files.ts";
 import { formatOption, storeOption } from "./options.ts";
@@ -10,10 +10,10 @@ export function register(program: Command): void {
     .description("query the views; without a query, open a prompt")
     .argument("[query]", "DuckDB SQL, such as 'from metrics_by_source'; - is stdin")
     .option("--file <file>", "read the SQL from a file")
-    .addOption(new Option("--no-cache").hideHelp())
+    .option("--no-cache", "compute the tallies afresh, and use none that were kept")
     .addOption(formatOption())
     .addOption(storeOption())
-    .action(async (query, { file, format, store }) => {
+    .action(async (query, { file, format, store, cache }) => {
       if (query !== undefined && file !== undefined) {
         throw new InputError("both a query and --file are given", "Keep one.");
       }
@@ -29,6 +29,7 @@ export function register(program: Command): void {
         import("../store/statements.ts"),
       ]);
       await withSnapshot(snapshot, {}, async (db) => {
+        if (!cache) await db.ignoreKeptTallies();
         const results = runStatements(db, sql, format === "csv");
         try {
           for (let next; !(next = await withProgress("Querying", () => results.next())).done;) {

@@ -1,62 +1,54 @@
+import { Table } from "console-table-printer";
 import stringWidth from "string-width";
 
-/** Text columns are wrapped down to this width before a table is given up for records. */
-const NARROWEST_TEXT = 24;
+/** Columns are wrapped down to this width before a table is given up for records. */
+const NARROWEST = 24;
 const BORDER_AND_PADDING = 3;
 
 /** A table no wider than `width`. Nothing is cut: what cannot fit side by side is printed one record at a time. */
 export function terminalTable(columns: string[], rows: string[][], isNumeric: boolean[], width: number): string {
-  const [head = [], ...body] = [columns, ...rows].map((row) => row.map(withoutControlCharacters));
-  const natural = head.map((name, index) =>
-    body.reduce((most, row) => Math.max(most, stringWidth(row[index]!)), stringWidth(name))
-  );
-  const widths = fitted(natural, width);
   if (columns.length === 0) return "No rows.\n";
-  if (!widths) return records(head, body, width);
-
-  const isWrapped = widths.some((fit, index) => fit < natural[index]!);
-  const rule = (left: string, middle: string, right: string): string =>
-    `${left}${widths.map((fit) => "─".repeat(fit + 2)).join(middle)}${right}\n`;
-  const draw = (row: string[]): string => {
-    const cells = row.map((cell, index) => wrapped(cell, widths[index]!));
-    return Array.from({ length: Math.max(...cells.map(({ length }) => length)) }, (_, line) => {
-      const texts = cells.map((lines, index) => padded(lines[line] ?? "", widths[index]!, isNumeric[index]));
-      return `│ ${texts.join(" │ ")} │\n`;
-    }).join("");
-  };
-  const sections = isWrapped ? body.map(draw) : [body.map(draw).join("")].filter(Boolean);
-  return rule("┌", "┬", "┐") + [draw(head), ...sections].join(rule("├", "┼", "┤")) + rule("└", "┴", "┘");
+  const [head = [], ...body] = [columns, ...rows].map((row) => row.map(withoutControlCharacters));
+  const table = drawn([head, ...body], isNumeric, width, NARROWEST);
+  if (table) return table;
+  if (body.length === 0) return `${wrapped(`No rows. Columns: ${head.join(", ")}`, width).join("\n")}\n`;
+  const fields = (row: string[]): string[][] => head.map((name, at) => [name, row[at]!]);
+  return body.map((row, index) => `\n${drawn([["row", `${index + 1}`], ...fields(row)], [], width, 2)}`).join("");
 }
 
-function padded(text: string, width: number, isRightAligned = false): string {
-  const space = " ".repeat(Math.max(0, width - stringWidth(text)));
-  return isRightAligned ? space + text : text + space;
+function drawn([head = [], ...body]: string[][], isNumeric: boolean[], width: number, narrowest: number): string {
+  const natural = head.map((_, at) => Math.max(1, ...body.map((row) => stringWidth(row[at]!))));
+  for (let cap = Math.min(width, Math.max(narrowest, ...natural)); cap >= narrowest; cap--) {
+    const widths = head.map((name, at) => Math.max(stringWidth(name), Math.min(natural[at]!, cap)));
+    if (widths.reduce((total, fit) => total + fit + BORDER_AND_PADDING, 1) > width) continue;
+    const table = new Table({
+      columns: head.map((title, at) => ({
+        name: `${at}`,
+        title,
+        minLen: widths[at],
+        alignment: isNumeric[at] ? "right" : "left",
+      })),
+      shouldDisableColors: true,
+    });
+    const isRuled = narrowest === NARROWEST && natural.some((needed, at) => needed > widths[at]!);
+    for (const row of body) {
+      const cells = row.map((cell, at) => wrapped(cell, widths[at]!));
+      for (let line = 0; cells.some(({ length }) => line < length); line++) {
+        const separator = isRuled && cells.every(({ length }) => length <= line + 1);
+        table.addRow({ ...cells.map((lines) => lines[line]) }, { separator });
+      }
+    }
+    return `${table.render()}\n`;
+  }
+  return "";
 }
 
 /** Text that cannot move the cursor or recolour a terminal. */
-export function withoutControlCharacters(text: string): string {
+function withoutControlCharacters(text: string): string {
   return text.replace(/\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }
 
-function fitted(natural: number[], width: number): number[] | undefined {
-  for (let cap = Math.min(width, Math.max(NARROWEST_TEXT, ...natural)); cap >= NARROWEST_TEXT; cap--) {
-    const widths = natural.map((columnWidth) => Math.min(columnWidth, cap));
-    if (widths.reduce((total, columnWidth) => total + columnWidth + BORDER_AND_PADDING, 1) <= width) return widths;
-  }
-}
-
-function records(head: string[], body: string[][], width: number): string {
-  if (body.length === 0) return `${wrapped(`No rows. Columns: ${head.join(", ")}`, width).join("\n")}\n`;
-  const indent = Math.min(Math.max(...head.map((name) => stringWidth(name))) + 2, Math.floor(width / 2));
-  const margin = " ".repeat(indent);
-  const label = (name: string): string =>
-    stringWidth(name) < indent ? padded(name, indent) : [...wrapped(name, width), margin].join("\n");
-  return body.map((row, rowIndex) => {
-    const fields = row.map((cell, index) => label(head[index]!) + wrapped(cell, width - indent).join(`\n${margin}`));
-    return `── row ${rowIndex + 1} of ${body.length} ──\n${fields.join("\n")}\n`;
-  }).join("\n");
-}
-
+// The library's own wrapping never breaks a word that is wider than its column.
 function wrapped(text: string, width: number): string[] {
   if (stringWidth(text) <= width) return [text];
   // No character is wider than two cells.

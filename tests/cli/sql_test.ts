@@ -42,7 +42,7 @@ Deno.test("sql fits a narrow terminal, prints a plan as it is, and says what it 
     env: { ...env, COLUMNS: "40" },
   });
   assert.deepEqual(stdout.split("\n").filter((line) => line.length > 40), []);
-  assert.match(stdout, /row 7 of 7[^]*Projection[^]*1999 │\n└/);
+  assert.match(stdout, /│ row +│ 7 [^]*Projection[^]*1999 │\n└/);
   assert.match(stderr, /columns do not fit side by side[^]*only the first 2000 rows/);
 });
 

@@ -51,7 +51,7 @@ export async function readOldTrial(document: unknown, path: string, runs: Runs, 
     model: run.model_name,
     totals: { inputTokens: result.total_input_tokens, outputTokens: result.total_output_tokens },
     times: [timeOf(result.agent_started_at), timeOf(result.agent_ended_at)],
-    interruption: ending && { ending, stop_reason: result.failure_mode },
+    interruption: ending ? { ending, stop_reason: result.failure_mode } : undefined,
   };
   const isResolved = result.failure_mode === "agent_installation_failed" ? null : result.is_resolved;
   if (isResolved == null) runs.tally("the agent's work was not tested, so the outcome is unknown.");

@@ -1,8 +1,8 @@
 /** A tool's own output may quote anything, so only the frame that an agent's harness puts around it is read. */
 const AT_START = [
   /^(?:<exception>.*?<\/exception>\s*)?<returncode>(-?\d+)</s, // mini-swe-agent
-  /^\{\s*"(?:returncode|exit_code)":\s*(-?\d+)/,
-  /^(?:(?:Chunk ID|Wall time): .*\n)*(?:Exit code:|Process exited with code) (-?\d+)/, // Codex
+  /^\{\s*"(?:returncode|exit_code)":\s*(-?\d+),\s*"(?:output|stdout)/,
+  /^(?:(?:Chunk ID|Wall time): .*\n)*(?:Exit code:|Process exited with code) (-?\d+)\n(?:Wall time|Original|Output):?/, // Codex
 ];
 const AT_END = [
   /\(exit_code=(-?\d+)\)\s*$/,
