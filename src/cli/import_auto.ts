@@ -1,3 +1,4 @@
+import { dirname, sep } from "node:path";
 import type { Command } from "@commander-js/extra-typings";
 import type { Source } from "../adapters/adapter.ts";
 import type { Logs } from "../adapters/auto.ts";
@@ -26,7 +27,7 @@ export async function importAuto(
 ): Promise<{ summary: AppendSummary; found: Logs["found"] }> {
   const { findLogs, nothingFound } = await import("../adapters/auto.ts");
   const logs = findLogs(paths);
-  for (const { source, paths } of logs.found) say(`Found ${source.name}: ${listed(paths)}`);
+  for (const { source, paths } of logs.found) say(`Found ${source.name}: ${located(paths)}`);
   if (logs.skipped.length) say(`Skipped, in no format that metacog knows: ${listed(logs.skipped)}`);
   await suggestTables(logs.tables);
   if (!logs.found.length) throw nothingFound(paths, "logs that metacog can import by itself", logs);
@@ -71,6 +72,14 @@ async function importLogs(
   ]);
   for (const path of paths) refuseStoreInside(path, options.store);
   return runAdapter(command, { ...options, revise: true, inputs: paths }, logsAdapter(logs, paths));
+}
+
+/** How many there are, and the folder that holds them all. */
+function located(paths: string[]): string {
+  if (paths.length === 1) return paths[0]!;
+  let folder = dirname(paths[0]!);
+  while (folder !== dirname(folder) && !paths.every((path) => path.startsWith(folder + sep))) folder = dirname(folder);
+  return `${paths.length} files or folders under ${folder}`;
 }
 
 const MOST_LISTED = 3;

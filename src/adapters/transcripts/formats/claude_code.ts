@@ -1,5 +1,5 @@
 /**
- * The JSON Lines transcripts of Claude Code: one run for each session, with its subagents.
+ * The JSON Lines transcripts of Claude Code, and the stream that it prints: one run for each session, with its subagents.
  *
  * @module
  */
@@ -7,39 +7,50 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { stableId } from "../../../events/ids.ts";
+import { amount } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
 import { Probe } from "../../probe.ts";
 import { filesUnder } from "../../walk.ts";
 import { blocksOf, usageOf, usageSchema } from "../chat.ts";
 import { textOf } from "../exit_codes.ts";
-import { anything, checker, recordsOf, text } from "../records.ts";
-import type { Step, ToolCall } from "../steps.ts";
+import { anything, checker, recordsOf, text, tokens } from "../records.ts";
+import type { Step, ToolCall, Usage } from "../steps.ts";
 import { type Format, type ReadContext, timeOf, UUID } from "../transcript.ts";
 
 const flag = z.boolean().nullish();
 const checkRecord = checker(z.object({
   type: z.string(),
   sessionId: text,
+  session_id: text,
   requestId: text,
+  requestSessionId: text,
   timestamp: text,
   isSidechain: flag,
+  parent_tool_use_id: text,
   isMeta: flag,
   isCompactSummary: flag,
   forkedFrom: anything,
   message: z.object({ id: text, model: text, usage: usageSchema, content: z.unknown() }),
 }));
+const checkTotals = checker(z.object({
+  totalCostUSD: amount,
+  total_cost_usd: amount,
+  modelUsage: z.record(z.string(), z.object({ outputTokens: tokens })).nullish(),
+}));
 
 /** Records that are known to hold no step. */
-const BOOKKEEPING =
-  /^(summary|system|progress|attachment|file-history-snapshot|queue-operation|last-prompt|pr-link|(permission-)?mode|(custom|ai)-title|agent-name)$/;
+const BOOKKEEPING = [
+  /^(summary|system|progress|attachment|file-history-snapshot|queue-operation|last-prompt|pr-link|stream_event)$/,
+  /^((permission-)?mode|(custom|ai)-title|agent-name|api-request.*|tools-used|call-started|atis-latch)$/,
+];
 /** What Claude Code itself writes in the user's name. */
 const NOT_A_REQUEST = /^\s*(\[Request interrupted|<local-command-|<task-notification>|<bash-std)/;
 
 export const claudeCode: Format = {
   command: "claude-code",
   recognises: (file) =>
-    file.hasKeys("sessionId", "parentUuid") || file.hasKeys("sessionId", "isSidechain") ||
-    /^\{\s*"type":\s*"(summary|file-history-snapshot|queue-operation)"/.test(file.head) && !file.hasKeys("messages"),
+    /^\{\s*"(parentUuid"|type":\s*"(summary|file-history-snapshot|queue-operation)")/.test(file.head) ||
+    file.hasKeys("sessionId", "parentUuid") || file.hasKeys("session_id", "parent_tool_use_id"),
 
   group(paths, { note }) {
     const sessions = new Map(
@@ -61,78 +72,89 @@ export const claudeCode: Format = {
   },
 
   async *read(files, context) {
-    const stem = stemOf(files[0]!);
-    const sessions = new Map<string, Session>();
-    for (const file of files) await readInto(sessions, file, file !== files[0], context);
-    // A resumed session's file may begin with a copy of the earlier one, under the earlier id.
-    const ids = [...sessions.keys()].filter((id) => id !== SUBAGENTS);
-    const id = ids.includes(stem) ? stem : ids.at(-1) ?? stem;
-    const own = [sessions.get(id), sessions.get(SUBAGENTS)].filter((session) => session !== undefined);
+    const [main, subagents] = [new Session(), new Session()];
+    for (const file of files) await (file === files[0] ? main : subagents).read(file, file !== files[0], context);
+    const id = main.id ?? stemOf(files[0]!);
     yield {
       episodeId: UUID.test(id) ? id : stableId("claude-code", id),
       knownId: id,
       taskFamily: "claude-code",
-      steps: own.flatMap(({ steps }) => [...steps.values()]),
+      steps: [...main.steps.values(), ...subagents.steps.values()],
+      totals: main.totals,
       marksErrors: true,
-      times: own.flatMap(({ times }) => times),
-      features: { requests: sessions.get(id)?.nRequests },
+      times: [...main.times, ...subagents.times],
+      features: { requests: main.nRequests || undefined },
     };
   },
 };
 
 const stemOf = (path: string): string => basename(path).replace(/\.jsonl$/i, "");
-const isSubagentFile = (path: string): boolean => /^agent-.*\.jsonl$/.test(basename(path));
+const isSubagentFile = (path: string): boolean =>
+  /^agent-(.*-)?a?[\da-f]{6,}\.jsonl$/.test(basename(path)) ||
+  /[\\/]subagents[\\/](.*[\\/])?agent-[^\\/]*\.jsonl$/.test(path);
 
-/** The key of the steps from subagents' own files. */
-const SUBAGENTS = "";
+class Session {
+  id?: string;
+  steps = new Map<unknown, Step>();
+  times: number[] = [];
+  nRequests = 0;
+  totals?: Usage;
+  readonly #calls = new Map<unknown, ToolCall>();
+  #isFork = false;
 
-interface Session {
-  steps: Map<unknown, Step>;
-  calls: Map<unknown, ToolCall>;
-  times: number[];
-  nRequests: number;
-}
-
-async function readInto(
-  sessions: Map<string, Session>,
-  path: string,
-  isSubagent: boolean,
-  { note, skipRecord }: ReadContext,
-): Promise<void> {
-  for await (const records of recordsOf(path, note)) {
-    for (const { value, where } of records) {
-      const type = valueAt(value, ["type"]);
-      if (type !== "user" && type !== "assistant") {
-        if (!BOOKKEEPING.test(`${type}`)) skipRecord(type);
-        continue;
+  async read(path: string, isSubagent: boolean, { note, skipRecord }: ReadContext): Promise<void> {
+    for await (const records of recordsOf(path, note)) {
+      for (const { value, where } of records) {
+        const type = valueAt(value, ["type"]);
+        if (type === "user" || type === "assistant") this.#add(checkRecord(value, where), where, isSubagent);
+        else if (type === "cost-state" || type === "result") this.#setTotals(checkTotals(value, where));
+        else if (!BOOKKEEPING.some((pattern) => pattern.test(`${type}`))) skipRecord(type);
       }
-      const { message, ...record } = checkRecord(value, where);
-      if (record.forkedFrom || message.model === "<synthetic>") continue;
-      const key = isSubagent ? SUBAGENTS : record.sessionId ?? stemOf(path);
-      if (!sessions.has(key)) sessions.set(key, { steps: new Map(), calls: new Map(), times: [], nRequests: 0 });
-      const session = sessions.get(key)!;
-      const isDelegated = isSubagent || record.isSidechain === true;
-      session.times.push(timeOf(record.timestamp));
+    }
+  }
 
-      if (type === "user") {
-        const results = blocksOf(message.content, "tool_result");
-        for (const { tool_use_id, is_error } of results) {
-          const call = session.calls.get(tool_use_id);
-          if (call) call.isError = is_error === true;
-        }
-        const isPersons = !results.length && !isDelegated && !record.isMeta && !record.isCompactSummary;
-        if (isPersons && !NOT_A_REQUEST.test(textOf(message.content))) session.nRequests++;
-        continue;
+  /** A fork's totals include its parent's. The printed stream has the output tokens only here. */
+  #setTotals({ totalCostUSD, total_cost_usd, modelUsage }: ReturnType<typeof checkTotals>): void {
+    const output = Object.values(modelUsage ?? {}).reduce((sum, { outputTokens }) => sum + (outputTokens ?? 0), 0);
+    if (this.#isFork) return;
+    this.totals = total_cost_usd == null
+      ? { costUsd: totalCostUSD }
+      : { costUsd: total_cost_usd, outputTokens: output };
+  }
+
+  #add(record: ReturnType<typeof checkRecord>, where: string, isSubagent: boolean): void {
+    const { message } = record;
+    const id = record.sessionId ?? record.session_id ?? this.id;
+    const isDelegated = isSubagent || record.isSidechain === true || record.parent_tool_use_id != null;
+    // A resumed or forked session begins with a copy of the earlier one, which each version marks in its own way.
+    const isCopy = record.forkedFrom != null || (record.requestSessionId ?? id) !== id;
+    if (!isDelegated && (isCopy || id !== (this.id ?? id))) {
+      [this.steps, this.times, this.nRequests, this.#isFork] = [new Map(), [], 0, true];
+      this.#calls.clear();
+    }
+    if (!isDelegated) this.id = id;
+    if (isCopy || message.model === "<synthetic>") return;
+    this.times.push(timeOf(record.timestamp));
+
+    if (record.type === "user") {
+      const results = blocksOf(message.content, "tool_result");
+      for (const { tool_use_id, is_error } of results) {
+        const call = this.#calls.get(tool_use_id);
+        if (call) call.isError = is_error === true;
       }
-      // A response takes a line for each of its blocks. The last has the final usage.
-      const responseId = message.id ?? record.requestId ?? where;
-      const step = session.steps.get(responseId) ?? { calls: [], model: message.model, isSubagent: isDelegated };
-      session.steps.set(responseId, Object.assign(step, usageOf(message.usage)));
-      for (const { id, name, input } of blocksOf(message.content, "tool_use")) {
-        if (id && session.calls.has(id)) continue;
-        step.calls!.push({ name: name ?? "", input });
-        session.calls.set(id, step.calls!.at(-1)!);
-      }
+      const isPersons = !results.length && !isDelegated && !record.isMeta && !record.isCompactSummary;
+      if (isPersons && !NOT_A_REQUEST.test(textOf(message.content))) this.nRequests++;
+      return;
+    }
+    this.totals = undefined;
+    // A response takes a line for each of its blocks. The last has the final usage.
+    const responseId = message.id ?? record.requestId ?? where;
+    const step = this.steps.get(responseId) ?? { calls: [], model: message.model, isSubagent: isDelegated };
+    this.steps.set(responseId, Object.assign(step, usageOf(message.usage)));
+    for (const { id, name, input } of blocksOf(message.content, "tool_use")) {
+      if (id && this.#calls.has(id)) continue;
+      step.calls!.push({ name: name ?? "", input });
+      this.#calls.set(id, step.calls!.at(-1)!);
     }
   }
 }

@@ -26,7 +26,8 @@ const checkCount = checker(z.object({
 type Tokens = z.infer<typeof usageSchema>;
 
 /** Records that are known to hold no step, or to repeat what another says. */
-const BOOKKEEPING = /^(event_msg|session_meta|compacted|world_state|message|reasoning|ghost_snapshot|tool_search_\w+)$/;
+const BOOKKEEPING =
+  /^(session_meta|compacted|world_state|token_usage_record|message|reasoning|ghost_snapshot|tool_search_\w+)$/;
 
 export const codex: Format = {
   command: "codex",
@@ -58,7 +59,7 @@ export const codex: Format = {
   async *read(files, context) {
     const threads: Thread[] = [];
     for (const file of files) threads.push(await readThread(file, file !== files[0], context));
-    const { id, nRequests } = threads[0]!;
+    const { id, nRequests, nRequestItems } = threads[0]!;
     if (id === undefined) throw new InputError(`${files[0]} has no session_meta record, so its start is missing`);
     const steps = threads.flatMap(({ steps }) => steps);
     yield {
@@ -69,7 +70,10 @@ export const codex: Format = {
       // Only the token counts show where one response ends and the next begins.
       nSteps: steps.filter(({ outputTokens }) => outputTokens !== undefined).length || null,
       times: threads.flatMap(({ times }) => times),
-      features: { requests: nRequests, web_searches: threads.reduce((sum, { nSearches }) => sum + nSearches, 0) },
+      features: {
+        requests: Math.max(nRequests, nRequestItems) || undefined,
+        web_searches: threads.reduce((sum, { nSearches }) => sum + nSearches, 0),
+      },
     };
   },
 };
@@ -78,12 +82,14 @@ interface Thread {
   id?: string;
   steps: Step[];
   times: number[];
+  /** A request is logged as an event, as an item, or as both. */
   nRequests: number;
+  nRequestItems: number;
   nSearches: number;
 }
 
 async function readThread(path: string, isSubagent: boolean, { note, skipRecord }: ReadContext): Promise<Thread> {
-  const thread: Thread = { steps: [], times: [], nRequests: 0, nSearches: 0 };
+  const thread: Thread = { steps: [], times: [], nRequests: 0, nRequestItems: 0, nSearches: 0 };
   const open = new Map<unknown, ToolCall>();
   let calls: ToolCall[] = [];
   let model: string | undefined;
@@ -127,7 +133,9 @@ async function readThread(path: string, isSubagent: boolean, { note, skipRecord 
 
       if (kind === "turn_context") model = typeof field("model") === "string" ? field("model") as string : model;
       else if (kind === "user_message") thread.nRequests++;
-      else if (type === "event_msg") continue;
+      else if (kind === "item_completed" && valueAt(payload, ["item", "type"]) === "UserMessage") {
+        thread.nRequestItems++;
+      } else if (type === "event_msg") continue;
       else if (kind === "web_search_call") thread.nSearches++;
       else if (kind === "function_call" || kind === "custom_tool_call" || kind === "local_shell_call") {
         const call = checkCall(payload, where);

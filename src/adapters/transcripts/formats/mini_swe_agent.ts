@@ -78,11 +78,19 @@ export const miniSweAgent: Format = {
       nSteps: info.model_stats?.api_calls || undefined,
       totals: { costUsd: info.model_stats?.instance_cost },
       marksErrors: true,
-      times: messages.map(({ extra }) => (extra?.timestamp ?? extra?.response?.created ?? NaN) * 1000),
+      times: timesOf(messages),
       end: endOf(info.exit_status),
     };
   },
 };
+
+/** Version 1 has only the provider's times. The two clocks are never mixed. */
+function timesOf(messages: Message[]): number[] {
+  const own = messages.flatMap(({ extra }) => extra?.timestamp ?? []);
+  return (own.length ? own : messages.flatMap(({ extra }) => extra?.response?.created ?? [])).map((time) =>
+    time * 1000
+  );
+}
 
 const isResponse = ({ role, object, extra }: Message): boolean =>
   role === "assistant" || object === "response" || extra?.interrupt_type === "FormatError";
