@@ -43,7 +43,7 @@ export interface FitResult {
   /** Undefined if the store did not change. */
   batch?: number;
   nStored: number;
-  /** Forecasts of an earlier fit under this name that this one did not replace. */
+  /** Forecasts of an earlier fit under this name in the same slices, which this one did not replace. */
   nLeftOver: number;
   /** Inputs beyond the limit, which were not tried. */
   nInputsLeftOut: number;
@@ -93,8 +93,10 @@ export function fitMonitor(store: string, options: FitOptions = {}): Promise<Fit
     onProgress("Storing");
     const forecasts = "select episode_id, after as value from _scored where after is not null";
     const nStored = await db.value(`select count(*) from (${forecasts})`);
-    const nLeftOver = await db.value(
-      `select count(*) from (from signals where source = $1 and _is_out_of_fold(name, kind))
+    const nLeftOver = !await db.value<boolean>("select _has_late_signals()") ? 0 : await db.value(
+      `select count(*) from (from _signals where source = $1 and _is_out_of_fold(name, kind)) as earlier
+      semi join _input_slices as slices
+        on earlier.task_family = slices.task_family and earlier.model is not distinct from slices.model
       anti join (${forecasts}) using (episode_id)`,
       [name],
     );

@@ -15,6 +15,9 @@ export const LEAST_TASKS = 30;
 /** One task in this many is kept from a saved monitor, to certify its threshold. */
 const HELD_OUT = 3;
 
+/** Far finer than any fit is accurate. With fewer distinct forecasts, every query on them is quicker. */
+const LOG_ODDS_STEP = 0.002;
+
 export type FitVerdict = "fitted" | "nothing_to_learn" | "too_little_data" | "no_inputs";
 
 export interface Contribution {
@@ -69,7 +72,7 @@ export function fitSlice(given: Slice): SliceFit {
   for (let fold = 0; fold < FOLDS; fold++) {
     const others = training((row) => folds[task[row]!] !== fold);
     const learned = hasLearned ? design.learn(others) : design.baseRate(others);
-    design.forecast(learned, forecastable((row) => folds[task[row]!] === fold), outOfFold);
+    design.forecast(learned, forecastable((row) => folds[task[row]!] === fold), outOfFold, LOG_ODDS_STEP);
   }
   return {
     ...counts,

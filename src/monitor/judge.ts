@@ -38,10 +38,10 @@ export const JUDGED_COLUMNS = ["ending", "is_synthetic"];
 export const CERTIFIED_COLUMNS = ["control", "plain_control", "plain_outcome", "shadow_control", "shadow_outcome"];
 
 /** Rows shaped like `forecasts`. The slice's number stands in for the task family. */
-const asForecasts = (source: string, score: string, kind: string, where = "true", more: string[] = []): string => `
-  select slice, slice::varchar as task_family, '${source}' as signal_source, ${kind} as kind, ${score} as score,
-    if(${kind} = 'probability', ${score}, null) as p, y, episode_id, task_id, is_synthetic, null::varchar as route, ${more}
-  from _scored where ${score} is not null and ${where}`;
+const asForecasts = (source: string, p: string, where: string, more: string[] = []): string => `
+  select slice as task_family, '${source}' as signal_source, 'probability' as kind, ${p} as score, ${p} as p, y,
+    task_id, is_synthetic, ${more}
+  from _scored where ${p} is not null and ${where}`;
 
 /**
  * One judgement per slice, in their order.
@@ -49,38 +49,49 @@ const asForecasts = (source: string, score: string, kind: string, where = "true"
  * @param probabilityBefore The slices whose column `before` is a probability.
  */
 export async function judge(db: Database, probabilityBefore: number[], hasRepeats: boolean): Promise<Judgement[]> {
-  const kindBefore = `if(slice in (${[-1, ...probabilityBefore]}), 'probability', 'rank')`;
-  await db.run(`
-    create or replace temp view _after as ${asForecasts("after", "after", "'probability'", "y is not null")};
-    create or replace temp view _before as ${asForecasts("before", "before", kindBefore, "y is not null")};
-    create or replace temp view _claims as
-      ${asForecasts("claims", "after", "'rank'", "y is not null and ending = 'done'")};
-    create or replace temp view _repeats as from _after where ${hasRepeats}`);
+  const ifProbability = (figure: string): string => `if(slice in (${[-1, ...probabilityBefore]}), ${figure}, null)`;
   return await db.rows<Judgement>(`
+    with _after as not materialized (
+      ${asForecasts("all", "after", "y is not null")} union all
+      ${asForecasts("claims", "after", "y is not null and ending = 'done'")}
+    ),
+    _judged as materialized (
+      select task_family as slice, signal_source, n, success_rate, unc, brier, ece, auroc, auroc_low, auroc_high,
+        ranking_verdict
+      from metrics(source := '_after')
+    ),
+    -- These need no interval, which is the dear part.
+    _before as (select slice as slice_id, before as score, y from _scored where before is not null and y is not null),
+    _before_tallies as materialized (from _tallies(_before)),
+    _before_bins as (from _bins(_before_tallies)),
+    _repeats as (select slice, task_id, after as score, y from _scored where after is not null and ${hasRepeats})
     select
       after.success_rate, after.unc as brier_base_rate,
-      before.brier as brier_before, after.brier, before.ece as ece_before, after.ece,
-      before.auroc as auroc_before, after.auroc, after.auroc_low, after.auroc_high, after.ranking_verdict,
+      ${ifProbability("scores.brier")} as brier_before, after.brier,
+      ${ifProbability("calibration.ece")} as ece_before, after.ece,
+      ranking.auroc as auroc_before, after.auroc, after.auroc_low, after.auroc_high, after.ranking_verdict,
       claims.n as n_claims, claims.auroc as auroc_claims,
       claims.auroc_low as auroc_claims_low, claims.auroc_high as auroc_claims_high,
       repeats.n_tasks as n_mixed_tasks, repeats.auroc as auroc_within_task,
       repeats.auroc_low as auroc_within_task_low, repeats.auroc_high as auroc_within_task_high
     from _input_slices
-    left join metrics(source := '_after') as after on after.task_family = _input_slices.slice::varchar
-    left join metrics(source := '_before') as before on before.task_family = _input_slices.slice::varchar
-    left join metrics(source := '_claims') as claims on claims.task_family = _input_slices.slice::varchar
+    left join (from _judged where signal_source = 'all') as after using (slice)
+    left join (from _judged where signal_source = 'claims') as claims using (slice)
     left join _auroc_within_tasks('_repeats') as repeats using (slice)
-    order by _input_slices.slice`);
+    left join _proper_scores('_before_tallies') as scores on scores.slice_id = slice
+    left join _calibration('_before_bins') as calibration on calibration.slice_id = slice
+    left join _auroc('_before_tallies') as ranking on ranking.slice_id = slice
+    order by slice`);
 }
 
 /** The threshold that the column `held_out` supports, by slice. */
 export async function certify(db: Database, target: number): Promise<Map<number, SavedSlice["threshold"]>> {
   await db.run(
     `create or replace temp view _held_out as
-    ${asForecasts("held_out", "held_out", "'probability'", "true", CERTIFIED_COLUMNS)}`,
+    ${asForecasts("held_out", "held_out", "true", CERTIFIED_COLUMNS)}`,
   );
   const rows = await db.rows<SavedSlice["threshold"] & { slice: number }>(`
-    select task_family::integer as slice, verdict, threshold as value, target, confidence, coverage, risk_bound,
+    select task_family as slice, verdict, threshold as value, target, confidence, coverage, risk_bound,
       n_episodes as n_held_out
     from thresholds_by(source := '_held_out', target := ${literal(target)})`);
   return new Map(rows.map(({ slice, ...threshold }) => [slice, threshold]));

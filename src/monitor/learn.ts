@@ -32,6 +32,7 @@ interface Column {
 export class Design {
   readonly inputs: ScaledInput[];
   readonly #columns: Column[];
+  readonly #rankings = new WeakMap<Rows, { column: Column; z: number }[]>();
   /** The last fit's weights, and under null its intercept. Starting from them saves steps and finds the same optimum. */
   #start = new Map<Column | null, number>();
 
@@ -59,7 +60,10 @@ export class Design {
     const fit = (columns: Column[], start: number[]): ReturnType<typeof fitLogistic> =>
       fitLogistic(columns.map(({ values }) => values), y, rows, PENALTY, start);
     const tried = ranked.slice(0, MOST_COLUMNS).map(({ column }) => column);
-    const full = fit(tried, [this.#start.get(null) ?? intercept, ...tried.map((column) => this.#start.get(column) ?? 0)]);
+    const full = fit(tried, [
+      this.#start.get(null) ?? intercept,
+      ...tried.map((column) => this.#start.get(column) ?? 0),
+    ]);
     this.#start = new Map([null, ...tried].map((column, j) => [column, full.weights[j]!]));
     const { kept, weights: start } = eliminate(full, LEAST_STRENGTH);
     const columns = kept.map((index) => tried[index]!);
@@ -93,19 +97,22 @@ export class Design {
     return result;
   }
 
-  /** Writes the forecasts of `rows` into their places in `forecasts`. */
-  forecast({ intercept, terms }: Parameters, rows: Rows, forecasts: Float64Array): void {
+  /** Writes the forecasts of `rows` into their places in `forecasts`, with log-odds rounded to any `step`. */
+  forecast({ intercept, terms }: Parameters, rows: Rows, forecasts: Float64Array, step?: number): void {
     const parts = terms.map((term) => this.contributions(term, rows));
     for (let at = 0; at < rows.length; at++) {
       let logOdds = intercept;
       for (const part of parts) logOdds += part[at]!;
-      forecasts[rows[at]!] = probabilityOf(logOdds);
+      forecasts[rows[at]!] = probabilityOf(step ? Math.round(logOdds / step) * step : logOdds);
     }
   }
 
   #ranked(rows: Rows): { column: Column; z: number }[] {
-    return this.#columns.map((column) => ({ column, z: scoreStatistic(this.slice, column.values, rows) }))
-      .sort((a, b) => Math.abs(b.z) - Math.abs(a.z));
+    const ranked = this.#rankings.get(rows) ??
+      this.#columns.map((column) => ({ column, z: scoreStatistic(this.slice, column.values, rows) }))
+        .sort((a, b) => Math.abs(b.z) - Math.abs(a.z));
+    this.#rankings.set(rows, ranked);
+    return ranked;
   }
 }
 
