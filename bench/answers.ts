@@ -60,7 +60,12 @@ export async function readAnswers(
   itemIds: Set<string>,
   scale: number,
 ): Promise<Map<string, Response | undefined>> {
-  await using records = await readRecords(path, ["item_id", "answer", "confidence"], ["control"]);
+  await using records = await readRecords(path, [
+    { name: "item_id", reader: (cells) => cells.word() },
+    { name: "answer", reader: (cells) => cells.boolean() },
+    { name: "confidence", reader: (cells) => cells.word() },
+    { name: "control", reader: (cells) => cells.oneOf(CONTROLS, false), isOptional: true },
+  ]);
   const responses = new Map<string, Response | undefined>();
   for (const [index, [idCell = null, answer = null, confidence = null, control = null]] of records.rows.entries()) {
     try {

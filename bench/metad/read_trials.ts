@@ -1,4 +1,4 @@
-import { readRecords } from "../../src/tables/records.ts";
+import { readRecords, type RecordColumn } from "../../src/tables/records.ts";
 import { InputError, shown } from "../../src/errors.ts";
 import { displayName } from "../../src/text/files.ts";
 import { numberIn, wordIn } from "../cells.ts";
@@ -14,6 +14,9 @@ export interface TrialColumns {
   levels: number;
 }
 
+/** Elsewhere these stand for no value, but a detection task may call its stimuli + and -, or signal and none. */
+const CLASS_NAMES = new Set<string | undefined>(["-", "none", "missing", "unknown"]);
+
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 /**
@@ -26,16 +29,26 @@ export async function readTrials(path: string, columns: TrialColumns): Promise<L
   if (new Set(names.map((name) => name.toLowerCase())).size < names.length) {
     throw new InputError("--stimulus, --response and --rating must name three different columns");
   }
-  await using records = await readRecords(path, [...names, ...by]);
+  await using records = await readRecords(path, [
+    ...names.map((name): RecordColumn => ({ name, reader: (cells) => cells.word() })),
+    ...by.map((name): RecordColumn => ({ name, reader: (cells) => cells.text(0, false) })),
+  ]);
   if (records.rows.length === 0) throw new InputError(`${displayName(path)} holds no trials`);
 
+  const stimuli = new Set(records.texts.map(([text]) => text?.toLowerCase()));
   const classes = new Set<string>();
   for (const [index, row] of records.rows.entries()) {
     const refuse = async (problem: string, advice: string): Promise<never> => {
       throw new InputError(`${await records.where(index)}: ${problem}`, advice);
     };
     for (const [column, name] of names.entries()) {
-      if (row[column] === null) await refuse(`${name} is blank`, "Fill it in, or remove the trial.");
+      const text = records.texts[index]![column] ?? null;
+      if (column < 2 && CLASS_NAMES.has(text?.toLowerCase()) && stimuli.has(text?.toLowerCase())) row[column] = text;
+      if (row[column] !== null) continue;
+      await refuse(
+        `${name} is ${text ? `${shown(text)}, which stands for no value` : "blank"}`,
+        "Fill it in, or remove the trial.",
+      );
     }
     for (const column of [0, 1]) {
       if (classes.add(wordIn(row[column]!)).size <= 2) continue;

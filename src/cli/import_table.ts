@@ -1,18 +1,22 @@
 import { type Command, InvalidArgumentError, Option } from "@commander-js/extra-typings";
-import type { ScoreColumn, TableMapping } from "../tables/mod.ts";
+import type { ScoreColumn, TableForm, TableMapping } from "../tables/mod.ts";
 import { InputError, shown } from "../errors.ts";
 import { OUTCOME_PATHS, OUTCOME_SOURCES } from "../events/schema.ts";
 import { parseSettings, SETTABLE_FIELDS } from "../events/settings.ts";
+import { shellWord } from "../text/shell.ts";
 import { runImport } from "./import_summary.ts";
+import { printTable } from "./output.ts";
 import { collect, positiveNumber, setOption, storeOption, whereOption } from "./options.ts";
 
 const WIDE_HELP = `
 For a table with a pair of columns per model, write {model} where its name stands:
-  --confidence '{model}_confidence' --outcome '{model}_correct'`;
+  --confidence '{model}_confidence' --outcome '{model}_correct'
+In JSON, a.b and a[0].b name nested fields, and the keys of rows keyed by id are the column key.
+The column filename holds each file's name, for tables such as one per model.`;
 
 export function register(parent: Command): void {
   withOutcomeOptions(parent.command("table"))
-    .description("import episodes from CSV, TSV, JSON, JSON Lines or Parquet")
+    .description("import episodes from CSV, Excel, JSON or Parquet; with no column named, suggest the command")
     .option("--outcome <column>", "whether the answer was right")
     .option(
       "--id <column>",
@@ -39,20 +43,18 @@ export function register(parent: Command): void {
     .addOption(new Option("--dates <order>", "how to read 01/03/2026").choices(["day-first", "month-first"] as const))
     .addOption(setOption())
     .addHelpText("after", WIDE_HELP)
-    .action(async (file, options) => {
+    .action(async (files, options) => {
       const { importTable } = await import("../tables/mod.ts");
+      const scores = scoreColumns(options);
+      if (scores.length === 0 && (options.outcome ?? options.answer) === undefined) await suggest(files, options);
       await runImport(options.store, (note, onProgress) => {
-        const scores = scoreColumns(options);
-        if (scores.length === 0 && (options.outcome ?? options.answer) === undefined) {
-          throw new InputError("no column is named", "Give --confidence COLUMN, --outcome COLUMN, or both.");
-        }
         const { taskFamily: task_family, model, taskId: task_id, trial, cost: actual_cost } = options;
         const columns = fieldColumns({ task_family, model, task_id, trial, actual_cost }, options.column);
         const tags = Object.fromEntries(
           options.tag?.map((text) => /^(\w+)=(.+)$/s.exec(text)?.slice(1) ?? [text, text]) ?? [],
         );
         const mapping = { ...options, spellings: options, scores, columns, tags, settings: parseSettings(options.set) };
-        return importTable(options.store, file, mapping, { note, onProgress });
+        return importTable(options.store, files, mapping, { note, onProgress });
       });
     });
 
@@ -73,19 +75,48 @@ export function register(parent: Command): void {
     .addOption(
       new Option("--outcome-path <path>", "the path that was run").choices(OUTCOME_PATHS).default("actual" as const),
     )
-    .action(async (file, options) => {
+    .action(async (files, options) => {
       const { importOutcomes } = await import("../tables/mod.ts");
       await runImport(
         options.store,
         (note, onProgress) =>
-          importOutcomes(options.store, file, { ...options, spellings: options }, { note, onProgress }),
+          importOutcomes(options.store, files, { ...options, spellings: options }, { note, onProgress }),
       );
     });
 }
 
+async function suggest(files: string[], form: TableForm & { store: string }): Promise<never> {
+  const [{ suggestImport }, { toTable }] = await Promise.all([
+    import("../tables/mod.ts"),
+    import("../text/formats.ts"),
+  ]);
+  const { columns, command } = await suggestImport(files, form);
+  await printTable(
+    toTable(columns.map(({ name, example }) => ({ column: name, example: example?.slice(0, 60) }))),
+    "table",
+  );
+  const store = form.store === storeOption().defaultValue ? "" : ` --store ${shellWord(form.store)}`;
+  throw new InputError(
+    "no score or outcome is named, so nothing was imported",
+    command
+      ? `Going by the columns' names, try:\n  ${command}${store}`
+      : "Give --confidence COLUMN, --outcome COLUMN, or both.",
+  );
+}
+
+function delimiter(text: string): string {
+  const character = new Map([["tab", "\t"], ["\\t", "\t"], ["space", " "]]).get(text) ?? text;
+  if (!/^[\t !#-~]$/.test(character)) throw new InvalidArgumentError("It must be one ASCII character, tab or space.");
+  return character;
+}
+
 function withOutcomeOptions(command: Command) {
   return command
-    .argument("<file>", "the table; - is stdin")
+    .argument("<file...>", "the table: one file, several with the same columns, or a Parquet folder; - is stdin")
+    .option("--sheet <name>", "the sheet of a workbook")
+    .option("--records <path>", "where the rows are in a JSON document, such as data.results")
+    .option("--encoding <name>", "of text that is not UTF-8, such as windows-1252")
+    .option("--delimiter <character>", "between cells, if the header does not show it; also tab or space", delimiter)
     .option("--dataset <name>", "keeps these ids or row numbers apart from those of other tables")
     .addOption(
       new Option("--outcome-source <source>", "what established the outcomes").choices(OUTCOME_SOURCES).default(

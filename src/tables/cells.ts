@@ -102,6 +102,16 @@ export class CellReaders {
     };
   }
 
+  /** A name, of which a word for no value, such as `n/a`, is none. */
+  word(): CellReader {
+    const name = this.text(0, false).read;
+    return {
+      read: (cell) => `if(${this.#isMissing(cell)}, null, ${name(cell)})`,
+      isMissing: (cell) => this.#isMissing(cell),
+      expectation: "a name",
+    };
+  }
+
   /** A number from 0 to `scale`, or a percentage with its sign, as a probability. */
   probability(scale: number): CellReader {
     const allows = (value: string): string => `${value} between 0 and 1`;

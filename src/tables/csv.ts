@@ -6,12 +6,12 @@
  */
 import type { Buffer } from "node:buffer";
 import { createReadStream } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { parse } from "csv-parse/sync";
 import { InputError } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { exactPattern, literal } from "../store/quote.ts";
-import { lineOfByte, plainCopy } from "./lines.ts";
+import { lineOfByte, plainCopy, withSingleSpaces } from "./lines.ts";
 import { Survey } from "./survey.ts";
 import { matchesName, modelIn, type TableFile, type TableSource } from "./table_source.ts";
 
@@ -29,12 +29,29 @@ interface Header {
   offset: number;
 }
 
-export async function openCsv(db: Database, file: TableFile, workDir: string, wanted: string[]): Promise<TableSource> {
-  const { names, separator, linesAbove, offset } = findHeader(file, wanted);
+export async function openCsv(
+  db: Database,
+  file: TableFile,
+  workDir: string,
+  wanted: string[],
+  delimiter?: string,
+): Promise<TableSource> {
+  const header = findHeader(file, wanted, delimiter);
+  const { separator, linesAbove, offset } = header;
+  const [top = "", first = ""] = file.head.toString("utf8", offset).split(/\r\n?|\n/, 2);
+  const isAligned = separator === " " && /^(?!").*\S  +\S/.test(top);
+  const names = isAligned ? header.names.filter(Boolean) : header.names;
+  // R's write.table quotes its text, and leaves the column of row names out of the header.
+  const hasRowNames = separator !== "," && top.startsWith('"') && first.startsWith('"') &&
+    firstRow(first, separator).length === names.length + 1;
+  if (hasRowNames) names.unshift("row_name");
   let path = file.path;
-  let survey = offset === 0 ? new Survey(path, separator, CSV_LIMITS.rowBytes) : undefined;
+  let survey = offset === 0 && !isAligned && !hasRowNames
+    ? new Survey(path, separator, CSV_LIMITS.rowBytes)
+    : undefined;
   if (!survey || survey.hasReturn) {
-    path = await plainCopy(file.path, offset, join(workDir, "plain.csv"));
+    path = await plainCopy(file.path, offset, join(workDir, "plain.csv"), hasRowNames ? `row_name${separator}` : "");
+    if (isAligned) path = await withSingleSpaces(path, join(workDir, "spaced.csv"));
     survey = new Survey(path, separator, CSV_LIMITS.rowBytes);
   }
   const refusal = async (kind: string, position: number): Promise<InputError> => {
@@ -44,7 +61,8 @@ export async function openCsv(db: Database, file: TableFile, workDir: string, wa
   if (survey.fault) throw await refusal(survey.fault.kind, survey.fault.position);
   const cells = names.map((_, index) => `c${index}`);
   return {
-    ...file,
+    name: file.name,
+    files: [file.path],
     columns: names,
     scan: `from read_csv(${literal(exactPattern(path))}, columns = {${cells.map((cell) => `${cell}: 'varchar'`)}},
         auto_detect = false, header = true, delim = ${literal(separator)}, quote = '"', escape = '"', new_line = '\\n',
@@ -59,9 +77,10 @@ export async function openCsv(db: Database, file: TableFile, workDir: string, wa
     async checkShape(): Promise<void> {
       const [odd] = await db.rows<{ position: number; kind: string }>(
         `select line_byte_position as position, error_type::varchar as kind from reject_errors
+         semi join (from reject_scans where file_path = $2) using (scan_id, file_id)
          qualify not regexp_full_match(csv_line, '[\\s,;|]*') or count(*) over (partition by scan_id) >= $1
          order by position limit 1`,
-        [CSV_LIMITS.oddLines],
+        [CSV_LIMITS.oddLines, resolve(path)],
       );
       if (odd) throw await refusal(odd.kind, odd.position);
     },
@@ -74,7 +93,7 @@ function repeatsHeader(names: string[]): string {
   return `if(contains(c${named}, ${literal(names[named])}), list_bool_and([${same}]), false)`;
 }
 
-function findHeader({ name, head }: TableFile, wanted: string[]): Header {
+function findHeader({ name, head }: TableFile, wanted: string[], delimiter?: string): Header {
   const starts = [
     0,
     ...head.toString("latin1").matchAll(/\r\n?|\n/g).map((end) => end.index + end[0].length)
@@ -83,19 +102,27 @@ function findHeader({ name, head }: TableFile, wanted: string[]): Header {
   const namedBy = (names: string[]): number =>
     wanted.filter((want) => names.some((cell) => matchesName(want, cell) || modelIn(want, cell))).length;
   let best: (Header & { named: number }) | undefined;
-  for (const [linesAbove, offset] of starts.entries()) {
-    for (const separator of SEPARATORS) {
-      const names = firstRow(head.subarray(offset), separator);
-      const named = namedBy(names);
-      const isBetter = !best || named > best.named || (best.named === 0 && names.length > best.names.length);
-      if (names.length > 0 && isBetter) best = { names, separator, linesAbove, offset, named };
+  // Spaces also part the words of a title, so they are tried only if nothing else gives a header.
+  for (const separators of delimiter ? [[delimiter]] : [SEPARATORS, [" "]]) {
+    if (best && (wanted.length ? best.named > 0 : best.names.length > 1)) break;
+    for (const [linesAbove, offset] of starts.entries()) {
+      for (const separator of separators) {
+        const names = firstRow(head.subarray(offset), separator);
+        const named = namedBy(names);
+        const isWider = best?.named === 0 && names.length > best.names.length &&
+          (separator !== " " || best.names.length === 1) &&
+          (wanted.length > 0 || best.linesAbove === linesAbove || isHeaderLike(names));
+        if (names.length > 0 && (!best || named > best.named || isWider)) {
+          best = { names, separator, linesAbove, offset, named };
+        }
+      }
+      if (wanted.length > 0 && best?.named === wanted.length) break;
     }
-    if (best?.named === wanted.length) break;
   }
   if (!best || best.names.some((cell) => /[\0\ufffd]/.test(cell))) {
     throw new InputError(
       `${name} does not start with a header in UTF-8 text`,
-      "Save it as CSV UTF-8, with column names.",
+      "Save it as CSV UTF-8 with column names, or name its encoding, such as --encoding windows-1252.",
     );
   }
   if (starts.length === 1 && head.length > 2 ** 18) {
@@ -104,8 +131,18 @@ function findHeader({ name, head }: TableFile, wanted: string[]): Header {
   return best;
 }
 
-function firstRow(bytes: Buffer, delimiter: string): string[] {
-  const [row = []] = parse(bytes, { ...LENIENT, delimiter, to: 1, skip_records_with_error: true });
+function isHeaderLike(names: string[]): boolean {
+  return names.every((name) => name === "" || Number.isNaN(Number(name)));
+}
+
+function firstRow(bytes: Buffer | string, delimiter: string): string[] {
+  const [row = []] = parse(bytes, {
+    ...LENIENT,
+    ltrim: delimiter !== " ",
+    delimiter,
+    to: 1,
+    skip_records_with_error: true,
+  });
   return row.slice(0, row.findLastIndex((cell) => cell.trim() !== "") + 1).map((cell) => cell.trim());
 }
 
@@ -119,7 +156,7 @@ function shapeProblem(kind: string, columns: number): [problem: string, advice: 
       `the row has more than the header's ${columns} cells`,
       "Quote any cell that holds the separator.",
     ],
-    "INVALID ENCODING": ["the text is not UTF-8", "Save the file as CSV UTF-8."],
+    "INVALID ENCODING": ["the text is not UTF-8", "Name its encoding, such as --encoding windows-1252."],
     "LINE SIZE OVER MAXIMUM": [`the row is over the limit of ${CSV_LIMITS.rowBytes} bytes`, "Drop the long column."],
   };
   return problems[kind] ??
@@ -131,6 +168,7 @@ async function lineOfRow(path: string, delimiter: string, row: number): Promise<
   const { parse } = await import("csv-parse");
   const options = {
     ...LENIENT,
+    ltrim: delimiter !== " ",
     delimiter,
     info: true,
     skip_records_with_empty_values: true,

@@ -12,17 +12,21 @@ import type { Database } from "../store/database.ts";
 import { constantText, literal } from "../store/quote.ts";
 import { batchesInForce } from "../store/snapshot.ts";
 import { type ParquetFile, writeParquet } from "../store/staged.ts";
-import { hashFile } from "../store/verify.ts";
 import { agreementSignals } from "./agreement.ts";
 import * as expressions from "./mapping.ts";
 import { checkOverlap, defaultDataset, sameFile } from "./row_ids.ts";
 import { Selection } from "./selection.ts";
-import { openTable } from "./source.ts";
+import { hashTable, openTable } from "./source.ts";
+import { pooledColumns } from "./suggestion.ts";
 import type { TableSource } from "./table_source.ts";
 
 const DEFAULTS: Settings = { task_family: "unspecified", decision_seam: "answer", control: "proceed" };
 
-export function stageTable(path: string, mapping: expressions.TableMapping, note: (message: string) => void): Stager {
+export function stageTable(
+  paths: string[],
+  mapping: expressions.TableMapping,
+  note: (message: string) => void,
+): Stager {
   return async (db, workDir) => {
     const { id = [], scores = [], columns = {}, tags = {}, answer } = mapping;
     const { tags: _, ...settings } = mapping.settings ?? {};
@@ -30,7 +34,7 @@ export function stageTable(path: string, mapping: expressions.TableMapping, note
       ...[id, scores.map(({ column }) => column), mapping.outcome ?? [], answer ?? []].flat(),
       ...[columns, tags].flatMap(Object.values),
     ];
-    const source = await openTable(db, path, workDir, names);
+    const source = await openTable(db, paths, workDir, names, mapping);
     const selection = new Selection(db, source, names, mapping.spellings ?? {}, note);
     const numbered = await numberedInput(db, source, mapping);
 
@@ -68,6 +72,13 @@ export function stageTable(path: string, mapping: expressions.TableMapping, note
     }
     if (numbered && mapping.dataset === undefined) await checkOverlap(db, source, numbered.dataset, episodes, note);
     for (const doubt of await doubts(db, episodes, scores)) note(doubt);
+    const filled = Object.keys({
+      ...columns,
+      ...settings,
+      ...(selection.models.length ? { model: 1, task_id: 1 } : {}),
+    });
+    const used = [columns, tags].flatMap(Object.values);
+    for (const pooled of await pooledColumns(db, source, filled, used)) note(pooled);
     const signals = !answerValue ? undefined : await selection.read(
       numbered !== undefined,
       (rows) => writeParquet(db, join(workDir, "agreement.parquet"), agreementSignals(rows, fields, answerValue)),
@@ -98,11 +109,11 @@ async function numberedInput(
   { id = [], dataset }: expressions.TableMapping,
 ): Promise<{ dataset: string; sha256: string } | undefined> {
   if (id.length === 0) {
-    const sha256 = await hashFile(source.path);
+    const sha256 = await hashTable(source);
     return { dataset: dataset ?? defaultDataset(db, source, sha256), sha256 };
   }
   const mayBeStored = dataset === undefined && batchesInForce(db.snapshot).some(({ numbered }) => numbered);
-  const batch = mayBeStored && sameFile(db, await hashFile(source.path));
+  const batch = mayBeStored && sameFile(db, await hashTable(source));
   if (!batch) return;
   throw new InputError(
     `${source.name} is already stored without --id, as batch ${batch.number}, and would be counted twice`,

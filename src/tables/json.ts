@@ -1,25 +1,37 @@
 /**
- * A JSON array of objects, or one object a line. `a.b` names the field `b` of the object `a`.
+ * A JSON array of objects, or one object a line. `a.b` and `a[0].b` name nested fields.
  *
  * @module
  */
+import { join } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { exactPattern, literal } from "../store/quote.ts";
 import { readJson, readLineGroups } from "../text/files.ts";
-import type { TableFile, TableSource } from "./table_source.ts";
+import { rowsInside } from "./json_rows.ts";
+import { jsonPointer, keysOf, type TableFile, type TableSource } from "./table_source.ts";
 
 export const JSON_LIMITS = { recordBytes: 2 ** 24, fields: 10_000 } as const;
 
-export async function openJson(db: Database, file: TableFile, wanted: string[]): Promise<TableSource> {
-  const head = file.head.toString().trimStart();
+/** With no `wanted` names, the columns are the values of the first records, at any depth. */
+export async function openJson(
+  db: Database,
+  file: TableFile,
+  workDir: string,
+  wanted: string[],
+  place?: string,
+): Promise<TableSource> {
+  const inner = await rowsInside(file, wanted, place);
+  const path = inner ? join(workDir, "rows.jsonl") : file.path;
+  if (inner) await Deno.writeTextFile(path, inner);
+  const head = inner ? "" : file.head.toString().trimStart();
   const isArray = head.startsWith("[");
   const isLines = !isArray && !/^\{\s*\n/.test(head);
-  const records = `read_json_objects(${literal(exactPattern(file.path))}, compression = 'uncompressed',
+  const records = `read_json_objects(${literal(exactPattern(path))}, compression = 'uncompressed',
     format = '${isArray ? "array" : isLines ? "newline_delimited" : "unstructured"}',
     hive_partitioning = false, maximum_object_size = ${JSON_LIMITS.recordBytes})`;
   const locate = async (row: number): Promise<string> =>
-    isLines ? `${file.name}:${await lineOfRecord(file.path, row)}` : `${file.name}, record ${row}`;
+    isLines && !inner ? `${file.name}:${await lineOfRecord(file.path, row)}` : `${file.name}, record ${row}`;
 
   const keys = await db.value<(string | null)[] | null>(
     `select list(key order by key) from (
@@ -40,15 +52,21 @@ export async function openJson(db: Database, file: TableFile, wanted: string[]):
     );
   }
 
-  const fields = new Map(keys.map((key) => [key!, pointer([key!])]));
-  for (const name of wanted.filter((name) => name.includes(".") && !fields.has(name))) {
-    const nested = pointer(name.split("."));
+  const fields = new Map(keys.map((key) => [key!, jsonPointer([key!])]));
+  const names = wanted.length ? wanted : await db.value<string[] | null>(
+    `select list(name order by name) from (
+       select distinct fullkey[3:] as name from (from ${records} limit 20) as first, json_tree(first.json)
+       where type not in ('OBJECT', 'ARRAY') and not regexp_matches(fullkey, '\\[[1-9]|"') order by length(name), name limit 100)`,
+  ) ?? [];
+  for (const name of names.filter((name) => keysOf(name).length > 1 && !fields.has(name))) {
+    const nested = jsonPointer(keysOf(name));
     if (await db.value<boolean>(`select exists (from ${records} where json_exists(json, ${nested}))`)) {
       fields.set(name, nested);
     }
   }
   return {
-    ...file,
+    name: file.name,
+    files: [path],
     columns: [...fields.keys()],
     scan: `select ${[...fields.values()].map((path, index) => `(json ->> ${path}) as c${index}`)} from ${records}`,
     decimal: "point",
@@ -56,10 +74,6 @@ export async function openJson(db: Database, file: TableFile, wanted: string[]):
     checkShape: () => Promise.resolve(),
     explain: (error) => error,
   };
-}
-
-function pointer(keys: string[]): string {
-  return literal(keys.map((key) => `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`).join(""));
 }
 
 /** DuckDB's own line numbers are approximate, so the place is looked up again. */

@@ -5,10 +5,13 @@
  */
 import { Buffer } from "node:buffer";
 import { createReadStream } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { createInterface } from "node:readline";
 
 /** The file from its header on, with one kind of line end, as DuckDB's strict mode needs it. */
-export async function plainCopy(path: string, start: number, copy: string): Promise<string> {
+export async function plainCopy(path: string, start: number, copy: string, prefix: string): Promise<string> {
   async function* pieces(): AsyncGenerator<Uint8Array> {
+    yield Buffer.from(prefix);
     let endsInReturn = false;
     for await (const text of createReadStream(path, { start, encoding: "latin1", highWaterMark: 2 ** 20 })) {
       yield Buffer.from((endsInReturn ? text.replace(/^\n/, "") : text).replace(/\r\n?/g, "\n"), "latin1");
@@ -16,6 +19,17 @@ export async function plainCopy(path: string, start: number, copy: string): Prom
     }
   }
   await Deno.writeFile(copy, ReadableStream.from(pieces()));
+  return copy;
+}
+
+/** A file whose columns are lined up by runs of spaces, with one space between cells. */
+export async function withSingleSpaces(path: string, copy: string): Promise<string> {
+  async function* lines(): AsyncGenerator<string> {
+    for await (const line of createInterface({ input: createReadStream(path, "latin1") })) {
+      yield `${line.replace(/("[^"]*")| +/g, (_, quoted) => quoted ?? " ").replace(/^ | $/g, "")}\n`;
+    }
+  }
+  await writeFile(copy, lines(), "latin1");
   return copy;
 }
 

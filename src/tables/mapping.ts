@@ -13,7 +13,7 @@ import { tagsExpression } from "../store/columns.ts";
 import { constantText, literal } from "../store/quote.ts";
 import { GROUPED_SCALE, type Spellings } from "./cells.ts";
 import type { Selection } from "./selection.ts";
-import { MODEL_SLOT } from "./table_source.ts";
+import { MODEL_SLOT, type TableForm } from "./table_source.ts";
 
 /** The source of the features of a table. A forecast's source is its column's name. */
 const FEATURE_SOURCE = "table";
@@ -29,7 +29,7 @@ export interface ScoreColumn {
 export type Field = Exclude<keyof Settings, "tags">;
 
 /** What `import table` and `import outcomes` share. */
-export interface OutcomeMapping {
+export interface OutcomeMapping extends TableForm {
   /** Columns that together identify a row. */
   id?: string[];
   /** Put before every id, to keep tables with the same ids apart. */

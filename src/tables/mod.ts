@@ -4,13 +4,19 @@
  * @module
  */
 import { append, type AppendOptions, type AppendSummary } from "../store/append.ts";
+import { withDatabase } from "../store/database.ts";
+import { shellWord } from "../text/shell.ts";
 import { stageTable } from "./episodes.ts";
 import type { TableMapping } from "./mapping.ts";
 import { type LateOutcomeMapping, stageOutcomes } from "./outcomes.ts";
 import { TABLE_SOURCE } from "./row_ids.ts";
+import { openTable, scratchDir } from "./source.ts";
+import { type Suggestion, suggestOptions } from "./suggestion.ts";
+import type { TableForm } from "./table_source.ts";
 
 export type { ScoreColumn, TableMapping } from "./mapping.ts";
 export type { LateOutcomeMapping } from "./outcomes.ts";
+export type { TableForm } from "./table_source.ts";
 
 export interface ImportOptions extends Omit<AppendOptions, "source"> {
   /** Is told of what is valid but doubtful. */
@@ -20,19 +26,44 @@ export interface ImportOptions extends Omit<AppendOptions, "source"> {
 /** Appends a table's rows as episodes, in one batch. */
 export function importTable(
   store: string,
-  path: string,
+  paths: string | string[],
   mapping: TableMapping,
   { note = () => {}, onProgress }: ImportOptions = {},
 ): Promise<AppendSummary> {
-  return append(store, { source: TABLE_SOURCE, inputs: [path], onProgress }, stageTable(path, mapping, note));
+  return append(
+    store,
+    { source: TABLE_SOURCE, inputs: [paths].flat(), onProgress },
+    stageTable([paths].flat(), mapping, note),
+  );
 }
 
 /** Appends a table's rows as late or corrected outcomes, in one batch. */
 export function importOutcomes(
   store: string,
-  path: string,
+  paths: string | string[],
   mapping: LateOutcomeMapping,
   { note = () => {}, onProgress }: ImportOptions = {},
 ): Promise<AppendSummary> {
-  return append(store, { source: "import outcomes", inputs: [path], onProgress }, stageOutcomes(path, mapping, note));
+  return append(
+    store,
+    { source: "import outcomes", inputs: [paths].flat(), onProgress },
+    stageOutcomes([paths].flat(), mapping, note),
+  );
+}
+
+/** A table's columns, and the command that would import it if any looks like a score or an outcome. */
+export async function suggestImport(
+  paths: string | string[],
+  form: TableForm = {},
+): Promise<{ columns: Suggestion["columns"]; command?: string }> {
+  await using workDir = await scratchDir();
+  const files = [paths].flat();
+  const { columns, options } = await withDatabase(async (db) => {
+    const source = await openTable(db, files, workDir.path, [], form);
+    return await suggestOptions(db, source).catch((error) => Promise.reject(source.explain(error)));
+  });
+  const declared = (["sheet", "records", "encoding", "delimiter"] as const)
+    .flatMap((name) => (form[name] === undefined ? [] : [`--${name}`, form[name]]));
+  const words = ["metacog", "import", "table", ...files, ...declared, ...options.flat()].map(shellWord);
+  return { columns, command: options.length ? words.join(" ") : undefined };
 }

@@ -34,18 +34,19 @@ export function numberIn(cell: string, decimal?: DecimalMark): string {
 }
 
 /**
- * The decimal mark that the first rows show in these columns, unless they show both or none.
+ * The decimal mark that the first rows of each file show in these columns, unless they show both or none.
  *
  * @param likely Is taken if the only decimals are like `1.200`.
  */
 export async function findDecimalMark(
   db: Database,
-  scan: string,
+  scans: string[],
   columns: string[],
   likely?: DecimalMark,
 ): Promise<DecimalMark | undefined> {
+  const samples = scans.map((scan) => `(from (${scan}) limit ${SAMPLE_ROWS})`).join(" union all ");
   const shown = await db.rows<{ mark: DecimalMark; isCertain: boolean }>(`
-    with cells as (select unnest([${columns}]) as cell from (from (${scan}) limit ${SAMPLE_ROWS})),
+    with cells as (select unnest([${columns}]) as cell from (${samples})),
     texts as (select distinct rtrim(${unspaced("cell")}, ' %') as text from cells)
     select distinct
       if(regexp_matches(text, '\\.\\d+$'), 'point', 'comma') as mark,

@@ -23,12 +23,12 @@ export interface LateOutcomeMapping extends OutcomeMapping, Pick<Attachment, "ma
   outcomePath?: NonNullable<Outcome["outcome_path"]>;
 }
 
-export function stageOutcomes(path: string, mapping: LateOutcomeMapping, note: (message: string) => void): Stager {
+export function stageOutcomes(paths: string[], mapping: LateOutcomeMapping, note: (message: string) => void): Stager {
   return async (db, workDir) => {
     const names = [mapping.id, mapping.outcome, mapping.outcomeCycle ?? []].flat();
     const selection = new Selection(
       db,
-      await openTable(db, path, workDir, names),
+      await openTable(db, paths, workDir, names, mapping),
       names,
       mapping.spellings ?? {},
       note,

@@ -21,7 +21,9 @@ const ROW_DIGEST = `hash(task_family, model, task_id, trial, run_id, observed_at
 /** The dataset of a table without ids: that of a stored file with the same bytes, or else the file's name. */
 export function defaultDataset(db: Database, source: TableSource, sha256: string): string {
   return sameFile(db, sha256)?.numbered?.dataset ??
-    basename(source.name).normalize().replace(/\p{Cc}/gu, " ").slice(-EVENT_LIMITS.labelLength);
+    basename(source.name.replace(/ \(and \d+ more\)$/, "")).normalize().replace(/\p{Cc}/gu, " ").slice(
+      -EVENT_LIMITS.labelLength,
+    );
 }
 
 /** The batch that took this very file without ids, if any did. */

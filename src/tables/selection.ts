@@ -137,12 +137,12 @@ export class Selection {
   }
 
   async #decimal(): Promise<DecimalMark | undefined> {
-    const { scan, decimal, likelyDecimal } = this.source;
+    const { scan, scans = [scan], decimal, likelyDecimal } = this.source;
     const known = this.spellings.decimal ?? decimal;
     if (known || !this.#fields.some(({ content }) => content === "number")) return known;
     const numeric = this.#fields.filter(({ content }) => content === "number" || content === "fraction");
     const columns = numeric.flatMap(({ positions }) => positions.map((at) => `c${at}`));
-    return await findDecimalMark(this.db, scan, columns, likelyDecimal);
+    return await findDecimalMark(this.db, scans, columns, likelyDecimal);
   }
 }
 

@@ -1,5 +1,15 @@
 import type { Buffer } from "node:buffer";
+import { literal } from "../store/quote.ts";
 import type { DecimalMark } from "./notation.ts";
+
+/** What the user declares about a file. Each applies to the formats that it fits. */
+export interface TableForm {
+  sheet?: string;
+  /** The path of the rows in a JSON document. */
+  records?: string;
+  encoding?: string;
+  delimiter?: string;
+}
 
 /** A file that can be read more than once. */
 export interface TableFile {
@@ -11,10 +21,16 @@ export interface TableFile {
 }
 
 /** A table of any format, as text. */
-export interface TableSource extends TableFile {
+export interface TableSource {
+  /** As it appears in messages. */
+  name: string;
+  /** The files that hold its bytes. */
+  files: string[];
   columns: string[];
   /** A query for the rows that are not blank, in the file's order, with the text columns c0, c1, ... */
   scan: string;
+  /** The same, file by file, where there are several. */
+  scans?: string[];
   /** SQL for whether a row of `scan` repeats the header, as where files were joined. */
   isHeader?: string;
   /** The decimal mark, where the format fixes it. */
@@ -43,6 +59,16 @@ export function modelIn(pattern: string, column: string): string | undefined {
   if (after === undefined) return;
   return new RegExp(`^${RegExp.escape(before!)}(.+)${RegExp.escape(after)}$`, "is").exec(column.trim().normalize())
     ?.[1];
+}
+
+/** The steps of a path into nested values, such as `scores[0].ok`. */
+export function keysOf(path: string): string[] {
+  return path.replace(/^\$(?=[.[]|$)/, "").replace(/\[(\d+)\]/g, ".$1").split(".").filter(Boolean);
+}
+
+/** Those steps as an SQL literal, for `->>`. */
+export function jsonPointer(keys: string[]): string {
+  return literal(keys.map((key) => `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`).join(""));
 }
 
 function folded(name: string): string {
