@@ -33,7 +33,6 @@ select
 from query_table(tallies) as t
 group by slice_id;
 
--- The views slice by model or more coarsely, so they share these. A large store replaces the next three by kept copies.
 create or replace macro _count_labels(source) as table
 select
   any_value(columns(['task_family', 'signal_source', 'model_family', 'model', 'kind', 'route', 'is_synthetic'])),
@@ -42,28 +41,25 @@ select
 from query_table(source)
 group by hash(task_family, signal_source, model_family, model, kind, route, is_synthetic);
 
-create or replace macro _model_labels() as table from _count_labels('stored_forecasts');
+-- The views slice by model or more coarsely, so they share the next three. A large store replaces them by kept copies.
+create or replace view _model_labels as from _count_labels('stored_forecasts');
 
-create or replace macro _has_tasks() as true;
-
-create or replace macro _model_tallies() as table
+create or replace view _model_tallies as
 with _model_rows as (from _slice_rows(['model_family', 'model'], 'forecasts'))
 from _tallies(_model_rows);
 
-create or replace macro _pooled_model_tallies(slicing) as table
-with _labels as (from _model_labels()),
-pools as (
+create or replace macro _has_tasks() as true;
+
+-- Adds up tallies by model into those of a coarser slicing.
+create or replace macro _pooled_tallies(slicing, model_labels, model_tallies) as table
+with pools as (
   select distinct slice_id as pool_id, hash(task_family, signal_source, model_family, model) as slice_id
-  from sliced(slicing, _labels)
+  from sliced(slicing, model_labels)
 ),
 _pooled as (
   select pool_id as slice_id, score, sum(columns(['n_success', 'n_failure', 'n_unresolved']))::bigint
-  from _model_tallies()
+  from query_table(model_tallies)
   join pools using (slice_id)
   group by pool_id, score
 )
 from _rank_scores(_pooled);
-
-create or replace macro _model_slices(slicing) as table
-with _labels as (from _model_labels())
-from _slices(slicing, _labels, n_forecasts := n_forecasts);

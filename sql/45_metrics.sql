@@ -179,12 +179,12 @@ _other_bins as (
 from query_table(if(bins = 10, '_ten_bins', '_other_bins'));
 comment on macro table metrics is 'Calibration and ranking per task family, signal source and the columns in slicing, such as metrics([''route'']). source names a table shaped like forecasts. bins changes the ECE columns, but verdicts always use ten.';
 
-create or replace macro _model_metrics(slicing) as table
-with _labelled as (from _model_slices(slicing)),
+create or replace macro _model_metrics(slicing, model_labels := '_model_labels') as table
+with _labelled as (from _slices(slicing, model_labels, n_forecasts := n_forecasts)),
 _rows as not materialized (from _slice_rows(slicing, 'forecasts')),
-_by_model as (from _model_tallies()),
-_pooled as (from _pooled_model_tallies(slicing))
-from _metrics(_labelled, if(list_contains(slicing::varchar[], 'model'), '_by_model', '_pooled'), _rows, has_tasks := _has_tasks());
+_by_model as (from _model_tallies),
+_pooled as (from _pooled_tallies(slicing, model_labels, '_model_tallies'))
+from _metrics(_labelled, if(slicing::varchar[] = ['model_family', 'model'], '_by_model', '_pooled'), _rows, has_tasks := _has_tasks());
 
 create or replace view metrics_by_source as from _model_metrics([]);
 create or replace view metrics_by_model_family as from _model_metrics(['model_family']);

@@ -117,14 +117,13 @@ growth as (
   select
     slice_id,
     least(
-      min(_growth_to_refute((n_errors + n_unresolved) / n_kept, n_kept / inflation, target::double,
-        (1 - confidence) * if(keeps_all, 0.5, 0.5 / 21))) filter (n_errors + n_unresolved < target * n_kept),
-      if(bool_and(n_errors > target * n_kept),
-        max(_growth_to_refute(n_errors / n_kept, n_kept / inflation, target::double, 1 - confidence))
-          filter (n_kept / n_episodes >= 0.05), null)
+      min(if(is_mark and n_errors + n_unresolved < target * n_kept, _growth_to_refute(
+        (n_errors + n_unresolved) / n_kept, n_kept / inflation, target::double, (1 - confidence) * if(keeps_all, 0.5, 0.5 / 21)
+      ), null)),
+      max(if(n_errors > target * n_kept, _growth_to_refute(n_errors / n_kept, n_kept / inflation, target::double, 1 - confidence), 'inf'))
     ) as growth
   from cuts
-  where is_mark
+  where n_kept / n_episodes >= 0.01
   group by slice_id
 )
 select

@@ -76,7 +76,7 @@ select * exclude (_n_tests), nullif(concat_ws(', ',
   if(success_verdict = 'a_better' and _is_above_zero(success_difference_low, success_difference_high, greatest(_n_tests, 1)), 'success rate', null),
   if(ranking_verdict = 'a_better' and _is_above_zero(auroc_difference_low, auroc_difference_high, greatest(_n_tests, 1)), 'AUROC', null),
   if(calibration_verdict = 'a_better' and _is_above_zero(-ece_difference_high, -ece_difference_low, greatest(_n_tests, 1)), 'ECE', null)
-), '') as regression
+), '') as regression, n_tasks >= min_outcomes() as regression_tested
 from counted;
 
 create or replace view signal_comparisons as from compare_signals();

@@ -31,10 +31,10 @@ const COMMANDS: Record<string, Entry[]> = {
   ],
   "Compare models and runs:": [
     [["rank"], () => import("./rank.ts")],
-    [["_compare"], () => import("./compare.ts")],
+    [["compare"], () => import("./compare.ts")],
   ],
   "Decide where to abstain:": [
-    [["thresholds", "compare", "benefit"], () => import("./decisions.ts")],
+    [["thresholds", "benefit"], () => import("./decisions.ts")],
     [["gate"], () => import("./gate.ts")],
   ],
   "Tell the others:": [
@@ -75,7 +75,11 @@ export async function buildProgram(name?: string): Promise<Command> {
 export async function main(args: string[]): Promise<void> {
   try {
     const program = await buildProgram(args[0]);
-    program.hook("preAction", (_, command) => dropUnusedPermissions(command));
+    program.hook("preAction", async (_, command) => {
+      dropUnusedPermissions(command);
+      const out = command.getOptionValue("out");
+      if (typeof out === "string") (await import("../store/protected_paths.ts")).refuseIfRecords(out);
+    });
     // SQL that opens with a comment is not an option.
     await program.parseAsync(args.map((arg) => arg.replace(/^--\s/, " $&")), { from: "user" });
   } catch (error) {

@@ -9,7 +9,7 @@ import { type DuckDBConnection, DuckDBInstance, type DuckDBValue, listValue } fr
 import type { Cell, Table } from "../text/formats.ts";
 import { toCell } from "./cells.ts";
 import { definitionsFor, sqlDefinitions, wordsOf } from "./definitions.ts";
-import { isWorthKeeping, keepTallies, KEPT_MACROS, prepareTallies } from "./kept_tallies.ts";
+import { isWorthKeeping, keepTallies, KEPT_NAMES, prepareTallies } from "./kept_tallies.ts";
 import { OnDemand } from "./on_demand.ts";
 import { readSnapshot, type Snapshot } from "./snapshot.ts";
 import { storeDefinitions } from "./stored_views.ts";
@@ -74,8 +74,10 @@ export class Database {
   define(sql: string): Promise<unknown> {
     return this.#defining = this.#defining.catch(() => {}).then(async () => {
       const isOpenEnded = wordsOf(sql).some(readsCatalogue) && (await this.#tokens(sql)).some(readsCatalogue);
+      // The tallies are loaded on a connection of their own, meanwhile.
+      const loading = await this.#needsTallies(sql) && this.aside(this.snapshot, prepareTallies);
       await (isOpenEnded ? this.#views.createAll() : this.#views.createFor(sql));
-      if (this.#tallies !== "computed") await this.#chooseTallies(sql);
+      if (loading) await this.#useTallies(await loading);
     });
   }
 
@@ -88,7 +90,7 @@ export class Database {
 
   /** Computes the tallies afresh from now on. */
   async ignoreKeptTallies(): Promise<void> {
-    const own = this.#views.definitions.filter(({ name }) => wordsOf(KEPT_MACROS).includes(name!));
+    const own = this.#views.definitions.filter(({ name }) => wordsOf(KEPT_NAMES).includes(name!));
     if (this.#tallies === "kept") await this.connection.run(own.map(({ sql }) => sql).join("\n"));
     this.#tallies = "computed";
   }
@@ -116,20 +118,23 @@ export class Database {
     this.instance.closeSync();
   }
 
-  async #chooseTallies(sql: string): Promise<void> {
+  async #needsTallies(sql: string): Promise<boolean> {
+    if (this.#tallies === "computed") return false;
     const namesFor = (text: string): unknown[] => definitionsFor(text, this.#views.definitions).map(({ name }) => name);
     // Kept tallies know nothing of a view beneath them that has been replaced, as --where does.
     if (wordsOf(sql).some((word) => ["create", "drop", "alter"].includes(word))) {
-      const [tokens, beneath] = [await this.#tokens(sql), namesFor(KEPT_MACROS)];
+      const [tokens, beneath] = [await this.#tokens(sql), namesFor(KEPT_NAMES)];
       if (tokens.some((token, at) => beneath.includes(token) && BEFORE_TARGET.includes(tokens[at - 1]!))) {
-        return await this.ignoreKeptTallies();
+        await this.ignoreKeptTallies();
       }
     }
-    if (this.#tallies === "kept" || !namesFor(sql).includes("_model_tallies")) return;
-    this.#tallies = "kept";
-    await this.#views.createFor(KEPT_MACROS);
-    const { statements, isNew } = await this.aside(this.snapshot, prepareTallies);
+    return this.#tallies === "keepable" && namesFor(sql).includes("_model_tallies");
+  }
+
+  async #useTallies({ statements, isNew }: { statements: string; isNew: boolean }): Promise<void> {
+    await this.#views.createFor(KEPT_NAMES);
     await this.connection.run(statements);
+    this.#tallies = "kept";
     if (isNew) void this.aside(this.snapshot, keepTallies);
   }
 

@@ -21,8 +21,8 @@ export const KEEP_FROM = { rows: 100_000, batches: 50 };
 /** Where scores hardly tie, writing the tallies costs more than they save. */
 const MOST_TALLIES = 4_000_000;
 
-/** The macros of `sql/` that kept copies stand in for. */
-export const KEPT_MACROS = "_model_tallies _model_labels _has_tasks";
+/** The definitions that kept copies stand in for. */
+export const KEPT_NAMES = "_model_tallies _model_labels _has_tasks";
 const TABLES = ["_kept_tallies", "_kept_labels"] as const;
 
 interface Kept {
@@ -47,13 +47,13 @@ export async function prepareTallies(db: Database): Promise<{ statements: string
   });
   if (!isLoaded) {
     await db.run(`
-      create or replace table memory._kept_tallies as from _model_tallies();
-      create or replace table memory._kept_labels as from _model_labels()`);
+      create or replace table memory._kept_tallies as from _model_tallies;
+      create or replace table memory._kept_labels as from _model_labels`);
   }
   const hasTasks = await db.value<boolean>("select count(*) > 0 from memory._kept_labels where n_with_task > 0");
   const statements = `
-    create or replace macro _model_tallies() as table from memory._kept_tallies;
-    create or replace macro _model_labels() as table from memory._kept_labels;
+    create or replace view _model_tallies as from memory._kept_tallies;
+    create or replace view _model_labels as from memory._kept_labels;
     create or replace macro _has_tasks() as ${hasTasks}`;
   return { statements, isNew: !isLoaded || kept.batch < db.snapshot.batches.length };
 }
@@ -120,7 +120,7 @@ async function collectChanges(db: Database, batch: number): Promise<void> {
 
 /** A folder's name says what its tallies are of: the definitions, a batch and the history up to it, and its own bytes. */
 function folderName({ batches }: Snapshot, batch: number, dir: string): string {
-  const definitions = definitionsFor(KEPT_MACROS, sqlDefinitions()).map(({ sql }) => sql);
+  const definitions = definitionsFor(KEPT_NAMES, sqlDefinitions()).map(({ sql }) => sql);
   const checksums = TABLES.map((table) => crc32(Deno.readFileSync(join(dir, table))));
   return `${batch}-${sha256(JSON.stringify([version(), definitions, batches[batch - 1]?.hash, checksums]))}`;
 }

@@ -21,7 +21,7 @@ Deno.test("the decision commands", async (t) => {
 
   await t.step("thresholds prints a threshold unrounded", async () => {
     const { stdout, stderr } = await run("thresholds");
-    assert.match(stdout, /it's +│ threshold_found │ 0\.99986126 /);
+    assert.match(stdout, /it's +│ stated +│ threshold_found │ 0\.99986126 /);
     assert.match(stderr, /nothing was armed/);
   });
 
@@ -42,12 +42,42 @@ Deno.test("the decision commands", async (t) => {
     async () => assertFields((await json("benefit", "--withhold", "0.2"))[0], { benefit: 60 * 0.2 / 240 }),
   );
 
+  await t.step("metrics slices, filters and bins", async () => {
+    const rows = await json("metrics", "--where", "model = 'it''s' and signal_source = 'stated'");
+    assert.equal(rows.length, 1);
+    assertFields(rows[0], { model: "it's", n: 120, auroc: 1, ece: (0.2 + 0.00013874) / 2 });
+    const [oneBin] = await json("metrics", "--by", "Task-Family", "--bins", "1", "--where", "signal_source = 'stated'");
+    assertFields(oneBin, { n: 240, ece: (0.2 - 0.00013874) / 4 });
+  });
+
+  await t.step("rank orders the models, and says when it cannot tell them apart", async () => {
+    const rows = await json("rank", "--figure", "auroc", "--where", "signal_source = 'stated'");
+    assert.deepEqual(rows.map((row) => [row.model, row.value, row.rank_low, row.rank_high]), [
+      ["it's", 1, 1, 1],
+      ["other", 0.5, 2, 2],
+    ]);
+    assert.deepEqual((await json("rank")).map((row) => [row.rank, row.rank_low, row.rank_high]), [[1, 1, 2], [
+      1,
+      1,
+      2,
+    ]]);
+  });
+
+  await t.step("--fail-on-regression exits with 1 only when b is worse, and with 2 when it cannot tell", async () => {
+    const check = (...args) => run("compare", "models", ...args, "--fail-on-regression");
+    const worse = await check("it's", "other");
+    assert.deepEqual([worse.code, /AUROC/.test(worse.stdout)], [1, true]);
+    assert.equal((await check("other", "it's")).code, 0);
+    assert.equal((await check("it's", "other", "--where", "task_id like '%1'")).code, 2);
+  });
+
   await t.step("bad usage exits with 2 and names the cause", async () => {
     for (
       const [args, reason] of [
         [["thresholds", "--target", "10"], /between 0 and 1/],
         [["thresholds", "--by", "outcome"], /Allowed choices/],
         [["compare", "signals", "stated", "tokn"], /no forecast has the signal_source "tokn"\n.*"flat", "stated"/],
+        [["compare", "colour", "red", "blue"], /neither a field nor a tag/],
         [["benefit", "--success", "0.4"], /utilities must run/],
       ]
     ) {

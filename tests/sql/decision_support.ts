@@ -41,3 +41,22 @@ export function importQa(store) {
     columns: { task_family: "qset", model: "llm", task_id: "question_id" },
   });
 }
+
+/** Like `draw`, but quicker. Hashing the text mixes the parts better than hashing them side by side. */
+export const uniform = (...parts) => `(hash(concat_ws('/', ${parts})) / pow(2, 64))`;
+
+/** Prints a simulation's result when SHOW_SIMULATIONS is set. */
+export function report(result) {
+  if (Deno.env.get("SHOW_SIMULATIONS")) console.log(JSON.stringify(result));
+}
+
+/** Puts simulated rows (task_family, model, task_id, score, y and more) in the place of the store's views. */
+export function simulateStore(db, rows) {
+  return db.run(`
+    create or replace table simulated as
+    select *, concat_ws('/', task_family, model, run_id, task_id, trial) as episode_id, 1 as batch from (
+      from (${rows}) union all by name
+      select null::varchar as run_id, null::timestamp as observed_at, null::bigint as trial where false);
+    create or replace view forecasts as ${asForecasts("from simulated")};
+    create or replace view episodes as select * exclude (score), true as is_synthetic from simulated`);
+}

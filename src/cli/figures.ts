@@ -1,0 +1,105 @@
+/**
+ * What the commands that print a table of figures share: slicing, filtering and the notes beneath.
+ *
+ * @module
+ */
+import { Option } from "@commander-js/extra-typings";
+import { InputError, shown } from "../errors.ts";
+import type { Database } from "../store/database.ts";
+import { identifier, literal } from "../store/quote.ts";
+import { readSnapshot, tagNames } from "../store/snapshot.ts";
+import type { Format, Table } from "../text/formats.ts";
+import { printBrief } from "./brief_table.ts";
+import { say, withProgress } from "./output.ts";
+
+export interface Question {
+  ask(db: Database): Promise<Table>;
+  /** The columns that the two formats for people show. */
+  brief: string[];
+  ifEmpty: string;
+  footnote: string;
+}
+
+// A slice chosen by its outcome would void every interval; the others are lists, or the forecast itself.
+const NOT_FOR_SLICING = [
+  ...["y", "outcome", "outcome_source", "outcome_cycle", "outcome_refs", "plain_outcome", "shadow_outcome"],
+  ...[
+    "episode_id",
+    "refs",
+    "tags",
+    "signals",
+    "n_signals",
+    "predicted_success",
+    "predicted_error",
+    "prediction_source",
+  ],
+];
+
+/** `--by FIELD...`. `fieldsNamed` checks the names against the store. */
+export function byOption(): Option<"--by <field...>"> {
+  return new Option("--by <field...>", "the episode fields or tags to slice by, beside the task family");
+}
+
+/** The columns that a user's names stand for, without the task family, which every slice has. */
+export async function fieldsNamed(store: string, names: readonly string[], flag: string = "--by"): Promise<string[]> {
+  const { EPISODE_COLUMNS } = await import("../store/columns.ts");
+  const known = [...Object.keys(EPISODE_COLUMNS), "batch", ...tagNames(readSnapshot(store))]
+    .filter((name) => !NOT_FOR_SLICING.includes(name));
+  const fields = names.flatMap((name) => name.split(",")).map((name) => {
+    const wanted = name.trim().toLowerCase().replace(/^tags?\./, "").replaceAll("-", "_");
+    const field = known.find((one) => one.toLowerCase() === wanted);
+    if (field) return field;
+    throw new InputError(
+      NOT_FOR_SLICING.includes(wanted)
+        ? `${flag} ${shown(name)} is not a label that is known before the outcome`
+        : `${flag} ${shown(name)} is neither a field nor a tag of this store`,
+      `Allowed choices are ${known.join(", ")}.`,
+    );
+  });
+  return [...new Set(fields)].filter((name) => name !== "task_family");
+}
+
+/** Names as an SQL list. */
+export const sqlList = (names: string[]): string => `[${names.map(literal)}]`;
+
+/** Prints the answer to a question about the store, and returns its rows. */
+export async function answer(
+  { store, where, format }: { store: string; where?: string; format: Format },
+  by: string[],
+  { ask, brief, ifEmpty, footnote }: Question,
+): Promise<Table> {
+  const { withFiltered } = await import("../store/where.ts");
+  const [table, nPooled] = await withProgress(
+    "Computing",
+    () =>
+      withFiltered(readSnapshot(store), where, async (db) => [await ask(db), await modelsWithRoutes(db, by)] as const),
+  );
+  const hasSynthetic = table.rows.some((row) => row[table.columns.indexOf("is_synthetic")]);
+  const columns = [...new Set(["task_family", ...by, ...brief, ...(hasSynthetic ? ["is_synthetic"] : [])])];
+  await printBrief(format === "csv" || format === "json" ? table : inOrder(table, columns), format, columns);
+  if (!table.rows.length) say(`Nothing to show in ${store}${where ? " under --where" : ""}: ${ifEmpty}.`);
+  else say(footnote);
+  if (table.rows.length && nPooled) {
+    say(
+      `note: ${
+        nPooled === 1 ? "a model was" : `${nPooled} models were`
+      } run by several routes, which these figures pool. Add route to --by to keep them apart.`,
+    );
+  }
+  return table;
+}
+
+function inOrder({ columns, rows }: Table, order: string[]): Table {
+  const places = order.map((name) => columns.indexOf(name)).filter((place) => place >= 0);
+  return {
+    columns: places.map((place) => columns[place]!),
+    rows: rows.map((row) => places.map((place) => row[place]!)),
+  };
+}
+
+function modelsWithRoutes(db: Database, by: string[]): Promise<number> {
+  return db.value(`
+    select count(distinct coalesce(model, '')) from (
+      select ${[...new Set(["task_family", "model", ...by])].map(identifier)} from episodes
+      where route is not null group by all having min(route) < max(route))`);
+}

@@ -1,0 +1,146 @@
+import assert from "node:assert/strict";
+import { cpSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { drawInteger, seededRandom } from "../../bench/random.ts";
+import { KEEP_FROM } from "../../src/store/kept_tallies.ts";
+import { cacheDir } from "../../src/store/layout.ts";
+import { appendEvents, readSnapshot, withStore } from "../../src/store/mod.ts";
+import { batchesInForce } from "../../src/store/snapshot.ts";
+import { undo } from "../../src/store/undo.ts";
+import { applyWhere } from "../../src/store/where.ts";
+import { episode, outcome, query, scratch } from "../support.ts";
+
+KEEP_FROM.rows = 0;
+
+// Every figure is a function of these two.
+const COUNTS = ["from _model_tallies order by all", "from _model_labels order by all"];
+const keptFolders = (store) => readdirSync(cacheDir(store)).filter((name) => name !== ".gitignore");
+const ask = (store, queries, isFresh) =>
+  withStore(store, async (db) => {
+    if (isFresh) await db.ignoreKeptTallies();
+    const results = [];
+    for (const sql of queries) results.push(await db.rows(sql));
+    return results;
+  });
+
+function randomEvents(random) {
+  const pick = (...choices) => choices[drawInteger(random, 0, choices.length - 1)];
+  const score = () => pick(0, 0.5, 0.501, 0.502, 1, Number(random().toFixed(3)));
+  const signal = () =>
+    pick({ source: "judge", kind: "probability", value: score() }, {
+      source: "margin",
+      kind: "rank",
+      value: 9 * score() - 4,
+    });
+  return {
+    pick,
+    episode: (id) =>
+      episode(id, {
+        ...{ task_family: pick("a", "b"), model: pick("gpt-4o", "o3", null), route: pick("x", null) },
+        ...{ task_id: pick(null, `t${drawInteger(random, 0, 20)}`), is_synthetic: random() < 0.1 },
+        ...{ predicted_success: score(), prediction_source: "stated", signals: pick([], [{ name: "s", ...signal() }]) },
+      }),
+    outcome: (id) => outcome(id, pick("success", "failure", "mixed"), { outcome_cycle: pick(null, 1) }),
+    signal: (id) => ({
+      type: "signal",
+      episode_id: id,
+      name: "s",
+      ...signal(),
+      ...pick({}, { source: "stated", kind: "probability", value: score() }),
+    }),
+  };
+}
+
+Deno.test("no mix of appends, late events, revisions and undos makes kept tallies differ from fresh ones", async () => {
+  const seen = new Set();
+  for (let seed = 0; seed < Number(Deno.env.get("SIMULATION_RUNS") ?? 1); seed++) {
+    using tmp = scratch();
+    const random = seededRandom("kept tallies", seed);
+    const make = randomEvents(random);
+    let count = 0;
+    const fresh = (n) => Array.from({ length: n }, () => `e${count++}`);
+    // Some of these ids have no episode yet.
+    const some = () => [
+      ...new Set(Array.from({ length: 6 }, () => `e${drawInteger(random, Math.max(0, count - 40), count + 8)}`)),
+    ];
+    const add = (events, revise) => appendEvents(tmp.store, events, { source: "test", revise });
+    const answered = (ids) =>
+      ids.flatMap((id) => [make.episode(id), ...make.pick([], [make.outcome(id)], [make.outcome(id)])]);
+    const steps = {
+      append: () => add(answered(fresh(10)), true),
+      outcomes: () => add(some().map(make.outcome)),
+      signals: () => add(some().map(make.signal)),
+      revise: () => add(some().map(make.episode), true),
+      undo: () => {
+        const [, ...later] = batchesInForce(readSnapshot(tmp.store));
+        return later.length && undo(tmp.store, [make.pick(...later).number]);
+      },
+    };
+    await add(answered(fresh(400)));
+    await ask(tmp.store, COUNTS);
+    for (let round = 0; round < 10; round++) {
+      const names = [Object.keys(steps)[round % 5], ...make.pick([], [make.pick(...Object.keys(steps))])];
+      for (const name of names) if (await steps[name]()) seen.add(name);
+      const [tallies, labels, wasAdded] = await ask(tmp.store, [
+        ...COUNTS,
+        "select count(*) as n from memory._touched",
+      ]);
+      assert.ok(wasAdded[0].n > 0);
+      assert.deepEqual([tallies, labels], await ask(tmp.store, COUNTS, true), `seed ${seed}, ${names}`);
+    }
+    const views = ["from metrics_by_source", "from risk_coverage"];
+    assert.deepEqual(await ask(tmp.store, views), await ask(tmp.store, views, true));
+  }
+  assert.equal(seen.size, 5);
+});
+
+Deno.test("kept tallies are used only where they are right", async (t) => {
+  using tmp = scratch();
+  const answers = (result) =>
+    ["a", "b"].flatMap((
+      id,
+    ) => [episode(id, { predicted_success: 0.75, prediction_source: "stated" }), outcome(id, result)]);
+  const SUCCESSES = "select n_success from metrics_by_model";
+  const successes = async (store) => (await query(store, SUCCESSES))[0].n_success;
+  await appendEvents(tmp.store, answers("success"), { source: "test" });
+  assert.equal(await successes(tmp.store), 2);
+
+  await t.step("they answer without the episodes being counted", async () => {
+    cpSync(tmp.store, tmp.path("blanked"), { recursive: true });
+    const file = tmp.path("blanked/batches/00000001/episodes.parquet");
+    // The footer stays, as it gives the views their types.
+    const bytes = Deno.readFileSync(file);
+    Deno.writeFileSync(file, bytes.fill(0, 4, -8 - new DataView(bytes.buffer).getUint32(bytes.length - 8, true)));
+    assert.equal(await successes(tmp.path("blanked")), 2);
+    await assert.rejects(ask(tmp.path("blanked"), [SUCCESSES], true));
+  });
+
+  await t.step("those of another history are not", async () => {
+    await appendEvents(tmp.path("other"), answers("failure"), { source: "test" });
+    cpSync(cacheDir(tmp.store), cacheDir(tmp.path("other")), { recursive: true });
+    assert.equal(await successes(tmp.path("other")), 0);
+  });
+
+  await t.step("nor are changed or missing files", async () => {
+    const file = (store) => join(cacheDir(store), keptFolders(store)[0], "_kept_tallies");
+    Deno.copyFileSync(file(tmp.path("other")), file(tmp.store));
+    assert.equal(await successes(tmp.store), 2);
+    rmSync(file(tmp.store));
+    assert.equal(await successes(tmp.store), 2);
+    assert.equal(keptFolders(tmp.store).length, 1);
+  });
+
+  await t.step("nor are they under --where, or over a view that the analyst has replaced", async () => {
+    const narrowings = [
+      (db) => applyWhere(db, "episode_id = 'a'"),
+      (db) => db.run(`create table one as from forecasts limit 1; create or replace view main."Forecasts" as from one`),
+    ];
+    for (const narrow of narrowings) {
+      await withStore(tmp.store, async (db) => {
+        assert.equal(await db.value(SUCCESSES), 2);
+        await narrow(db);
+        assert.equal(await db.value(SUCCESSES), 1);
+      });
+    }
+  });
+});
