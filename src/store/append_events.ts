@@ -13,8 +13,7 @@ import { displayName, type Line, readLineGroups } from "../text/files.ts";
 import { append, type AppendOptions, type AppendSummary } from "./append.ts";
 import type { Database } from "./database.ts";
 import { EventSpool } from "./event_spool.ts";
-import { checkLineGroups } from "./line_checker.ts";
-import { type LineGroup, SpoolLines } from "./spool_lines.ts";
+import { checkLines, type LineGroup, SpoolLines } from "./spool_lines.ts";
 
 const RUN_EVENTS = 2000;
 
@@ -74,7 +73,7 @@ export function ingestFiles(
         }
       }
     }
-    for await (const text of checkLineGroups(groups())) spool.add(text);
+    for await (const group of groups()) spool.add(checkLines(group));
     return await spool.finish((at) => {
       const index = starts.findLastIndex((start) => start < at);
       return `${displayName(paths[index]!)}:${at - starts[index]!}`;

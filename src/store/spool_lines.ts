@@ -52,14 +52,3 @@ export function checkLines({ name, start, lines }: LineGroup): SpoolText {
   }
   return checked.text();
 }
-
-/** A faulty group comes back unchecked, so that its error can be thrown in its turn. */
-export type Attempt = SpoolText | LineGroup;
-
-export function attemptLines(group: LineGroup): Attempt {
-  try {
-    return checkLines(group);
-  } catch {
-    return group;
-  }
-}
