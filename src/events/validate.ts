@@ -18,7 +18,7 @@ export function validateEvent(value: unknown, where: string): Event {
     const issue = mostTelling(parsed.error.issues);
     throw new InputError(`${where}: ${describeIssue(issue, value)}`, adviceFor(issue));
   }
-  const problem = crossFieldProblem(parsed.data);
+  const problem = crossFieldProblem(value as Event); // zod's copy lacks a tag named __proto__
   if (problem) throw new InputError(`${where}: ${problem}`, SCHEMA_ADVICE);
   return parsed.data;
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { InputError, messageOf, shown } from "../errors.ts";
+import type { Event } from "../events/schema.ts";
 import {
   EPISODE_COLUMNS,
   episodeRow,
@@ -11,7 +11,6 @@ import {
 } from "./columns.ts";
 import type { Database } from "./database.ts";
 import { exactPattern, identifier, literal } from "./quote.ts";
-import type { SpoolText } from "./spool_lines.ts";
 import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
 
 const RESULT = Object.keys(RESULT_COLUMNS);
@@ -29,25 +28,48 @@ const SPOOLED_COLUMNS = {
 const columnsOf = (columns: object, prefix: string = ""): Record<string, string> =>
   Object.fromEntries(Object.keys(columns).map((name) => [name, prefix + identifier(name)]));
 
+type Spooled = Event & { position: number; result?: Spooled };
+
+/** So many events wait in memory, where an outcome may still join its episode. */
+const RUN_EVENTS = 2000;
+
 /** Holds checked events on disk, so that memory does not grow with their number. */
 export class EventSpool {
+  #run: Spooled[] = [];
+  /** The episodes of this run that have no outcome yet. */
+  readonly #waiting = new Map<string, Spooled>();
+
   constructor(private readonly db: Database, private readonly dir: string) {
     Deno.mkdirSync(dir);
-    this.add({ episode: "", outcome: "", signal: "" });
   }
 
-  add(texts: SpoolText): void {
+  /** Takes over an event. An outcome joins the line of an episode just before it: a later join would hold them all. */
+  add(event: Event, position: number): void {
+    // A run is cut before an episode, so that the last one keeps its outcome.
+    if (this.#run.length >= (event.type === "episode" ? RUN_EVENTS : 2 * RUN_EVENTS)) this.#flush();
+    const spooled = Object.assign(event, { position });
+    const isActual = event.type === "outcome" && (event.outcome_path ?? "actual") === "actual";
+    const episode = isActual && this.#waiting.get(event.episode_id);
+    if (episode) {
+      episode.result = spooled;
+      this.#waiting.delete(event.episode_id);
+    } else this.#run.push(spooled);
+    if (event.type === "episode") this.#waiting.set(event.episode_id, spooled);
+  }
+
+  #flush(): void {
+    const texts = { episode: "", outcome: "", signal: "" };
+    for (const event of this.#run) texts[event.type] += `${JSON.stringify(event)}\n`;
     for (const [type, text] of Object.entries(texts)) Deno.writeTextFileSync(this.#path(type), text, { append: true });
+    this.#run = [];
+    this.#waiting.clear();
   }
 
   /** Converts the events to Parquet. */
   async finish(describePosition: (position: number) => string, conflictAdvice: string): Promise<Staged> {
-    const convert = (type: keyof SpoolText, row: string): Promise<ParquetFile> =>
-      this.#write(type, `select ${row} from ${this.#scan(type)}`).catch(async (error) => {
-        if (!/duplicate key|keys must be unique/i.test(messageOf(error))) throw error;
-        const { position, key } = await this.#repeatedKey(type);
-        throw new InputError(`${describePosition(position)}: the field ${shown(key)} is given twice`, "Keep one.");
-      });
+    this.#flush();
+    const convert = (type: Event["type"], row: string): Promise<ParquetFile> =>
+      this.#write(type, `select ${row} from ${this.#scan(type)}`);
     const files = await this.#withSoleOutcomesOnly(
       await convert("episode", episodeRow({ ...columnsOf(EPISODE_COLUMNS), ...columnsOf(RESULT_COLUMNS, "result.") })),
       await convert("outcome", outcomeRow(columnsOf(OUTCOME_FILE_COLUMNS))),
@@ -90,15 +112,6 @@ export class EventSpool {
     };
   }
 
-  // JSON.parse takes the last of two equal keys without a word; DuckDB refuses them without saying where.
-  async #repeatedKey(type: keyof SpoolText): Promise<{ position: number; key: string }> {
-    const [first] = await this.db.rows<{ position: number; key: string }>(`
-      select (line ->> if(fullkey like '$.result.%', '$.result.position', '$.position'))::bigint as position, key
-      from read_ndjson_objects(${literal(exactPattern(this.#path(type)))}) as lines(line), json_tree(line)
-      group by position, fullkey, key having count(*) > 1 order by position limit 1`);
-    return first!;
-  }
-
   #write(name: string, query: string): Promise<ParquetFile> {
     return writeParquet(this.db, join(this.dir, `${name}.parquet`), query);
   }
@@ -107,7 +120,7 @@ export class EventSpool {
     return join(this.dir, `${type}.jsonl`);
   }
 
-  #scan(type: keyof SpoolText): string {
+  #scan(type: Event["type"]): string {
     const columns = Object.entries(SPOOLED_COLUMNS[type]).map(([name, sqlType]) =>
       `${literal(name)}: ${literal(sqlType)}`
     );
