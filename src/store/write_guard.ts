@@ -20,18 +20,20 @@ interface Token {
   depth: number;
 }
 
-/** Besides `copy`, the statements, settings and functions that create files where they are told to. */
-const WRITERS = new Set(
-  `attach export enable_logging enable_profiling log_query_path profile_output profiling_output secret_directory
-   temp_directory`.split(/\s+/),
-);
+// Besides `copy`, these create files where they are told to.
+const STATEMENTS = ["attach", "export"];
+const FUNCTIONS = ["enable_logging", "enable_profiling"];
+const SETTINGS = ["log_query_path", "profile_output", "profiling_output", "secret_directory", "temp_directory"];
+
 const BEFORE_VALUE = new Set(["=", ":=", "=>", ":", "to", "attach", "database", "exists"]);
 
 /** Throws if the statement would create, change or delete a file in the store. Reading its files stays allowed. */
 export async function refuseWritesToStore(db: Database, statement: string): Promise<void> {
   const tokens = await tokenize(db, statement);
   const names = tokens.filter(({ type }) => type !== "STRING_LITERAL").map(({ word }) => word);
-  if (names.some((name) => WRITERS.has(name))) {
+  const verb = names.find((name) => !["explain", "analyze", "analyse", "(", ")"].includes(name)) ?? "";
+  const writers = [...FUNCTIONS, ...["set", "pragma"].includes(verb) ? SETTINGS : []];
+  if (STATEMENTS.includes(verb) || names.some((name) => writers.includes(name))) {
     for (const path of await valuesIn(db, tokens)) await refuseIfInStore(db, path);
   }
   for (const [index, { word, type }] of tokens.entries()) {
