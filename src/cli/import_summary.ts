@@ -8,12 +8,12 @@ export async function runAdapter(
   command: string,
   options: { store: string; set?: string[]; revise?: boolean; inputs?: string[] },
   adapter: Adapter,
-): Promise<void> {
+): Promise<AppendSummary> {
   const [{ appendEvents }, { parseSettings }] = await Promise.all([
     import("../store/mod.ts"),
     import("../events/settings.ts"),
   ]);
-  await runImport(options.store, (note, onProgress) => {
+  return await runImport(options.store, (note, onProgress) => {
     const { inputs, revise } = options;
     const settings = parseSettings(options.set ?? []);
     return appendEvents(
@@ -34,7 +34,7 @@ export async function runAdapter(
 export async function runImport(
   store: string,
   work: (note: (message: string) => void, onProgress: (text: string) => void) => Promise<AppendSummary>,
-): Promise<void> {
+): Promise<AppendSummary> {
   const notes = new Set<string>();
   let summary: AppendSummary;
   try {
@@ -46,6 +46,7 @@ export async function runImport(
     for (const note of notes) say(`note: ${note}`);
   }
   say(describeAppend(summary, store));
+  return summary;
 }
 
 /** The counts of an import, for a person. */

@@ -5,12 +5,9 @@
  */
 import { join } from "node:path";
 import { shown } from "../errors.ts";
-import { EVENT_LIMITS } from "../events/limits.ts";
-import { parseEventLine } from "../events/lines.ts";
 import type { Event } from "../events/schema.ts";
 import { type Settings, withSettings } from "../events/settings.ts";
 import { validateEvent } from "../events/validate.ts";
-import { displayName, readLineGroups } from "../text/files.ts";
 import { append, type AppendOptions, type AppendSummary } from "./append.ts";
 import type { Database } from "./database.ts";
 import { EventSpool } from "./event_spool.ts";
@@ -39,33 +36,5 @@ export function appendEvents(
       () => options.source,
       "Check that --set and the other options are those of the first import, or import into another store.",
     );
-  });
-}
-
-/** Appends the events of JSON Lines files as one batch. `-` is stdin. */
-export function ingestFiles(
-  store: string,
-  paths: string[],
-  options: Omit<AppendOptions, "source"> = {},
-): Promise<AppendSummary> {
-  return append(store, { ...options, source: "ingest", inputs: paths }, async (db, workDir) => {
-    const spool = new EventSpool(db, join(workDir, "events"));
-    // A position is a line number counted through all the files.
-    const starts: number[] = [];
-    let position = 0;
-    for (const path of paths) {
-      const [name, start] = [displayName(path), position];
-      starts.push(start);
-      for await (const lines of readLineGroups(path, EVENT_LIMITS.lineBytes)) {
-        for (const { text, number } of lines) {
-          spool.add(parseEventLine(text, `${name}:${number}`), position = start + number);
-        }
-        options.onProgress?.(`Read ${position - start} lines of ${name}`);
-      }
-    }
-    return await spool.finish((at) => {
-      const index = starts.findLastIndex((start) => start < at);
-      return `${displayName(paths[index]!)}:${at - starts[index]!}`;
-    }, "Give each decision an id of its own, and send what comes later as an outcome or signal event.");
   });
 }

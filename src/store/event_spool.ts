@@ -3,6 +3,7 @@ import type { Event } from "../events/schema.ts";
 import {
   EPISODE_COLUMNS,
   episodeRow,
+  FIELDS,
   OUTCOME_FILE_COLUMNS,
   outcomeRow,
   RESULT_COLUMNS,
@@ -38,6 +39,7 @@ export class EventSpool {
   #run: Spooled[] = [];
   /** The episodes of this run that have no outcome yet. */
   readonly #waiting = new Map<string, Spooled>();
+  #hasContested = false;
 
   constructor(private readonly db: Database, private readonly dir: string) {
     Deno.mkdirSync(dir);
@@ -63,6 +65,30 @@ export class EventSpool {
     for (const [type, text] of Object.entries(texts)) Deno.writeTextFileSync(this.#path(type), text, { append: true });
     this.#run = [];
     this.#waiting.clear();
+  }
+
+  /** Leaves out each episode that differs from an earlier one with its id, and all later events under that id. */
+  async dropContested(): Promise<{ id: string; since: number }[]> {
+    this.#flush();
+    await this.db.run(`
+      create temp table contested as
+      with given as (
+        select episode_id, position, hash(${FIELDS}) as digest
+        from (select ${episodeRow(columnsOf(EPISODE_COLUMNS))}, position from ${this.#scan("episode")})
+      ),
+      held as (
+        select episode_id, hash(${FIELDS}) as digest from _episode_history semi join given using (episode_id)
+        where not is_undone
+      ),
+      accepted as (
+        from held
+        union all
+        select episode_id, arg_min(digest, position) from given anti join held using (episode_id) group by episode_id
+      )
+      select episode_id as id, min(position) as since from given anti join accepted using (episode_id, digest) group by id`);
+    const contested = await this.db.rows<{ id: string; since: number }>("from contested order by since");
+    this.#hasContested = contested.length > 0;
+    return contested;
   }
 
   /** Converts the events to Parquet. */
@@ -124,7 +150,10 @@ export class EventSpool {
     const columns = Object.entries(SPOOLED_COLUMNS[type]).map(([name, sqlType]) =>
       `${literal(name)}: ${literal(sqlType)}`
     );
-    return `read_json(${literal(exactPattern(this.#path(type)))}, format = 'newline_delimited',
+    const events = `read_json(${literal(exactPattern(this.#path(type)))}, format = 'newline_delimited',
       hive_partitioning = false, columns = {${columns.join(", ")}})`;
+    return this.#hasContested
+      ? `(from ${events} anti join contested on episode_id = id and position >= since)`
+      : events;
   }
 }

@@ -4,8 +4,9 @@
  * @module
  */
 export { append, type AppendOptions, type AppendSummary } from "./append.ts";
-export { appendEvents, ingestFiles } from "./append_events.ts";
+export { appendEvents } from "./append_events.ts";
 export { Database, type Values, withDatabase, withStore } from "./database.ts";
+export { ingestFiles } from "./ingest.ts";
 export { type Batch, batchesInForce, readSnapshot, type Snapshot } from "./snapshot.ts";
 export { undo } from "./undo.ts";
 export { verifyStore } from "./verify.ts";

@@ -65,30 +65,74 @@ export async function* readJsonLines(path: string): AsyncGenerator<{ value: unkn
   }
 }
 
-/** The lines of a file (`-` is stdin), many at a time, because a promise per line costs more than parsing it. */
-export async function* readLineGroups(path: string, maxBytes: number = FILE_LIMITS.lineBytes): AsyncGenerator<Line[]> {
-  let number = 0;
-  let unfinished = "";
-  const refuseIfLong = (text: string, lineNumber: number): void => {
-    if (text.length <= maxBytes) return;
-    throw new InputError(
-      `${displayName(path)}:${lineNumber}: the line is over the limit of ${maxBytes} bytes`,
-      "JSON Lines holds one record on each line.",
-    );
-  };
-  for await (const piece of textPieces(path)) {
+/**
+ * The lines of a file (`-` is stdin), many at a time, because a promise per line costs more than parsing it.
+ *
+ * @param onSkip If given, it hears of each line that is too long or is not text, and reading goes on.
+ */
+export async function* readLineGroups(
+  path: string,
+  maxBytes: number = FILE_LIMITS.lineBytes,
+  onSkip?: (message: string) => void,
+): AsyncGenerator<Line[]> {
+  const splitter = new LineSplitter(displayName(path), maxBytes, onSkip);
+  for await (const piece of textPieces(path, displayName(path), !onSkip)) yield splitter.push(piece);
+  const last = splitter.push("\n");
+  if (last.length) yield last;
+}
+
+/** Cuts text that arrives in pieces into numbered lines. The parameters are those of `readLineGroups`. */
+export class LineSplitter {
+  #number = 0;
+  #unfinished = "";
+
+  constructor(
+    private readonly name: string,
+    private readonly maxBytes: number,
+    private readonly onSkip?: (message: string) => void,
+  ) {}
+
+  /** The lines that this piece completes. */
+  push(piece: string): Line[] {
+    if (!this.onSkip) this.#isUsable(this.#unfinished, this.#number + 1);
     const texts = piece.split("\n");
-    texts[0] = unfinished + texts[0];
-    unfinished = texts.pop()!;
+    // Of a line that is already too long, no more is kept.
+    texts[0] = this.#unfinished.length > this.maxBytes ? this.#unfinished : this.#unfinished + texts[0];
+    this.#unfinished = texts.pop()!;
     const lines: Line[] = [];
     for (const text of texts) {
-      refuseIfLong(text, ++number);
-      if (/\S/.test(text)) lines.push({ text, number });
+      if (this.#isUsable(text, ++this.#number) && /\S/.test(text)) lines.push({ text, number: this.#number });
     }
-    yield lines;
-    refuseIfLong(unfinished, number + 1);
+    return lines;
   }
-  if (/\S/.test(unfinished)) yield [{ text: unfinished, number: number + 1 }];
+
+  /** The last line, if only its line break is missing: no JSON object is the beginning of a longer one. */
+  takeWholeObject(): Line[] {
+    const line = { text: this.#unfinished, number: this.#number + 1 };
+    try {
+      if (!line.text.endsWith("}") || !JSON.parse(line.text)) return [];
+    } catch {
+      return [];
+    }
+    this.#unfinished = "";
+    return this.#isUsable(line.text, line.number) ? [line] : [];
+  }
+
+  /** Reports a last line that will not be finished. */
+  abandon(): void {
+    if (/\S/.test(this.#unfinished)) this.onSkip?.(`${this.name}:${this.#number + 1}: the line is not finished`);
+  }
+
+  #isUsable(text: string, number: number): boolean {
+    const isLong = text.length > this.maxBytes;
+    if (!isLong && !(this.onSkip && text.includes("\ufffd"))) return true;
+    const message = `${this.name}:${number}: the line is ${
+      isLong ? `over the limit of ${this.maxBytes} bytes` : "not UTF-8 text"
+    }`;
+    if (!this.onSkip) throw new InputError(message, "JSON Lines holds one record on each line.");
+    this.onSkip(message);
+    return false;
+  }
 }
 
 /** `JSON.parse` within the nesting limit, with an error that says where. */
@@ -132,19 +176,23 @@ function isNestedTooDeeply(text: string): boolean {
 }
 
 /** UTF-8, unless the first byte starts the byte-order mark of UTF-16, which Excel and PowerShell write. */
-function encodingOf([first]: Uint8Array): string {
-  return first === 0xff ? "utf-16le" : first === 0xfe ? "utf-16be" : "utf-8";
+export function decoderFor([first]: Uint8Array, isStrict: boolean): TextDecoder {
+  return new TextDecoder(first === 0xff ? "utf-16le" : first === 0xfe ? "utf-16be" : "utf-8", { fatal: isStrict });
 }
 
 /** The text of a file (`-` is stdin), piece by piece, without its byte-order mark. */
-export async function* textPieces(path: string, name: string = displayName(path)): AsyncGenerator<string> {
+export async function* textPieces(
+  path: string,
+  name: string = displayName(path),
+  isStrict: boolean = true,
+): AsyncGenerator<string> {
   using file = path === "-" ? undefined : await openInput(path);
   const buffer = new Uint8Array(PIECE_BYTES);
   let decoder: TextDecoder | undefined;
   try {
     for (let size; (size = await (file ?? Deno.stdin).read(buffer)) !== null;) {
       const bytes = buffer.subarray(0, size);
-      yield (decoder ??= new TextDecoder(encodingOf(bytes), { fatal: true })).decode(bytes, { stream: true });
+      yield (decoder ??= decoderFor(bytes, isStrict)).decode(bytes, { stream: true });
     }
     decoder?.decode();
   } catch (error) {
