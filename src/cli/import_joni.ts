@@ -1,5 +1,4 @@
 import type { Command } from "@commander-js/extra-typings";
-import type { StoredEpisode } from "../adapters/joni/mod.ts";
 import { runAdapter } from "./import_summary.ts";
 import { setOption, storeOption } from "./options.ts";
 
@@ -12,18 +11,12 @@ export function register(parent: Command): void {
     .addOption(setOption())
     .addOption(storeOption())
     .action(async (dir, options) => {
-      const [{ ID_PREFIX, joniAdapter }, { withStore }, { refuseStoreInside }] = await Promise.all([
+      const [{ joniAdapter }, { refuseStoreInside }] = await Promise.all([
         import("../adapters/joni/mod.ts"),
-        import("../store/mod.ts"),
         import("../adapters/observed.ts"),
       ]);
       refuseStoreInside(dir, options.store);
-      const stored = await withStore(options.store, (db) =>
-        db.rows<StoredEpisode>(
-          `select episode_id, run_id, task_family, predicted_success from episodes
-           where starts_with(episode_id, $1) and run_id is not null`,
-          [ID_PREFIX],
-        ));
-      await runAdapter("import joni", options, joniAdapter(dir, { issues: options.issues, prs: options.prs, stored }));
+      const { issues, prs } = options;
+      await runAdapter("import joni", { ...options, inputs: [dir] }, joniAdapter(dir, { issues, prs }));
     });
 }

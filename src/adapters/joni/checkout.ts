@@ -32,6 +32,12 @@ export const time = z.iso.datetime({ offset: true }).transform((text) =>
   new Date(text).toISOString().replace(".000", "")
 );
 
+/** Whether a folder holds a file that only Joni writes. The names of its other files are too common to tell. */
+export function isCheckout(dir: string): boolean {
+  return [FILES.journal, FILES.supervisor, FILES.calls].some(([name]) => statOf(join(dir, name))) ||
+    [FILES.protocol, FILES.extensions].every(([name]) => statOf(join(dir, name)));
+}
+
 /** Finds the files, and reports those that are missing. */
 export function findFiles(dir: string, note: Note): Checkout {
   const folder = statOf(dir);

@@ -6,7 +6,7 @@
 import { asLabel, type Decision, features, keyOf, type Note, type Result } from "./decision.ts";
 import type { Commission, Extensions, Verification } from "./extensions.ts";
 import type { GitHub } from "./github_export.ts";
-import { traceCommission } from "./github_outcome.ts";
+import { traceCommission, UNCLEAR_RERUN } from "./github_outcome.ts";
 import type { Protocol } from "./protocol.ts";
 import { verifierFields } from "./verifier.ts";
 
@@ -36,7 +36,13 @@ export function commissionDecisions(
       const cycle = trace.at ? protocol.cycleAt(trace.at) : undefined;
       results.push({ ...trace.result, outcome_cycle: Math.max(found.cycle, cycle ?? 0) });
     }
-    return { key, episode: episodeOf(found), results, restsOnOtherEntries: !found.verification };
+    return {
+      key,
+      episode: episodeOf(found),
+      results,
+      restsOnOtherEntries: !found.verification,
+      doubtsSuccess: trace === UNCLEAR_RERUN,
+    };
   });
   if (!github && cases.size > 0) note("commission: outcomes need --issues and --prs, which a later import can add.");
   for (const [reason, { length }] of Map.groupBy(untraced, (reason) => reason)) {

@@ -13,6 +13,8 @@ export interface Decision {
   results: Result[];
   /** The prediction rests on other entries, which a capped log may have lost since an earlier import. */
   restsOnOtherEntries?: boolean;
+  /** The export shows that a success, if one was stored from it, is not certain. */
+  doubtsSuccess?: boolean;
 }
 
 export type Note = (message: string) => void;

@@ -31,6 +31,7 @@ const issueSchema = z.object({
 const checkSchema = z.object({
   name: z.string().nullish(),
   workflowName: z.string().nullish(),
+  detailsUrl: z.string().nullish(),
   status: upperCase.nullish(),
   conclusion: upperCase.nullish(),
   context: z.string().nullish(),

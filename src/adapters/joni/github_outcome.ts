@@ -9,10 +9,14 @@ import type { Check, GitHub, Issue, PullRequest } from "./github_export.ts";
 
 const CLOSING_KEYWORD = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)\b/gi;
 const TITLE_KEYWORD = /\b(?:Auftrag|Implement) +#(\d+)\b/gi;
+const WORKFLOW_RUN = /\/actions\/runs\/(\d+)/;
 const RED = ["FAILURE", "ERROR", "CANCELLED", "TIMED_OUT", "ACTION_REQUIRED", "STARTUP_FAILURE"];
 const NOT_IN_THE_WAY = ["SUCCESS", "NEUTRAL", "SKIPPED"];
 /** `gh pr list` prints no more checks than this, so a red one may lie beyond. */
 const MOST_CHECKS_LISTED = 100;
+
+export const UNCLEAR_RERUN = "a red check was followed by a green one of its name, and the export does not show " +
+  "whether that was a rerun or a run for another event";
 
 export interface Trace {
   result: Result;
@@ -43,6 +47,7 @@ function plain(title: string): string {
 function traceMerged(issue: Issue, merged: PullRequest[]): Trace | string {
   const colours = merged.map(({ statusCheckRollup }) => colourOf(statusCheckRollup ?? []));
   const isMixed = colours.includes("red") || merged.some(({ title }) => /^Revert\b/i.test(title));
+  if (!isMixed && colours.includes("unclear")) return UNCLEAR_RERUN;
   if (!isMixed && colours.includes("undecided")) return "the merged pull request has no checks, or unfinished ones";
   return {
     result: { outcome: isMixed ? "mixed" : "success", outcome_source: "deterministic_checker", ...refs(issue, merged) },
@@ -72,16 +77,28 @@ function isLinked({ title, body, closingIssuesReferences }: PullRequest, issue: 
     );
 }
 
-function colourOf(checks: Check[]): "green" | "red" | "undecided" {
-  const states = checks.filter((check) => !checks.some((other) => isRerunOf(other, check))).map(stateOf);
-  if (states.some((state) => RED.includes(state))) return "red";
-  const isGreen = states.includes("SUCCESS") && states.every((state) => NOT_IN_THE_WAY.includes(state));
+// gh keeps the runs of one check apart by their event, such as push and pull_request, but does not export the event.
+function colourOf(checks: Check[]): "green" | "red" | "undecided" | "unclear" {
+  const statesWithout = (replaces: (later: Check, earlier: Check) => boolean): string[] =>
+    checks.filter((check) => !checks.some((other) => replaces(other, check))).map(stateOf);
+  const hasRed = (states: string[]): boolean => states.some((state) => RED.includes(state));
+  const [newest, possible] = [statesWithout(isLaterRunOf), statesWithout(isRerunOf)];
+  if (hasRed(newest)) return "red";
+  if (hasRed(possible)) return "unclear";
+  const isGreen = newest.includes("SUCCESS") && possible.every((state) => NOT_IN_THE_WAY.includes(state));
   return isGreen && checks.length < MOST_CHECKS_LISTED ? "green" : "undecided";
 }
 
-function isRerunOf(later: Check, earlier: Check): boolean {
+function isLaterRunOf(later: Check, earlier: Check): boolean {
   return later.name === earlier.name && later.workflowName === earlier.workflowName &&
     later.context === earlier.context && startOf(later) > startOf(earlier);
+}
+
+// A status, or a check outside any workflow, has no event. A rerun within a workflow keeps the number of its run.
+function isRerunOf(later: Check, earlier: Check): boolean {
+  const [run, earlierRun] = [later, earlier].map(({ detailsUrl }) => WORKFLOW_RUN.exec(detailsUrl ?? "")?.[1]);
+  const hasNoEvent = Boolean(later.context) || later.workflowName === "";
+  return isLaterRunOf(later, earlier) && (run === undefined ? hasNoEvent : run === earlierRun);
 }
 
 // gh prints the year 1 for a check that has not started, which no other run replaces.

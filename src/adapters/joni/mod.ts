@@ -6,9 +6,9 @@
 import { InputError } from "../../errors.ts";
 import { configHash } from "../../events/ids.ts";
 import type { Episode, Event } from "../../events/schema.ts";
-import type { Adapter } from "../adapter.ts";
+import type { Adapter, Source } from "../adapter.ts";
 import { readCalls } from "./calls.ts";
-import { findFiles } from "./checkout.ts";
+import { findFiles, isCheckout } from "./checkout.ts";
 import { coherenceDecisions } from "./coherence.ts";
 import { commissionDecisions } from "./commissions.ts";
 import type { Decision, Note } from "./decision.ts";
@@ -16,7 +16,7 @@ import { readExtensions } from "./extensions.ts";
 import { type ExportPaths, readGitHub } from "./github_export.ts";
 import { readLayer9 } from "./layer9.ts";
 import { readProtocol } from "./protocol.ts";
-import { identifyRun, idInRun, runHolding, type StoredEpisode } from "./run_identity.ts";
+import { identifyRun, idInRun, runHolding, STORED_EPISODES, type StoredEpisode } from "./run_identity.ts";
 import { noteEvictions, summarize } from "./summary.ts";
 import { readSupervisorLog } from "./supervisor.ts";
 
@@ -26,12 +26,22 @@ export { ID_PREFIX, type StoredEpisode } from "./run_identity.ts";
 const MAPPING_VERSION = "joni-import-v1";
 
 export interface JoniOptions extends ExportPaths {
-  /** What earlier imports stored. It matters only once a log has lost its beginning. */
+  /** What earlier imports stored. By default the store is asked. */
   stored?: StoredEpisode[];
 }
 
-export function joniAdapter(dir: string, { stored = [], ...exports }: JoniOptions = {}): Adapter {
-  return async function* ({ settings, note }): AsyncGenerator<Event> {
+export const joniSource: Source = {
+  name: "joni",
+  ownsFolder: isCheckout,
+  adapter: (dirs) =>
+    async function* (context) {
+      for (const dir of dirs) yield* joniAdapter(dir)(context);
+    },
+};
+
+export function joniAdapter(dir: string, { stored: given, ...exports }: JoniOptions = {}): Adapter {
+  return async function* ({ settings, note, query }): AsyncGenerator<Event> {
+    const stored = given ?? await query<StoredEpisode>?.(STORED_EPISODES) ?? [];
     const { decisions, startedAt } = await readDecisions(dir, exports, note);
     if (settings.is_synthetic === false && decisions.some(({ episode }) => episode.is_synthetic)) {
       throw new InputError("--set is_synthetic=false would pass simulated trials off as real", "Leave it out.");
@@ -69,17 +79,23 @@ async function readDecisions(
 }
 
 function* eventsOf(run: string, decisions: Decision[], stored: StoredEpisode[], note: Note): Generator<Event> {
-  const storedPredictions = new Map(stored.map((episode) => [episode.episode_id, episode.predicted_success]));
+  const storedById = new Map(stored.map((episode) => [episode.episode_id, episode]));
   const version = { monitor_version: MAPPING_VERSION, config_hash: configHash(MAPPING_VERSION) };
   let kept = 0;
-  for (const { key, episode, results, restsOnOtherEntries } of decisions) {
+  for (const { key, episode, results, restsOnOtherEntries, doubtsSuccess } of decisions) {
     const episode_id = idInRun(run, key);
-    const before = storedPredictions.get(episode_id);
+    const { predicted_success: before, merged_cycle } = storedById.get(episode_id) ?? {};
     const event: Episode = { type: "episode", episode_id, run_id: run, ...version, ...episode };
     if (episode.task_id) event.task_id = idInRun(run, episode.task_id);
     if (restsOnOtherEntries && before !== undefined && before !== (episode.predicted_success ?? null)) kept++;
     else yield event;
     for (const result of results) yield { type: "outcome", episode_id, ...result };
+    if (doubtsSuccess && merged_cycle != null) {
+      note(
+        "commission: a stored success is now unknown, because of its checks. `metacog undo` takes this import back.",
+      );
+      yield { type: "outcome", episode_id, outcome: "unknown", outcome_cycle: merged_cycle };
+    }
   }
   if (kept > 0) {
     note(`${kept} stored episodes keep their prediction, which rests on log entries that differ in this copy.`);

@@ -17,7 +17,14 @@ export interface StoredEpisode {
   run_id: string;
   task_family: string;
   predicted_success: number | null;
+  /** The cycle of its success, if that was read from a pull request's checks. */
+  merged_cycle?: number | null;
 }
+
+export const STORED_EPISODES = `
+  select episode_id, run_id, task_family, predicted_success,
+    if(outcome = 'success' and outcome_refs[-1].kind = 'pull_request', outcome_cycle, null) as merged_cycle
+  from episodes where starts_with(episode_id, '${ID_PREFIX}') and run_id is not null`;
 
 /** Makes a name that is unique within a run unique across runs. */
 export function idInRun(run: string, name: string): string {

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { joniAdapter } from "../../../src/adapters/joni/mod.ts";
+import { appendEvents } from "../../../src/store/mod.ts";
+import { query } from "../../support.ts";
 import { CHECKOUT, checkout, EXPORTS, EXTENSIONS, read, readFiles, readJson, signal } from "./support.ts";
 
 const [S, F, M, U] = ["success", "failure", "mixed", "unknown"];
@@ -65,6 +68,7 @@ Deno.test("a commission's outcome is traced to its issue and pull request, and d
 const run = (conclusion, more) => ({ __typename: "CheckRun", name: "test", status: "COMPLETED", conclusion, ...more });
 const status = (state) => ({ __typename: "StatusContext", context: "ci", state });
 const at = (hour) => ({ startedAt: `2031-03-11T${hour}:00:00Z` });
+const job = (id, hour) => ({ ...at(hour), workflowName: "ci", detailsUrl: `/o/r/actions/runs/${id}/job/${hour}` });
 const issue = (more) => ({ ...readJson(EXPORTS.issues)[0], ...more });
 const pull = (more) => ({ ...readJson(EXPORTS.prs)[0], ...more });
 const merged = (...statusCheckRollup) => [pull({ statusCheckRollup })];
@@ -86,7 +90,11 @@ const TRACES = [
   ["a list of checks that gh cut short", merged(...Array(100).fill(run("SUCCESS"))), U],
   ["a status in error", merged(run("SUCCESS"), status("ERROR")), M],
   ["a timed-out check", merged(run("TIMED_OUT"), status("PENDING")), M],
-  ["red, then green on a rerun", merged(run("FAILURE", at(10)), run("SUCCESS", at(11))), S],
+  ["red, then green on a rerun", merged(run("FAILURE", job(7, 10)), run("SUCCESS", job(7, 11))), S],
+  ["red on push, then green on pull_request", merged(run("FAILURE", job(7, 10)), run("SUCCESS", job(8, 11))), U],
+  ["red, then green, without addresses", merged(run("FAILURE", at(10)), run("SUCCESS", at(11))), U],
+  ["green for two events", merged(run("SUCCESS", job(7, 10)), run("SUCCESS", job(8, 11))), S],
+  ["a red status, then a green one", merged({ ...status("ERROR"), ...at(10) }, { ...status("SUCCESS"), ...at(11) }), S],
   ["green, then red on a rerun", merged(run("FAILURE", at(11)), run("SUCCESS", at(10))), M],
   ["red in another workflow", merged(run("FAILURE", { ...at(10), workflowName: "a" }), run("SUCCESS", at(11))), M],
   ["a revert", [pull(), pull({ number: 300, title: 'Revert "Implement #110"', body: "" })], M],
@@ -116,3 +124,18 @@ for (const [name, prs, expected, issues = [issue()]] of TRACES) {
     assert.deepEqual(column("commission", "outcome"), [expected]);
   });
 }
+
+Deno.test("a stored success becomes unknown when the export casts doubt on its checks", async () => {
+  using folder = checkout({ [EXTENSIONS]: { commissions: [extensions.commissions[1]] }, issues: [issue()] });
+  const outcomes = [];
+  for (const prs of [merged(run("SUCCESS")), merged(run("FAILURE", job(7, 10)), run("SUCCESS", job(8, 11)))]) {
+    const adapter = joniAdapter(folder.dir, {
+      issues: folder.path("issues"),
+      prs: folder.write("prs", JSON.stringify(prs)),
+    });
+    const context = { settings: {}, note() {}, query: (sql) => query(folder.store, sql) };
+    await appendEvents(folder.store, adapter(context), { source: "import joni" });
+    outcomes.push(await query(folder.store, "select outcome from episodes"));
+  }
+  assert.deepEqual(outcomes.flat(), [{ outcome: S }, { outcome: U }]);
+});
