@@ -3,8 +3,13 @@ import { readJsonLines } from "../text/files.ts";
 import type { Source } from "./adapter.ts";
 import { harborSource } from "./harbor/mod.ts";
 import { hernessSource } from "./herness/mod.ts";
+import { inspectSource } from "./inspect/mod.ts";
+import { joniSource } from "./joni/mod.ts";
+import { lmEvalSource } from "./lm_eval/mod.ts";
 import { otelSource } from "./otel/mod.ts";
+import { promptfooSource } from "./promptfoo/mod.ts";
 import { sweAgentSource } from "./swe_bench/mod.ts";
+import { tauBenchSource } from "./tau_bench/mod.ts";
 import { transcriptSource } from "./transcripts/mod.ts";
 
 /** metacog's own events, as `ingest` reads them. */
@@ -28,6 +33,11 @@ export const SOURCES: Source[] = [
   transcriptSource("claude-code"),
   transcriptSource("codex"),
   harborSource(),
+  inspectSource,
+  lmEvalSource,
+  tauBenchSource,
+  promptfooSource,
+  joniSource,
   otelSource(),
   sweAgentSource(),
   transcriptSource("transcripts"),

@@ -38,7 +38,7 @@ const EXPECTED: Record<ToolName, string> = {
   "inspect": "an Inspect log, which has `version` and `eval`",
   "lm-eval": "an lm-eval samples file, which has a `doc_id` on every line",
   "tau-bench": "a tau-bench result, which is a list of runs with `reward` or has `simulations`",
-  "promptfoo": "a promptfoo result, which is JSON with `results.version`",
+  "promptfoo": "a promptfoo result, which has `results.version`, or a `promptIdx` on every line",
 };
 
 export function foreignFile(path: string, tool: ToolName, writer?: ToolName): UnusableFile {
@@ -53,7 +53,7 @@ export function writerOf(value: unknown): ToolName | undefined {
   const has = (...keys: string[]): boolean => valueAt(value, keys) !== undefined;
   if (has("eval") && has("version")) return "inspect";
   if (has("simulations") || has("simulation_index") || (has("0", "reward") && has("0", "task_id"))) return "tau-bench";
-  if (has("results", "version")) return "promptfoo";
+  if (has("results", "version") || has("promptIdx")) return "promptfoo";
   if (has("doc_id") || has("n-shot")) return "lm-eval";
 }
 

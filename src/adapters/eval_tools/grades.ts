@@ -39,3 +39,10 @@ export function gradeSignals(grader: string, grade: unknown): Signal[] {
   const kind = verdictOf(grade) === undefined ? "rank" : "probability";
   return [{ source: asLabel(grader), name: MODEL_GRADE, value, kind }];
 }
+
+/** Whether a value can be the logarithm of a probability. Rounding can lift one a little above 0. */
+export const isLogProbability = (value: unknown): value is number => typeof value === "number" && value <= 1e-4;
+
+/** The remark for a sample with a value that cannot. */
+export const NO_LOG_PROBABILITY = "a log-probability is above 0 or missing, as when a server sends logits. " +
+  "They get no probability.";

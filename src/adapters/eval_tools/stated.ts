@@ -1,27 +1,115 @@
 /**
- * Reads what the user points to within a sample: a confidence, or the task family.
+ * Reads what the user points to within a sample: confidences, the task family and tags.
  *
  * @module
  */
 import { InputError, shown } from "../../errors.ts";
 import type { Signal } from "../../events/schema.ts";
-import { isObject, valueAt } from "../json.ts";
+import { tagName } from "../../events/tags.ts";
 import { asLabel, asNumber } from "../fields.ts";
-import type { Sample } from "./tool.ts";
+import { isObject, valueAt } from "../json.ts";
+import type { EvalOptions, ReadContext, Sample } from "./tool.ts";
 
-/** A path such as `scores.match.metadata.p` or `votes[0]`, from the sample or else from its `metadata`. */
+export class Stated {
+  readonly #confidences: string[];
+  readonly #tags: Map<string, string>;
+  readonly #largest = new Map<string, number>();
+  readonly #found = new Set<string>();
+  #example: unknown;
+
+  constructor(private readonly options: EvalOptions) {
+    const { confidence = [], scale, tag = [] } = options;
+    if (scale !== undefined && confidence.length === 0) throw new InputError("--scale needs --confidence");
+    this.#confidences = [...new Map(confidence.map((path) => [sourceOf(path), path])).values()];
+    this.#tags = tagPaths(tag);
+  }
+
+  /** The sample with what the options pick from its record, and without the record. */
+  applyTo({ record, ...sample }: Sample, { settings, tally }: ReadContext): Sample {
+    const { scale = 1, taskFamily } = this.options;
+    this.#example ??= record;
+    const nameAt = (path: string, otherwise: string): string | undefined => {
+      const found = lookUp(record, path);
+      if (isObject(found)) throw new InputError(`${sample.where}: ${path} must be a name, found ${shown(found)}`);
+      if (found == null || found === "") return void tally(`no value at ${path}, so ${otherwise}.`);
+      this.#found.add(path);
+      return asLabel(String(found));
+    };
+    const family = taskFamily && nameAt(taskFamily, "the task family is the tool's own");
+    const episode = inFamily(sample, settings.task_family ?? (family || undefined));
+
+    for (const [name, path] of this.#tags) {
+      const value = nameAt(path, `they lack the tag ${name}`);
+      if (value !== undefined) episode.tags = { ...episode.tags, [name]: value };
+    }
+    for (const path of this.#confidences) {
+      const signal = confidenceAt(record, path, scale, sample.where);
+      if (!signal) {
+        tally(`no confidence at ${path}.`);
+        continue;
+      }
+      this.#largest.set(path, Math.max(signal.value, this.#largest.get(path) ?? 0));
+      if (path === this.#confidences[0] && episode.predicted_success == null) {
+        Object.assign(episode, { predicted_success: signal.value, prediction_source: signal.source });
+      } else episode.signals = [...episode.signals ?? [], signal];
+    }
+    return { ...sample, episode };
+  }
+
+  /** Refuses a path that no sample had. */
+  finish(note: ReadContext["note"]): void {
+    const { scale = 1, taskFamily } = this.options;
+    if (taskFamily !== undefined && !this.#found.has(taskFamily)) throw this.#notFound("--task-family", taskFamily);
+    for (const path of this.#tags.values()) if (!this.#found.has(path)) throw this.#notFound("--tag", path);
+    for (const path of this.#confidences) {
+      if (!this.#largest.has(path)) throw this.#notFound("--confidence", path);
+      if (scale > 1 && this.#largest.get(path)! <= 1 / scale) {
+        note(`No value of ${path} is above 1. Check that --scale ${scale} is right.`);
+      }
+    }
+  }
+
+  #notFound(flag: string, path: string): InputError {
+    const offered = HOMES.flatMap((home) => {
+      const fields = valueAt(this.#example, [home]);
+      const keys = isObject(fields) ? Object.keys(fields).slice(0, 20) : [];
+      return keys.length ? `The first sample's ${home} has: ${keys.map(shown).join(", ")}.` : [];
+    });
+    return new InputError(
+      `no sample has a value at ${flag} ${shown(path)}`,
+      offered.join(" ") || "Write the keys from the sample down, with dots between them.",
+    );
+  }
+}
+
+/** Where the tools keep the user's own fields. A path may leave these out. */
+const HOMES = ["metadata", "doc", "vars"];
+
+const keysOf = (path: string): string[] => path.split(/[.[\]]+/).filter(Boolean);
+
+/** A path such as `scores.match.metadata.p` or `votes[0]`. */
 function lookUp(record: unknown, path: string): unknown {
-  const keys = path.split(/[.[\]]+/).filter(Boolean);
-  return valueAt(record, ["metadata", ...keys]) ?? valueAt(record, keys);
+  const keys = keysOf(path);
+  return valueAt(record, ["metadata", ...keys]) ?? valueAt(record, keys) ?? valueAt(record, ["doc", ...keys]) ??
+    valueAt(record, ["vars", ...keys]);
 }
 
 /** The signal source that a `--confidence` path gives. */
-export function sourceOf(path: string): string {
-  return asLabel(path.replace(/^metadata\./, ""));
+const sourceOf = (path: string): string => asLabel(path.replace(/^metadata\./, ""));
+
+function tagPaths(options: string[]): Map<string, string> {
+  const advice = "Give the tag another name with --tag NAME=PATH.";
+  const paths = new Map<string, string>();
+  for (const option of options) {
+    const [, given, path = option] = /^([^=]+)=(.+)$/s.exec(option) ?? [];
+    const name = tagName(given ?? keysOf(path).findLast((key) => !/^\d+$/.test(key)) ?? path, advice);
+    if ((paths.get(name) ?? path) !== path) throw new InputError(`two values of --tag have the name ${name}`, advice);
+    paths.set(name, path);
+  }
+  return paths;
 }
 
-/** The confidence at a path, or undefined where the sample states none. */
-export function statedConfidence({ record, where }: Sample, path: string, scale: number): Signal | undefined {
+function confidenceAt(record: unknown, path: string, scale: number, where: string): Signal | undefined {
   const found = lookUp(record, path);
   if (found == null || found === "") return undefined;
   const value = asNumber(found);
@@ -35,21 +123,9 @@ export function statedConfidence({ record, where }: Sample, path: string, scale:
   return { source: sourceOf(path), name: "confidence", value: value / scale, kind: "probability" };
 }
 
-/** The task family at a path, or undefined where the sample has none. */
-export function statedFamily({ record, where }: Sample, path: string): string | undefined {
-  const found = lookUp(record, path);
-  if (isObject(found)) throw new InputError(`${where}: ${path} must be a name, found ${shown(found)}`);
-  return found == null || found === "" ? undefined : asLabel(String(found));
-}
-
-/** The error for a path that no sample has. */
-export function pathNotFound(flag: string, path: string, example: unknown): InputError {
-  const metadata = valueAt(example, ["metadata"]);
-  const keys = isObject(metadata) ? Object.keys(metadata).slice(0, 20) : [];
-  return new InputError(
-    `no sample has a value at ${flag} ${shown(path)}`,
-    keys.length
-      ? `The first sample's metadata has: ${keys.map(shown).join(", ")}.`
-      : "Write the keys from the sample down, with dots between them.",
-  );
+// Benchmarks number their tasks alike, so in a family of the user's making the number alone would fake repeats.
+function inFamily({ episode, benchmark }: Sample, family = episode.task_family): Sample["episode"] {
+  const isRegrouped = benchmark !== undefined && family !== episode.task_family;
+  const task_id = isRegrouped ? `${benchmark.slice(0, 127)}/${episode.task_id}` : episode.task_id;
+  return { ...episode, task_family: family, task_id };
 }

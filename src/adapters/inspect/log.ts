@@ -8,10 +8,21 @@ import { parseWith } from "../../text/issues.ts";
 import { foreignFile, LAYOUT_ADVICE, readDocument, requireVersion } from "../eval_tools/documents.ts";
 import { valueAt } from "../json.ts";
 import { amount, timestamp } from "../fields.ts";
-import { openArchive } from "./archive.ts";
+import { type Archive, openArchive } from "./archive.ts";
+import { framingOf, questionOf } from "./system.ts";
+import { messageSchema, readTranscript, type Transcript, usageSchema } from "./transcript.ts";
 
 const LOG_VERSION = 2;
 const anyFields = z.record(z.string(), z.unknown());
+
+const planStep = z.object({ solver: z.string(), params: anyFields.nullish() });
+
+const summarySchema = z.object({
+  name: z.string(),
+  scorer: z.string().nullish(),
+  reducer: z.string().nullish(),
+  metrics: z.record(z.string(), z.object({ value: z.unknown() })).nullish(),
+});
 
 const headerSchema = z.object({
   status: z.string().default("started"),
@@ -23,16 +34,34 @@ const headerSchema = z.object({
     task: z.string(),
     task_version: z.unknown().optional(),
     task_args: anyFields.nullish(),
+    solver: z.string().nullish(),
+    solver_args: anyFields.nullish(),
+    sandbox: z.unknown().optional(),
     model: z.string(),
+    model_args: anyFields.nullish(),
+    model_base_url: z.string().nullish(),
+    model_generate_config: anyFields.nullish(),
+    model_roles: anyFields.nullish(),
+    config: anyFields.nullish(),
   }),
   plan: z.object({
-    steps: z.array(z.object({ solver: z.string(), params: anyFields.nullish() })).default([]),
+    steps: z.array(planStep).default([]),
+    finish: planStep.nullish(),
     config: anyFields.default({}),
   }).nullish(),
-  results: z.object({ total_samples: amount }).nullish(),
+  results: z.object({ total_samples: amount, scores: z.array(summarySchema).nullish() }).nullish(),
 });
 
 const logprobs = z.object({ content: z.array(z.object({ logprob: z.unknown() })).nullish() });
+
+const scoreSchema = z.object({
+  value: z.unknown().optional(),
+  answer: z.string().nullish(),
+  explanation: z.string().nullish(),
+  reason: z.string().nullish(),
+  metadata: anyFields.nullish(),
+  history: z.array(z.object({ provenance: z.object({ timestamp: z.unknown() }).nullish() })).nullish(),
+});
 
 const sampleSchema = z.object({
   id: z.union([z.string(), z.number()]),
@@ -40,23 +69,36 @@ const sampleSchema = z.object({
   uuid: z.string().nullish(),
   started_at: timestamp.nullish(),
   total_time: amount,
-  scores: z.record(z.string(), z.object({ value: z.unknown().optional(), metadata: anyFields.nullish() })).nullish(),
-  model_usage: z.record(z.string(), z.object({ input_tokens: amount, output_tokens: amount, total_cost: amount }))
-    .nullish(),
-  output: z.object({ choices: z.array(z.object({ logprobs: logprobs.nullish() })).nullish() }).nullish(),
+  scores: z.record(z.string(), scoreSchema).nullish(),
+  model_usage: z.record(z.string(), usageSchema).nullish(),
+  messages: z.array(messageSchema).nullish(),
+  output: z.object({
+    completion: z.string().nullish(),
+    choices: z.array(z.object({
+      message: z.object({ content: z.unknown().optional() }).nullish(),
+      stop_reason: z.string().nullish(),
+      logprobs: logprobs.nullish(),
+    })).nullish(),
+  }).nullish(),
   error: z.unknown().optional(),
   invalidation: z.unknown().optional(),
   limit: z.object({ type: z.string() }).nullish(),
 });
 
+/** The outline of a chunked sample, with the number of model calls in each span. */
+const skeletonSchema = z.object({
+  spans: z.array(z.object({ name: z.string().default(""), type: z.string().nullish(), models: amount })).default([]),
+});
+
 export type Header = z.infer<typeof headerSchema>;
 
-export type LoggedSample = z.infer<typeof sampleSchema> & {
+export type LoggedSample = Omit<z.infer<typeof sampleSchema>, "messages"> & {
   where: string;
   /** The sample as logged, without its transcript. */
   record: unknown;
-  /** The scorers that called a model. */
-  modelCallers: string[];
+  transcript: Transcript;
+  question?: string;
+  framing?: string[];
 };
 
 export interface Log {
@@ -79,21 +121,46 @@ async function readArchive(path: string): Promise<Log> {
   if (start === undefined) throw foreignFile(path, "inspect");
   const header = parseHeader(start, path);
 
-  const chunkFolders = archive.names.flatMap((name) =>
-    /^(samples\/.*_epoch_\d+\/)sample\.json$/s.exec(name)?.[1] ?? []
-  );
   const samples: LoggedSample[] = [];
   for (const name of archive.names.filter((name) => /^samples\/.*_epoch_\d+\.json$/s.test(name))) {
     samples.push(parseSample(await archive.json(name), `${path}, ${name}`));
   }
-  for (const folder of chunkFolders) {
+  const folders = Map.groupBy(archive.names, (name) => /^samples\/.*_epoch_\d+\//s.exec(name)?.[0]);
+  for (const [folder, names] of folders) {
+    if (!names.includes(`${folder}sample.json`)) continue;
     const where = `${path}, ${folder}sample.json`;
-    const record = parseWith(anyFields, await archive.json(`${folder}sample.json`), where, LAYOUT_ADVICE);
-    record.metadata ??= await archive.json(`${folder}metadata.json`);
-    const modelCallers = modelCallersInSkeleton(await archive.json(`${folder}skeleton.json`));
-    samples.push({ ...parseSample(record, where), modelCallers });
+    const sample = parseSample(await joinChunks(archive, folder!, names, where), where);
+    const { spans } = parseWith(
+      skeletonSchema,
+      await archive.json(`${folder}skeleton.json`) ?? {},
+      where,
+      LAYOUT_ADVICE,
+    );
+    sample.transcript.modelCallers.push(
+      ...spans.filter((span) => span.type === "scorer" && span.models).map(({ name }) => name),
+    );
+    samples.push(sample);
   }
   return { header, samples };
+}
+
+// A chunk is a part of a list, and is named after the position of its first item.
+async function joinChunks(archive: Archive, folder: string, names: string[], where: string): Promise<unknown> {
+  const record = parseWith(anyFields, await archive.json(`${folder}sample.json`), where, LAYOUT_ADVICE);
+  record.metadata ??= await archive.json(`${folder}metadata.json`);
+  for (const list of ["events", "messages", "attachments"]) {
+    const starts = names.flatMap((name) =>
+      RegExp(`^${list}/(\\d+)\\.json$`).exec(name.slice(folder.length))?.[1] ?? []
+    );
+    const chunks: unknown[] = [];
+    for (const start of starts.sort((a, b) => Number(a) - Number(b))) {
+      chunks.push(await archive.json(`${folder}${list}/${start}.json`));
+    }
+    record[list] = chunks.flat();
+  }
+  const ranges = z.object({ message_refs: z.array(z.tuple([z.int(), z.int()])).default([]) });
+  const { message_refs } = parseWith(ranges, record, where, LAYOUT_ADVICE);
+  return { ...record, messages: message_refs.flatMap((range) => (record.messages as unknown[]).slice(...range)) };
 }
 
 function parseHeader(value: unknown, path: string): Header {
@@ -102,27 +169,15 @@ function parseHeader(value: unknown, path: string): Header {
 }
 
 function parseSample(value: unknown, where: string): LoggedSample {
-  const sample = parseWith(sampleSchema, value, where, LAYOUT_ADVICE);
-  const { events, messages: _, attachments: __, input: ___, ...record } = value as Record<string, unknown>;
-  return { ...sample, where, record, modelCallers: modelCallersInEvents(events) };
-}
-
-type Step = { event?: string; type?: string; name?: string; id?: string; action?: string; models?: number } | null;
-const asSteps = (value: unknown): Step[] => (Array.isArray(value) ? value : []);
-
-// Scorers run one after another, as spans in newer logs and as steps in older ones.
-function modelCallersInEvents(events: unknown): string[] {
-  const callers: string[] = [];
-  let scorer: Step = null;
-  for (const step of asSteps(events)) {
-    if (step?.type === "scorer") scorer = step.action === "end" ? null : step;
-    else if (step?.event === "span_end" && step.id === scorer?.id) scorer = null;
-    else if (step?.event === "model" && scorer?.name) callers.push(scorer.name);
-  }
-  return callers;
-}
-
-function modelCallersInSkeleton(skeleton: unknown): string[] {
-  return asSteps(valueAt(skeleton, ["spans"]))
-    .flatMap((span) => (span?.type === "scorer" && span.models && span.name ? [span.name] : []));
+  const { messages, ...sample } = parseWith(sampleSchema, value, where, LAYOUT_ADVICE);
+  const logged = value as Record<string, unknown>;
+  const { events, messages: _, attachments: __, input: ___, events_data: ____, ...record } = logged;
+  return {
+    ...sample,
+    where,
+    record,
+    transcript: readTranscript(events, messages ?? [], `${where}, a model's event`),
+    question: questionOf(logged),
+    framing: framingOf(logged, messages ?? []),
+  };
 }

@@ -3,99 +3,143 @@
  *
  * @module
  */
-import { configHash, stableId } from "../../events/ids.ts";
-import type { Episode, Signal } from "../../events/schema.ts";
-import { asLabel, dollars } from "../fields.ts";
+import { stableId } from "../../events/ids.ts";
+import type { Episode } from "../../events/schema.ts";
+import type { Source } from "../adapter.ts";
+import { REPLAYED } from "../eval_tools/evidence.ts";
 import { gradeSignals, resultOf } from "../eval_tools/grades.ts";
-import type { EvalTool, Sample } from "../eval_tools/tool.ts";
+import { evalSource } from "../eval_tools/mod.ts";
+import type { Doubt, EvalTool, ReadContext, Sample } from "../eval_tools/tool.ts";
+import { asLabel } from "../fields.ts";
+import { valueAt } from "../json.ts";
+import { countSteps } from "../transcripts/steps.ts";
 import { type Header, type LoggedSample, readLog } from "./log.ts";
-import { chooseScorers, gradesOf, type Scorers } from "./scorers.ts";
+import { chooseScorers, gradesOf, hasAbstained, isCheckerFault, type Scorers, summaryOf } from "./scorers.ts";
+import { agreementSignals, logprobSignals } from "./signals.ts";
+import { routeOfLog } from "./system.ts";
+import { ownUsage } from "./transcript.ts";
 
 /** The reader for one import. */
 export function inspect(): EvalTool {
-  // A retry copies the finished samples of a failed log, and a copy is not a second trial.
-  const runOfUnfinished = new Map<string, string>();
   return {
     fileKind: "Inspect log",
     isCandidate: (path) => /\.(eval|json)$/i.test(path),
-    async *read(path, context) {
-      const log = await readLog(path);
-      const { header, samples } = log;
-      const scorers = chooseScorers(path, log, context);
-      const planned = header.results?.total_samples ?? 0;
-      if (samples.length > 0 && (planned ? samples.length < planned : header.status !== "success")) {
-        context.note(
-          `${path} has the status ${header.status} and holds ${samples.length}` +
-            `${planned ? ` of ${planned}` : ""} samples. Samples that are not in it are not counted.`,
-        );
-      }
-      const [run, route] = [runOf(header), routeOf(header)];
-      for (const sample of samples) {
-        if (sample.uuid && (runOfUnfinished.get(sample.uuid) ?? run) !== run) {
-          context.note(`${path} repeats samples of the unfinished log that it retried. They count once.`);
-          continue;
-        }
-        if (sample.uuid && header.status !== "success") runOfUnfinished.set(sample.uuid, run);
-        yield toSample(sample, header, route, scorers);
-      }
-    },
+    // The `logs.json` of an eval set lists the headers of its logs, each under a file's name.
+    recognises: (file) =>
+      /\.eval$/i.test(file.path) ||
+      (file.hasEntry("eval", "\\{") && file.hasKeys("version", "run_id", "task") &&
+        !/^\{\s*"[^"]+\.(eval|json)"/.test(file.head)),
+    read,
   };
+}
+
+export const inspectSource: Source = evalSource("inspect", inspect());
+
+async function* read(path: string, context: ReadContext): AsyncGenerator<Sample> {
+  const log = await readLog(path);
+  const { header, samples } = log;
+  const scorers = chooseScorers(path, log, context);
+  const planned = header.results?.total_samples ?? 0;
+  if (samples.length > 0 && (planned ? samples.length < planned : header.status !== "success")) {
+    context.note(
+      `${path} has the status ${header.status} and holds ${samples.length}` +
+        `${planned ? ` of ${planned}` : ""} samples. Samples that are not in it are not counted.`,
+    );
+  }
+  const [route, summary] = [routeOfLog(log), summaryOf(path, header, scorers)];
+  const agreement = agreementSignals(samples, scorers.checker);
+  const logEditedAt = lastEditOf(samples);
+  for (const logged of samples) {
+    const sample = toSample(logged, header, scorers, context);
+    sample.episode.signals!.push(...agreement.get(logged) ?? []);
+    const editedAt = lastEditOf([logged]);
+    const rank = [editedAt ?? "", logEditedAt ?? "", header.status !== "started", gradesOf(logged).size];
+    yield { ...sample, summary, editedAt, version: JSON.stringify(rank), episode: { ...sample.episode, route } };
+  }
 }
 
 const runOf = ({ eval: spec }: Header): string => spec.eval_id || `${spec.run_id}-${spec.task_id}`;
 
-const WITHOUT_EFFECT = new Set(["max_connections", "max_retries", "timeout", "attempt_timeout", "seed"]);
-
-// The same task under another solver, prompt or temperature is not a repeat.
-function routeOf({ eval: spec, plan }: Header): string {
-  const config = Object.entries(plan?.config ?? {}).filter(([key, value]) => value != null && !WITHOUT_EFFECT.has(key));
-  const hash = configHash([spec.task_version, spec.task_args, plan?.steps, Object.fromEntries(config)]);
-  return asLabel(`${plan?.steps.at(-1)?.solver ?? "plan"}-${hash.slice(0, 8)}`);
+function lastEditOf(samples: LoggedSample[]): string | undefined {
+  return samples.flatMap(({ transcript, invalidation, scores }) => [
+    transcript.scoredAt,
+    valueAt(invalidation, ["timestamp"]),
+    ...Object.values(scores ?? {}).map(({ history }) => history?.at(-1)?.provenance?.timestamp),
+  ]).filter((time) => typeof time === "string").sort().at(-1);
 }
 
-function toSample(sample: LoggedSample, header: Header, route: string, { checker, modelGraded }: Scorers): Sample {
-  const { task, model, created } = header.eval;
+function toSample(sample: LoggedSample, header: Header, scorers: Scorers, context: ReadContext): Sample {
+  const { task, model, created, task_id } = header.eval;
+  const { transcript, uuid, error } = sample;
+  const { checker, modelGraded } = scorers;
   const grades = gradesOf(sample);
-  const usage = sample.model_usage?.[model];
-  const isGraded = checker !== undefined && sample.error == null && sample.invalidation == null;
+  const doubt = doubtOf(sample, scorers);
+  const mayHideGrader = modelGraded.some((name) => grades.has(name)) && transcript.modelCallers.length === 0;
+  const totals = ownUsage(transcript, model, sample.model_usage ?? {}, mayHideGrader);
+  const { signals, ...counts } = countSteps(transcript.steps.map(({ calls }) => ({ calls })), { totals });
+  const ending = endingOf(sample, header, context);
   return {
     where: sample.where,
     record: sample.record,
     benchmark: asLabel(task),
-    result: isGraded ? resultOf(grades.get(checker), "gold_label") : undefined,
+    result: doubt || checker === undefined ? undefined : resultOf(grades.get(checker), "gold_label"),
+    doubt,
+    question: sample.question,
+    // A retry keeps the id of its task, and copies the finished samples with their uuids.
+    attempt: uuid ? stableId(task_id, uuid, String(sample.id), sample.epoch) : undefined,
+    isReplay: transcript.isReplay,
     episode: {
       episode_id: stableId("inspect", runOf(header), String(sample.id), sample.epoch),
       task_family: asLabel(task),
       decision_seam: "answer",
-      control: [...grades.values()].includes("N") ? "abstain" : "proceed",
-      signals: [...logprobSignals(sample), ...modelGraded.flatMap((name) => gradeSignals(name, grades.get(name)))],
+      control: !ending.ending?.match(/stopped|crashed/) && hasAbstained(sample) ? "abstain" : "proceed",
+      signals: [
+        ...logprobSignals(sample, context),
+        ...modelGraded.flatMap((name) => gradeSignals(name, grades.get(name))),
+        ...signals,
+      ],
       run_id: asLabel(runOf(header)),
       observed_at: sample.started_at ?? created,
       task_id: asLabel(sample.id),
       trial: sample.epoch,
       model: asLabel(model),
-      route,
-      ...dollars(usage?.total_cost),
-      seconds: sample.total_time,
-      input_tokens: usage?.input_tokens,
-      output_tokens: usage?.output_tokens,
-      ...endingOf(sample),
+      ...counts,
+      steps: counts.steps || undefined,
+      ...ending,
+      // A replay is timed instead of the real call.
+      ...transcript.isReplay && error == null ? { stop_reason: REPLAYED } : { seconds: sample.total_time },
     },
   };
 }
 
-function endingOf({ error, limit }: LoggedSample): Pick<Episode, "ending" | "stop_reason"> {
-  if (error != null) return { ending: "crashed", stop_reason: "error" };
-  return limit ? { ending: "stopped", stop_reason: asLabel(`${limit.type}_limit`) } : { stop_reason: "completed" };
+function doubtOf(sample: LoggedSample, { checker, isAllOpinion }: Scorers): Doubt | undefined {
+  if (sample.error != null) return "error";
+  if (sample.invalidation != null) return "invalidated";
+  if (checker === undefined) return isAllOpinion ? "opinion" : undefined;
+  return isCheckerFault(sample, checker) ? "checker" : undefined;
 }
 
-// The probability of a long answer is near 0 however sure the model is, so the mean per token is kept as well.
-function logprobSignals({ output }: LoggedSample): Signal[] {
-  const logprobs = output?.choices?.[0]?.logprobs?.content?.map(({ logprob }) => logprob) ?? [];
-  if (logprobs.length === 0 || !logprobs.every((logprob): logprob is number => Number.isFinite(logprob))) return [];
-  const total = Math.min(0, logprobs.reduce((sum, logprob) => sum + logprob));
-  return [
-    { source: "answer_probability", name: "logprobs", value: Math.exp(total), kind: "probability" },
-    { source: "mean_logprob", name: "logprobs", value: total / logprobs.length, kind: "rank" },
-  ];
+const CUT_OFF: Record<string, string> = {
+  model_length: "context_limit",
+  max_tokens: "max_tokens",
+  content_filter: "content_filter",
+};
+
+function endingOf(
+  { error, limit, output, transcript }: LoggedSample,
+  { plan }: Header,
+  { options }: ReadContext,
+): Pick<Episode, "ending" | "stop_reason"> {
+  if (error != null) return { ending: "crashed", stop_reason: "error" };
+  if (limit) return { ending: "stopped", stop_reason: asLabel(`${limit.type}_limit`) };
+  // Inspect's agents claim completion by calling `submit`, unless the plan names another tool for it.
+  const renamed = plan?.steps.map(({ params }) => valueAt(params, ["submit", "name"]) ?? params?.submit_name);
+  const doneTools = ["submit", ...renamed ?? [], ...options.doneTool ?? []];
+  if (transcript.steps.at(-1)?.calls?.some(({ name, isError }) => doneTools.includes(name) && !isError)) {
+    return { ending: "done", stop_reason: "submitted" };
+  }
+  const reason = output?.choices?.[0]?.stop_reason ?? "";
+  return Object.hasOwn(CUT_OFF, reason)
+    ? { ending: "stopped", stop_reason: CUT_OFF[reason] }
+    : { stop_reason: "completed" };
 }

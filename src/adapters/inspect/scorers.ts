@@ -6,24 +6,52 @@
 import { InputError, shown } from "../../errors.ts";
 import { isObject } from "../json.ts";
 import { offScale } from "../eval_tools/grades.ts";
-import type { ReadContext } from "../eval_tools/tool.ts";
-import type { Log, LoggedSample } from "./log.ts";
+import type { ReadContext, Summary } from "../eval_tools/tool.ts";
+import { asLabel } from "../fields.ts";
+import type { Header, Log, LoggedSample } from "./log.ts";
 
 export interface Scorers {
   /** The grade that gives the outcome, if any does. */
   checker?: string;
   modelGraded: string[];
+  /** Every grade is a model's. */
+  isAllOpinion?: boolean;
 }
 
 /** A sample's grades by scorer. A scorer whose value is an object has a grade `scorer.key` for each key. */
 export function gradesOf({ scores }: LoggedSample): Map<string, unknown> {
   return new Map(
-    Object.entries(scores ?? {}).flatMap(([scorer, { value }]): [string, unknown][] =>
+    Object.entries(scores ?? {}).filter(([, score]) => !isFault(score)).flatMap((
+      [scorer, { value }],
+    ): [string, unknown][] =>
       isObject(value) && !Array.isArray(value)
         ? Object.entries(value).map(([key, grade]) => [`${scorer}.${key}`, grade])
         : [[scorer, value]]
     ),
   );
+}
+
+type Score = NonNullable<LoggedSample["scores"]>[string];
+
+// Some scorers give an I when they fail themselves.
+function isFault({ reason, explanation }: Score): boolean {
+  return /^(grader_failed|scoring_failed|timeout)$/.test(reason ?? "") ||
+    Boolean(explanation?.startsWith("Grade not found in model output"));
+}
+
+/** Whether the scorer behind a grade failed to judge the sample. */
+export function isCheckerFault({ scores }: LoggedSample, grade: string): boolean {
+  return Object.entries(scores ?? {}).some(([scorer, score]) => `${grade}.`.startsWith(`${scorer}.`) && isFault(score));
+}
+
+/** An N is an abstention, except from the scorers that give it whenever they cannot find an answer in the reply. */
+export function hasAbstained({ scores }: LoggedSample): boolean {
+  return Object.entries(scores ?? {}).some(([scorer, { value, reason, explanation }]) => {
+    if (reason != null) return reason === "refusal";
+    const isUnparsed = /(^|\/)(pattern|answer|choice)\d*$/.test(scorer) ||
+      explanation?.startsWith("Scoring pattern not");
+    return !isUnparsed && (isObject(value) ? Object.values(value) : [value]).includes("N");
+  });
 }
 
 export function chooseScorers(path: string, log: Log, { options, note }: ReadContext): Scorers {
@@ -76,12 +104,25 @@ export function chooseScorers(path: string, log: Log, { options, note }: ReadCon
   } else if (checker !== undefined && names.length > 1) {
     note(`${task}: outcomes come from the scorer ${checker}. The log has ${names.join(", ")}; see --scorer.`);
   }
-  return { checker, modelGraded };
+  return { checker, modelGraded, isAllOpinion: modelGraded.length > 0 && checkers.length === 0 };
+}
+
+/** Inspect's own accuracy for the scorer that gives the outcome, or else for its first. */
+export function summaryOf(path: string, { results }: Header, { checker, modelGraded }: Scorers): Summary | undefined {
+  const scores = results?.scores ?? [];
+  const own = checker ?? modelGraded[0];
+  const score = scores.find(({ name, scorer }) => name === own || `${scorer}.${name}` === own);
+  const value = (score?.metrics?.accuracy ?? score?.metrics?.mean)?.value;
+  if (!score || typeof value !== "number") return undefined;
+  const caveat = (score.reducer ?? "mean") === "mean"
+    ? undefined
+    : `Inspect reduced each sample's epochs by ${asLabel(score.reducer!)}; metacog keeps them all, for pass_k.`;
+  return { name: `Inspect's accuracy for ${path}`, value, caveat };
 }
 
 // Inspect's own graders keep their exchange with the model under `grading`, whatever they are named.
-function modelGraders({ scores, modelCallers }: LoggedSample): string[] {
+function modelGraders({ scores, transcript }: LoggedSample): string[] {
   const evident = Object.entries(scores ?? {})
     .filter(([name, { metadata }]) => name.includes("model_graded") || Array.isArray(metadata?.grading));
-  return [...evident.map(([name]) => name), ...modelCallers];
+  return [...evident.map(([name]) => name), ...transcript.modelCallers];
 }

@@ -6,6 +6,8 @@
 import type { Episode } from "../../events/schema.ts";
 import { isObject, valueAt } from "../json.ts";
 import { asNumber } from "../fields.ts";
+import { isLogProbability, NO_LOG_PROBABILITY } from "../eval_tools/grades.ts";
+import type { ReadContext } from "../eval_tools/tool.ts";
 import type { Row } from "./rows.ts";
 import type { Run } from "./run.ts";
 
@@ -15,12 +17,15 @@ type Prediction = Pick<Episode, "predicted_success" | "prediction_source">;
  * The prediction that belongs to `metric`, if there is one. A `loglikelihood` task has none: it logs the
  * probability of the gold answer, which gives the outcome away.
  */
-export function choicePrediction(row: Row, metric: string, run: Run): Prediction | undefined {
+export function choicePrediction(row: Row, metric: string, run: Run, { tally }: ReadContext): Prediction | undefined {
   if ((run.outputType ?? "multiple_choice") !== "multiple_choice") return undefined;
   // For mutual information the harness asks for each choice a second time, without the question.
   const nChoices = row.filtered_resps.length / ("acc_mutual_info" in row ? 2 : 1);
   const scores = row.filtered_resps.slice(0, nChoices).map(logLikelihood);
   if (scores.length < 2) return undefined;
+  if (scores.some(Number.isNaN)) return undefined;
+  // Where a server returns no log-probabilities, the harness adds up nothing, which gives 0.
+  if (!scores.every(isLogProbability) || scores.every((score) => score === 0)) return void tally(NO_LOG_PROBABILITY);
   if (metric === "acc") return topShare(scores, "choice_probability");
   if (metric !== "acc_norm") return undefined;
   const lengths = choiceLengths(row, run.delimiter);

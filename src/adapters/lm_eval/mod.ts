@@ -7,14 +7,18 @@ import { basename, dirname, join } from "node:path";
 import { InputError, shown } from "../../errors.ts";
 import { configHash, stableId } from "../../events/ids.ts";
 import { openInput } from "../../text/files.ts";
-import { asLabel } from "../fields.ts";
+import type { Source } from "../adapter.ts";
 import { gradeSignals, offScale, resultOf } from "../eval_tools/grades.ts";
-import type { EvalTool, ReadContext, Sample } from "../eval_tools/tool.ts";
+import { evalSource } from "../eval_tools/mod.ts";
+import { routeOf } from "../eval_tools/route.ts";
+import type { EvalTool, ReadContext, Sample, Summary } from "../eval_tools/tool.ts";
+import { asLabel } from "../fields.ts";
+import { valueAt } from "../json.ts";
 import { choicePrediction } from "./confidence.ts";
 import { readRows, type Row } from "./rows.ts";
-import { describeRun, resultsTimestamp } from "./run.ts";
+import { describeRun, namesBeside, resultsTimestamp } from "./run.ts";
 
-const USUAL_METRICS = ["acc", "exact_match", "acc_norm", "em", "pass@1", "prompt_level_strict_acc"];
+const USUAL_METRICS = ["acc", "exact_match", "acc_norm", "em", "pass@1", "pass_at_1", "prompt_level_strict_acc"];
 
 const isSamplesFile = (path: string): boolean => /^samples_.*\.jsonl?$/i.test(basename(path));
 
@@ -23,21 +27,37 @@ export function lmEval(): EvalTool {
   return {
     fileKind: "samples_<task>_<time>.jsonl file, which lm-eval writes with --log_samples",
     isCandidate: isSamplesFile,
+    recognises: (file) =>
+      file.hasKeys("doc_id", "filtered_resps") || (isSamplesFile(file.path) && file.hasKeys("doc_id")) ||
+      (resultsTimestamp(file.path) !== undefined && file.hasKeys("n-shot")),
     async *read(path, context) {
       const timestamp = resultsTimestamp(path);
       if (timestamp === undefined) return yield* readSamples(path, context);
       (await openInput(path)).close();
-      const names = [...Deno.readDirSync(dirname(path))].map(({ name }) => name).sort();
-      for (const name of names.filter((name) => isSamplesFile(name) && name.includes(`_${timestamp}.`))) {
+      for (const name of namesBeside(path).filter((name) => isSamplesFile(name) && name.includes(`_${timestamp}.`))) {
         yield* readSamples(join(dirname(path), name), context);
       }
     },
   };
 }
 
+const source = evalSource("lm-eval", lmEval());
+
+export const lmEvalSource: Source = {
+  ...source,
+  // A results file that was found beside its samples files would have them read twice.
+  adapter: (paths) =>
+    source.adapter(paths.filter((path) => {
+      const timestamp = resultsTimestamp(path);
+      const isOfRun = (other: string): boolean =>
+        isSamplesFile(other) && dirname(other) === dirname(path) && other.includes(`_${timestamp}.`);
+      return timestamp === undefined || !paths.some(isOfRun);
+    })),
+};
+
 // The file is read twice, so that what holds for all of its rows is known without keeping their prompts in memory.
 async function* readSamples(path: string, context: ReadContext): AsyncGenerator<Sample> {
-  const { grades, filters, nDocuments, digest } = await survey(path);
+  const { grades, filters, nDocuments, digest, prompt } = await survey(path);
   if (nDocuments === 0) return;
   const run = await describeRun(path, context);
   if (nDocuments < (run.nDocuments ?? 0)) {
@@ -51,30 +71,55 @@ async function* readSamples(path: string, context: ReadContext): AsyncGenerator<
     context.note(`${run.task} grades each answer under several filters. Each is a task family of its own.`);
   }
 
+  const byFilter = new Map([...new Set(filters)].map((filter) => {
+    const name = [run.revision, run.shots != null && `${run.shots}-shot`, filter !== "none" && filter].filter(Boolean)
+      .join("/");
+    const value = run.figures?.[`${metric},${filter}`];
+    const summary: Summary | undefined = typeof value === "number"
+      ? { name: `lm-eval's ${metric} for ${path}${hasFilters ? ` under ${filter}` : ""}`, value }
+      : undefined;
+    const task_family = asLabel(hasFilters ? `${run.task}/${filter}` : run.task);
+    return [filter, { task_family, summary, route: routeOf(name, { ...run.system, prompt }) }];
+  }));
+  const [benchmark, model, formerModel] = [run.task, run.model, run.modelInLayout ?? run.folder].map(asLabel);
+  const [run_id, observed_at] = [run.timestamp ?? digest, run.timestamp?.replace(/T(\d\d)-(\d\d)-(.*)/, "T$1:$2:$3Z")];
+  const { modelGraded = [] } = context.options;
+
   let index = 0;
   for await (const { row, where } of readRows(path)) {
     const filter = filters[index++]!;
-    const route = [run.shots != null && `${run.shots}-shot`, filter !== "none" && filter].filter(Boolean).join("/");
+    const { task_family, summary, route } = byFilter.get(filter)!;
     yield {
       where,
       record: row,
-      benchmark: asLabel(run.task),
+      benchmark,
       result: metric === undefined ? undefined : resultOf(row[metric], "gold_label"),
+      doubt: metric === undefined && modelGraded.some((name) => name in row) ? "opinion" : undefined,
+      summary,
+      question: questionOf(row),
+      // The harness does not log which answers it took from its cache. It never takes a sampled one.
+      isReplay: run.usesCache && !valueAt(row.arguments, ["gen_args_0", "arg_1", "do_sample"]),
+      formerModel,
       episode: {
-        episode_id: stableId("lm-eval", run.namedModel ?? null, run.task, run.timestamp ?? digest, row.doc_id, filter),
-        task_family: asLabel(hasFilters ? `${run.task}/${filter}` : run.task),
+        episode_id: stableId("lm-eval", run.modelInLayout ?? null, run.task, run_id, row.doc_id, filter),
+        task_family,
         decision_seam: "answer",
         control: "proceed",
-        ...(isBinary && choicePrediction(row, metric, run)),
-        signals: context.options.modelGraded?.flatMap((name) => gradeSignals(name, row[name])),
-        run_id: run.timestamp ?? digest,
-        observed_at: run.timestamp?.replace(/T(\d\d)-(\d\d)-(.*)/, "T$1:$2:$3Z"),
+        ...(isBinary && choicePrediction(row, metric, run, context)),
+        signals: modelGraded.flatMap((name) => gradeSignals(name, row[name])),
+        run_id,
+        observed_at,
         task_id: String(row.doc_id),
-        model: asLabel(run.model),
-        route: route ? asLabel(route) : undefined,
+        model,
+        route,
       },
     };
   }
+}
+
+function questionOf({ doc, doc_hash }: Row): string | undefined {
+  if (typeof doc_hash === "string") return configHash(doc_hash);
+  return doc && Object.keys(doc).length > 0 ? configHash(doc) : undefined;
 }
 
 interface Survey {
@@ -85,21 +130,25 @@ interface Survey {
   nDocuments: number;
   /** Tells runs apart when the file's name has no timestamp. */
   digest: string;
+  /** The hash of the first prompt, which shows a change of wording that no setting does. */
+  prompt?: unknown;
 }
 
 async function survey(path: string): Promise<Survey> {
   const [grades, timesSeen] = [new Map<string, Set<unknown>>(), new Map<number, number>()];
   const filters: string[] = [];
   let digest = "";
+  let first: Row | undefined;
   for await (const { row } of readRows(path)) {
     const times = (timesSeen.get(row.doc_id) ?? 0) + 1;
     timesSeen.set(row.doc_id, times);
     // Older versions repeat a document for each filter without naming it.
     filters.push(row.filter ?? (times > 1 ? `filter-${times}` : "none"));
     for (const name of metricsOf(row)) grades.set(name, (grades.get(name) ?? new Set()).add(row[name]));
+    if (!first || row.doc_id < first.doc_id) first = row;
     digest = configHash([digest, row.doc_id, row.filtered_resps]);
   }
-  return { grades, filters, nDocuments: timesSeen.size, digest };
+  return { grades, filters, nDocuments: timesSeen.size, digest, prompt: first?.prompt_hash };
 }
 
 const metricsOf = (row: Row): string[] =>

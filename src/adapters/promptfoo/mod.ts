@@ -1,42 +1,55 @@
 /**
- * The JSON output of promptfoo: an episode for each test, prompt, provider and repeat.
+ * The output of promptfoo: an episode for each test, prompt, provider and repeat.
  *
  * @module
  */
 import { configHash, stableId } from "../../events/ids.ts";
 import type { Episode } from "../../events/schema.ts";
+import type { Source } from "../adapter.ts";
+import { REPLAYED } from "../eval_tools/evidence.ts";
+import { evalSource } from "../eval_tools/mod.ts";
+import type { EvalTool, ReadContext, Sample, Summary } from "../eval_tools/tool.ts";
 import { asLabel, dollars } from "../fields.ts";
-import type { EvalTool, ReadContext, Sample } from "../eval_tools/tool.ts";
 import { isErrored, judge } from "./assertions.ts";
-import { readOutput, type Row } from "./output.ts";
+import { isAddress, routesOf, tasksOf } from "./identity.ts";
+import { type Output, readOutput, type Row } from "./output.ts";
 
 /** The reader for one import. */
 export function promptfoo(): EvalTool {
-  return { fileKind: "promptfoo output", isCandidate: (path) => /\.json$/i.test(path), read };
+  return {
+    fileKind: "promptfoo output",
+    isCandidate: (path) => /\.jsonl?$/i.test(path),
+    recognises: (file) => file.hasKeys("promptIdx", "testCase") || file.hasKeys("evalId", "results", "version"),
+    read,
+  };
 }
 
+export const promptfooSource: Source = evalSource("promptfoo", promptfoo());
+
 async function* read(path: string, context: ReadContext): AsyncGenerator<Sample> {
-  const { evalId, description, timestamp, rows } = await readOutput(path);
+  const output = await readOutput(path);
+  const { evalId, description, timestamp, rows, isLines } = output;
   const task_family = asLabel(description?.trim() || "promptfoo");
   if (task_family.startsWith("#") && !context.settings.task_family) {
     context.note(`${path}: the description is too long for a name. --set task_family=NAME replaces ${task_family}.`);
   }
-  const routes = routesOf(rows);
-  const nextTrial = new Map<string, number>();
+  if (isLines) {
+    context.note(
+      "JSON Lines hold neither the description nor the providers' settings, so the task family is promptfoo and " +
+        "each file has its own routes. promptfoo's .json output has both.",
+    );
+  }
+  const [routes, tasks, summaries] = [routesOf(output), tasksOf(output), summariesOf(path, output)];
   for (const row of rows) {
-    // Each repeat has a testIdx of its own, so a task is known only by what it asks and checks.
-    const vars = Object.entries(row.testCase.vars ?? {}).filter(([name]) => !name.startsWith("__"));
-    const task_id = configHash([Object.fromEntries(vars), row.testCase.assert ?? []]);
-    const trial = nextTrial.get(`${task_id} ${row.promptIdx}`) ?? 0;
-    nextTrial.set(`${task_id} ${row.promptIdx}`, trial + 1);
-    if (row.response?.cached) {
-      context.tally("replayed from promptfoo's cache, and so not counted as repeats in pass_k.");
-    }
-    const { result, signals } = judge(row, context);
+    const { signals, ...judged } = judge(row, context);
     yield {
       where: row.where,
       record: row.record,
-      result,
+      ...judged,
+      summary: summaries.get(row.promptIdx),
+      // A row keeps its UUID in every format that the run was saved in.
+      attempt: row.id?.match(/^[0-9a-f-]{36}$/)?.[0],
+      isReplay: row.response?.cached ?? false,
       episode: {
         episode_id: stableId("promptfoo", evalId, row.id ?? `${row.testIdx} ${row.promptIdx}`),
         task_family,
@@ -45,8 +58,7 @@ async function* read(path: string, context: ReadContext): AsyncGenerator<Sample>
         signals,
         run_id: asLabel(evalId),
         observed_at: timestamp,
-        task_id,
-        trial,
+        ...tasks.get(row)!,
         refs: [{ kind: "test", id: String(row.testIdx) }, { kind: "prompt", id: String(row.promptIdx) }],
         model: modelOf(row),
         route: routes.get(row.promptIdx),
@@ -57,39 +69,48 @@ async function* read(path: string, context: ReadContext): AsyncGenerator<Sample>
   }
 }
 
-// The id of an HTTP, file or script provider is an address or a command, which may hold a secret.
 function modelOf({ provider: { id, label } }: Row): string {
-  return asLabel(/:\/\/|^exec:/.test(id) ? label || `provider-${configHash(id).slice(0, 8)}` : id);
+  return asLabel(isAddress(id) ? label || `provider-${configHash(id).slice(0, 8)}` : id);
 }
 
-// A promptIdx is one prompt under one provider. A provider listed twice, with other settings, has two.
-function routesOf(rows: Row[]): Map<number, string> {
-  const routes = new Map<number, string>();
-  const timesSeen = new Map<string, number>();
-  for (const { promptIdx, promptId, provider } of rows.toSorted((a, b) => a.promptIdx - b.promptIdx)) {
-    if (routes.has(promptIdx)) continue;
-    const route = [`prompt-${promptId.slice(0, 8)}`, provider.label].filter(Boolean).join("/");
-    const times = (timesSeen.get(`${provider.id} ${route}`) ?? 0) + 1;
-    timesSeen.set(`${provider.id} ${route}`, times);
-    routes.set(promptIdx, asLabel(times > 1 ? `${route}/${times}` : route));
-  }
-  return routes;
+/** The pass rate that promptfoo shows above each of its columns. */
+function summariesOf(path: string, { rows, prompts }: Output): Map<number, Summary> {
+  const columns = Map.groupBy(rows, ({ promptIdx }) => promptIdx);
+  return new Map([...columns].map(([promptIdx, column]) => {
+    const { testPassCount: passed, testFailCount: failed, testErrorCount: errored } = prompts[promptIdx]?.metrics ?? {};
+    const value = passed == null
+      ? column.filter(({ success }) => success).length / column.length
+      : passed / (passed + (failed ?? 0) + (errored ?? 0));
+    const which = columns.size > 1 ? ` in column ${promptIdx + 1} (${modelOf(column[0]!)})` : "";
+    return [promptIdx, { name: `promptfoo's pass rate for ${path}${which}`, value }];
+  }));
 }
 
-// promptfoo writes a cost of 0 for a provider that reports none, and times a replay instead of the real call.
+// promptfoo writes 0 for what a provider does not report, and times a replay instead of the real call.
 function spendingOf(
   { cost, latencyMs, response }: Row,
 ): Pick<Episode, "actual_cost" | "seconds" | "input_tokens" | "output_tokens"> {
   const milliseconds = response?.cached ? response.latencyMs : latencyMs;
+  const { prompt, completion, total, completionDetails: details } = response?.tokenUsage ?? {};
+  // Some providers count cached input, or reasoning, in the total only.
+  const unassigned = (total ?? 0) - (prompt ?? 0) - (completion ?? 0);
+  const missing = (tokens: number): number => (tokens === unassigned ? tokens : 0);
+  const cached = (details?.cacheReadInputTokens ?? 0) + (details?.cacheCreationInputTokens ?? 0);
   return {
-    ...dollars(response?.cost ?? (cost || undefined)),
-    seconds: milliseconds == null ? undefined : milliseconds / 1000,
-    input_tokens: response?.tokenUsage?.prompt,
-    output_tokens: response?.tokenUsage?.completion,
+    ...dollars(response?.cost || cost || undefined),
+    seconds: milliseconds ? milliseconds / 1000 : undefined,
+    input_tokens: (prompt ?? 0) + missing(cached) || undefined,
+    output_tokens: (completion ?? 0) + missing(details?.reasoning ?? 0) || undefined,
   };
 }
 
 function endingOf(row: Row): Pick<Episode, "ending" | "stop_reason"> {
   if (isErrored(row)) return { ending: "crashed", stop_reason: "error" };
-  return { stop_reason: row.response?.cached ? "replayed" : "completed" };
+  const { finishReason, cached } = row.response ?? {};
+  const cutOff = finishReason === "length"
+    ? "max_tokens"
+    : finishReason === "content_filter"
+    ? finishReason
+    : undefined;
+  return { ending: cutOff && "stopped", stop_reason: cached ? REPLAYED : cutOff ?? "completed" };
 }

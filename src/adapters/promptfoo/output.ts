@@ -1,15 +1,26 @@
 import { z } from "zod";
+import { configHash } from "../../events/ids.ts";
+import { openInput, readJsonLines } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
-import { LAYOUT_ADVICE, readDocument, requireVersion } from "../eval_tools/documents.ts";
+import { foreignFile, LAYOUT_ADVICE, readDocument, refuseByName, requireVersion } from "../eval_tools/documents.ts";
 import { valueAt } from "../json.ts";
+import { Probe } from "../probe.ts";
 import { amount, timestamp } from "../fields.ts";
 
 const RESULTS_VERSION = 3;
 
+const anyFields = z.record(z.string(), z.unknown());
+
+const columnSchema = z.object({
+  raw: z.unknown().optional(),
+  metrics: z.object({ testPassCount: amount, testFailCount: amount, testErrorCount: amount }).nullish(),
+});
+
 const outputSchema = z.object({
   evalId: z.string().nullish(),
-  config: z.object({ description: z.string().nullish() }).nullish(),
-  results: z.object({ timestamp, results: z.array(z.unknown()) }),
+  config: z.object({ description: z.string().nullish(), providers: z.unknown().optional() }).nullish(),
+  runtimeOptions: z.object({ repeat: amount }).nullish(),
+  results: z.object({ timestamp, prompts: z.array(columnSchema).nullish(), results: z.array(z.unknown()) }),
 });
 
 const assertion = z.looseObject({ type: z.string(), metric: z.string().nullish(), weight: z.number().nullish() });
@@ -17,6 +28,7 @@ const assertion = z.looseObject({ type: z.string(), metric: z.string().nullish()
 const componentSchema = z.object({
   pass: z.boolean(),
   score: z.number().nullish(),
+  reason: z.unknown().optional(),
   assertion: assertion.nullish(),
   tokensUsed: z.object({ total: amount }).nullish(),
   metadata: z.object({ graderError: z.unknown().optional() }).nullish(),
@@ -27,9 +39,12 @@ const rowSchema = z.object({
   testIdx: z.int(),
   promptIdx: z.int(),
   promptId: z.string(),
-  provider: z.object({ id: z.string(), label: z.string().nullish() }),
-  testCase: z.object({
-    vars: z.record(z.string(), z.unknown()).nullish(),
+  prompt: z.object({ raw: z.unknown().optional(), config: anyFields.nullish() }).nullish(),
+  repeatGroupId: z.string().nullish(),
+  provider: z.object({ id: z.string(), label: z.string().nullish(), config: anyFields.nullish() }),
+  testCase: z.looseObject({
+    vars: anyFields.nullish(),
+    options: anyFields.nullish(),
     assert: z.array(assertion).nullish(),
     threshold: z.number().nullish(),
     assertScoringFunction: z.unknown().optional(),
@@ -43,7 +58,14 @@ const rowSchema = z.object({
     cached: z.boolean().nullish(),
     cost: amount,
     latencyMs: amount,
-    tokenUsage: z.object({ prompt: amount, completion: amount }).nullish(),
+    finishReason: z.string().nullish(),
+    tokenUsage: z.object({
+      prompt: amount,
+      completion: amount,
+      total: amount,
+      completionDetails: z.object({ reasoning: amount, cacheReadInputTokens: amount, cacheCreationInputTokens: amount })
+        .nullish(),
+    }).nullish(),
   }).nullish(),
 });
 
@@ -56,23 +78,48 @@ export type Row = z.infer<typeof rowSchema> & { where: string; record: unknown }
 export interface Output {
   evalId: string;
   description?: string | null;
-  timestamp: string;
+  timestamp?: string;
+  /** In the order in which they were planned. */
   rows: Row[];
+  /** By `promptIdx`. */
+  prompts: z.infer<typeof columnSchema>[];
+  /** The entries of the configuration's `providers`. */
+  providers: unknown[];
+  /** How often each test was run, if the file says. */
+  repeat?: number | null;
+  /** JSON Lines hold the rows and nothing else. */
+  isLines?: boolean;
 }
 
-/** Reads what `promptfoo eval -o FILE.json` wrote. The rows come in the order in which they were planned. */
+/** Reads what `promptfoo eval -o FILE` wrote, as JSON or JSON Lines. */
 export async function readOutput(path: string): Promise<Output> {
+  if (/\.jsonl$/i.test(path)) return await readLines(path);
   const document = await readDocument(path, "promptfoo");
   requireVersion(path, valueAt(document, ["results", "version"]), RESULTS_VERSION);
-  const { evalId, config, results } = parseWith(outputSchema, document, path, LAYOUT_ADVICE);
-  const rows = results.results.map((record, index) => {
-    const where = `${path}, results[${index}]`;
-    return { ...parseWith(rowSchema, record, where, LAYOUT_ADVICE), where, record };
-  });
+  const { evalId, config, results, runtimeOptions } = parseWith(outputSchema, document, path, LAYOUT_ADVICE);
   return {
     evalId: evalId ?? results.timestamp,
     description: config?.description,
     timestamp: results.timestamp,
-    rows: rows.sort((a, b) => a.testIdx - b.testIdx || a.promptIdx - b.promptIdx),
+    rows: results.results.map((record, index) => parseRow(record, `${path}, results[${index}]`)).sort(asPlanned),
+    prompts: results.prompts ?? [],
+    providers: [config?.providers ?? []].flat(),
+    repeat: runtimeOptions?.repeat,
   };
 }
+
+async function readLines(path: string): Promise<Output> {
+  refuseByName(path, "promptfoo");
+  (await openInput(path)).close();
+  if (!new Probe(path).hasKeys("promptIdx")) throw foreignFile(path, "promptfoo");
+  const rows: Row[] = [];
+  for await (const { value, where } of readJsonLines(path)) rows.push(parseRow(value, where));
+  const [first] = rows.sort(asPlanned);
+  return { evalId: configHash(first?.record), rows, prompts: [], providers: [], isLines: true };
+}
+
+function parseRow(record: unknown, where: string): Row {
+  return { ...parseWith(rowSchema, record, where, LAYOUT_ADVICE), where, record };
+}
+
+const asPlanned = (a: Row, b: Row): number => a.testIdx - b.testIdx || a.promptIdx - b.promptIdx;

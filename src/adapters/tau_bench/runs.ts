@@ -10,21 +10,31 @@ import type { Episode } from "../../events/schema.ts";
 import { parseWith } from "../../text/issues.ts";
 import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
 import { amount, asLabel } from "../fields.ts";
+import { routeOf } from "../eval_tools/route.ts";
 import type { ReadContext, Sample } from "../eval_tools/tool.ts";
-import { rewardResult, role, simulatorCost, TRANSFER_TOOL } from "./conversation.ts";
+import { countSteps } from "../transcripts/steps.ts";
+import { asOneRun, messageSchema, rewardResult, simulatorCost, stepsOf, TRANSFER_TOOL } from "./conversation.ts";
 
 const runSchema = z.object({
   task_id: z.union([z.int(), z.string()]),
   trial: z.int().min(0).default(0),
   reward: z.number().min(0).max(1 + 1e-6).nullable(),
-  info: z.object({ user_cost: amount, reward_info: z.unknown().optional(), error: z.unknown().optional() }).default({}),
-  traj: z.array(z.object({ role, name: z.string().nullish(), content: z.unknown().optional() })),
+  info: z.object({
+    task: z.object({ instruction: z.string().nullish() }).nullish(),
+    user_cost: amount,
+    reward_info: z.unknown().optional(),
+    error: z.unknown().optional(),
+  }).default({}),
+  traj: z.array(messageSchema),
 });
 
 const PUBLISHED_NAME = /^(?<model>.+)-(?<domain>airline|retail)$/;
 const CHECKPOINT_NAME = /^(?<strategy>tool-calling|act|react|few-shot)-(?<model>.+)-(?<temperature>[\d.]+)_range_/;
 
-export function* readRuns(path: string, records: unknown[], { settings, note }: ReadContext): Generator<Sample> {
+const SIMULATED_USER = /_user-(.+)_\d+$/;
+
+export function readRuns(path: string, records: unknown[], context: ReadContext): Sample[] {
+  const { settings, note } = context;
   const name = basename(path).replace(/\.json$/i, "");
   const { model, domain, strategy, temperature } = (PUBLISHED_NAME.exec(name) ?? CHECKPOINT_NAME.exec(name))?.groups ??
     {};
@@ -40,30 +50,40 @@ export function* readRuns(path: string, records: unknown[], { settings, note }: 
   }
   note("tau-bench logs neither the agent's cost nor a claim of completion, so cost and false-done rate are unknown.");
 
-  for (const [index, record] of records.entries()) {
+  const route = strategy && routeOf(`${strategy}-${temperature}`, { user: SIMULATED_USER.exec(name)?.[1] });
+  const samples = records.map((record, index) => {
     const where = `${path}, run ${index + 1}`;
     const run = parseWith(runSchema, record, where, LAYOUT_ADVICE);
     const ending = endingOf(run);
     // No run has an id, but no two conversations are alike. A run that failed before it began has only its file.
     const identity = [configHash(record), run.traj.length ? null : name, settings.run_id ?? null, labels.route ?? null];
-    yield {
+    const steps = stepsOf(run.traj);
+    // The agents that write their actions as text leave no calls to count.
+    if (/^(re)?act$/.test(strategy ?? "")) { for (const step of steps) step.calls = undefined; }
+    const { signals, ...counts } = countSteps(steps, { marksErrors: true });
+    return {
       where,
       record,
       benchmark: domain,
+      reward: run.reward,
+      doubt: ending.ending === "crashed" ? "error" : undefined,
+      question: run.info.task?.instruction ? configHash(run.info.task.instruction) : undefined,
       result: ending.ending === "crashed" ? undefined : rewardResult(run.reward),
       episode: {
         episode_id: stableId("tau-bench", labels.model, settings.task_family ?? labels.task_family, ...identity),
         ...labels,
+        route,
         decision_seam: "run",
         control: ending.stop_reason === "transfer" ? "escalate" : "proceed",
-        signals: simulatorCost(run.info.user_cost),
+        signals: [...simulatorCost(run.info.user_cost), ...signals],
         task_id: asLabel(run.task_id),
         trial: run.trial,
-        steps: run.traj.length ? run.traj.filter(({ role }) => role === "assistant").length : undefined,
+        ...run.traj.length ? counts : {},
         ...ending,
       },
-    };
-  }
+    } satisfies Sample & { reward: unknown };
+  });
+  return asOneRun(path, samples, context);
 }
 
 // It is the simulated user who ends a conversation, so no ending here is a claim by the agent.

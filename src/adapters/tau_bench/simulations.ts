@@ -11,10 +11,21 @@ import { readText } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
 import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
 import { parsePythonJson } from "../json.ts";
-import { amount, asLabel, dollars, timestamp } from "../fields.ts";
+import { amount, asLabel, timestamp } from "../fields.ts";
 import { gradeSignals } from "../eval_tools/grades.ts";
+import { routeOf, shaping, withoutBlanks } from "../eval_tools/route.ts";
 import type { ReadContext, Result, Sample } from "../eval_tools/tool.ts";
-import { rewardResult, role, simulatorCost, TRANSFER_TOOL } from "./conversation.ts";
+import { countSteps } from "../transcripts/steps.ts";
+import {
+  asOneRun,
+  callSchema,
+  type Message,
+  messageSchema,
+  rewardResult,
+  simulatorCost,
+  stepsOf,
+  TRANSFER_TOOL,
+} from "./conversation.ts";
 
 const ENDINGS = {
   user_stop: undefined,
@@ -29,18 +40,19 @@ const ENDINGS = {
   unexpected_error: "crashed",
 } as const satisfies Record<string, Episode["ending"]>;
 
-const party = z.object({
+const party = z.looseObject({
   implementation: z.string().nullish(),
   llm: z.string().nullish(),
   llm_args: z.unknown().optional(),
 });
 
 const resultsSchema = z.object({
-  info: z.object({
+  info: z.looseObject({
     agent_info: party,
     user_info: party.nullish(),
-    environment_info: z.object({ domain_name: z.string() }),
+    environment_info: z.looseObject({ domain_name: z.string() }),
   }),
+  tasks: z.array(z.looseObject({ id: z.union([z.string(), z.int()]) })).nullish(),
   simulations: z.array(z.unknown()).default([]),
   simulation_index: z.array(z.object({ id: z.string().regex(/^[\w-][\w.-]*$/, "must be a file name") })).nullish(),
 });
@@ -60,45 +72,83 @@ const simulationSchema = z.object({
     reward_breakdown: z.record(z.string(), z.number()).nullish(),
     nl_assertions: z.array(z.object({ met: z.boolean() })).nullish(),
   }).nullish(),
-  messages: z.array(z.object({
-    role,
-    tool_calls: z.array(z.object({ name: z.string() })).nullish(),
-    usage: z.object({ prompt_tokens: amount, completion_tokens: amount }).nullish(),
+  messages: z.array(messageSchema).nullish(),
+  /** A voice run has these in place of messages. */
+  ticks: z.array(z.object({
+    agent_tool_calls: z.array(callSchema).nullish(),
+    agent_tool_results: z.array(messageSchema).nullish(),
   })).nullish(),
 });
 
-type Info = z.infer<typeof resultsSchema>["info"];
+type Results = z.infer<typeof resultsSchema>;
 type Simulation = z.infer<typeof simulationSchema>;
 
-export async function* readSimulations(path: string, document: unknown, context: ReadContext): AsyncGenerator<Sample> {
-  const { info, simulations, simulation_index } = parseWith(resultsSchema, document, path, LAYOUT_ADVICE);
-  for (const [index, record] of simulations.entries()) {
-    yield toSample(record, `${path}, simulations[${index}]`, info, context);
-  }
+export async function readSimulations(path: string, document: unknown, context: ReadContext): Promise<Sample[]> {
+  const { info, tasks, simulations, simulation_index } = parseWith(resultsSchema, document, path, LAYOUT_ADVICE);
+  const route = routeOfRun(info);
+  const samples = simulations.map((record, index) => toSample(record, `${path}, simulations[${index}]`, info, route));
   for (const { id } of simulations.length ? [] : simulation_index ?? []) {
     const file = join(dirname(path), "simulations", `${id}.json`);
-    yield toSample(parsePythonJson(await readText(file), file), file, info, context);
+    samples.push(toSample(parsePythonJson(await readText(file), file), file, info, route));
   }
+  const questions = new Map(
+    tasks?.map(({ id, user_scenario, ticket }) => {
+      const asked = withoutBlanks([user_scenario, ticket]);
+      return [asLabel(id), asked === undefined ? undefined : configHash(asked)];
+    }),
+  );
+  for (const sample of samples) sample.question = questions.get(sample.episode.task_id);
+  return asOneRun(path, samples, context);
 }
 
-function toSample(record: unknown, where: string, info: Info, { tally }: ReadContext): Sample {
+function routeOfRun({ agent_info, user_info, ...rest }: Results["info"]): string | undefined {
+  return routeOf(agent_info.implementation ?? "agent", {
+    agent: { ...agent_info, llm: undefined, llm_args: shaping(agent_info.llm_args) },
+    user: { ...user_info, llm_args: shaping(user_info?.llm_args) },
+    // The policy, the tools and the limits.
+    run: shaping(rest, /^(git_commit|num_trials)$/),
+  });
+}
+
+function toSample(
+  record: unknown,
+  where: string,
+  info: Results["info"],
+  route?: string,
+): Sample & { reward?: number | null } {
   const simulation = parseWith(simulationSchema, record, where, LAYOUT_ADVICE);
-  const { agent_info: agent, environment_info: { domain_name }, user_info } = info;
-  const turns = simulation.messages?.filter(({ role }) => role === "assistant");
-  const isTransfer = turns?.some(({ tool_calls }) => tool_calls?.some(({ name }) => name === TRANSFER_TOOL));
+  const { agent_info: agent, environment_info: { domain_name } } = info;
+  const { task_id, trial, start_time, duration, reward_info, ticks } = simulation;
+  const messages = simulation.messages?.length ? simulation.messages : messagesOf(ticks);
+  const steps = stepsOf(messages);
+  // A call that could not be priced costs 0, which would make the total too low.
+  const isPriced = !messages.some(({ role, usage, cost }) =>
+    role === "assistant" && usage?.prompt_tokens && cost === 0
+  );
+  const totals = { costUsd: isPriced ? simulation.agent_cost : undefined };
+  const { signals, ...counts } = countSteps(steps, { totals, marksErrors: true });
+  const isTransfer = steps.some(({ calls }) => calls!.some(({ name }) => name === TRANSFER_TOOL));
   const ending = ENDINGS[simulation.termination_reason];
-  const tokens = (field: "prompt_tokens" | "completion_tokens"): number | undefined => {
-    const counts = turns?.flatMap(({ usage }) => usage?.[field] ?? []);
-    return counts?.length ? counts.reduce((sum, count) => sum + count) : undefined;
-  };
-  const judged = simulation.reward_info?.nl_assertions ?? [];
+  const judged = reward_info?.nl_assertions ?? [];
   const result = ending === "crashed" ? undefined : checkedResult(simulation);
-  if (!result && judged.length) tally("passed the checks, but the reward also rests on a model's grade: unknown.");
   return {
     where,
     record,
     benchmark: asLabel(domain_name),
     result,
+    reward: reward_info?.reward,
+    doubt: ending === "crashed" ? "error" : !result && judged.length ? "opinion" : undefined,
+    // A merge may give a copy a new id.
+    attempt: configHash([
+      domain_name,
+      task_id,
+      trial ?? simulation.id,
+      start_time,
+      duration,
+      reward_info?.reward,
+      messages,
+      route,
+    ]),
     episode: {
       episode_id: stableId("tau2-bench", agent.llm ?? null, domain_name, simulation.id),
       task_family: asLabel(domain_name),
@@ -107,23 +157,30 @@ function toSample(record: unknown, where: string, info: Info, { tally }: ReadCon
       signals: [
         ...simulatorCost(simulation.user_cost),
         ...(judged.length ? gradeSignals("nl_assertions", judged.every(({ met }) => met)) : []),
+        ...signals,
       ],
       run_id: asLabel(simulation.id),
-      observed_at: simulation.start_time,
-      task_id: asLabel(simulation.task_id),
-      trial: simulation.trial,
+      observed_at: start_time,
+      task_id: asLabel(task_id),
+      trial,
       model: agent.llm ? asLabel(agent.llm) : undefined,
-      route: asLabel(`${agent.implementation ?? "agent"}-${configHash([agent.llm_args, user_info]).slice(0, 8)}`),
-      ...dollars(simulation.agent_cost),
-      steps: turns?.length,
-      seconds: simulation.duration,
-      input_tokens: tokens("prompt_tokens"),
-      output_tokens: tokens("completion_tokens"),
+      route,
+      ...counts,
+      // Speech has no turns to count.
+      steps: simulation.messages && !ticks?.length ? counts.steps : undefined,
+      seconds: duration,
       // An agent that stops after handing over has not claimed to be done.
       ending: ending === "done" && isTransfer ? undefined : ending,
       stop_reason: simulation.termination_reason,
     },
   };
+}
+
+function messagesOf(ticks: Simulation["ticks"]): Message[] {
+  return (ticks ?? []).flatMap(({ agent_tool_calls, agent_tool_results }) => [
+    { role: "assistant", tool_calls: agent_tool_calls },
+    ...agent_tool_results ?? [],
+  ]);
 }
 
 // Where a model judged part of the reward, only a failed deterministic part settles the outcome.

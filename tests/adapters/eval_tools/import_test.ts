@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
-import { filesUnder } from "../../../src/adapters/eval_tools/mod.ts";
+import { filesUnder } from "../../../src/adapters/walk.ts";
+import { findLogs } from "../../../src/adapters/auto.ts";
 import { inspect } from "../../../src/adapters/inspect/mod.ts";
 import { lmEval } from "../../../src/adapters/lm_eval/mod.ts";
 import { promptfoo } from "../../../src/adapters/promptfoo/mod.ts";
 import { tauBench } from "../../../src/adapters/tau_bench/mod.ts";
-import { metacog, query, scratch } from "../../support.ts";
+import { fixture, metacog, query, scratch } from "../../support.ts";
 import {
   assertFields,
   assertRefused,
@@ -199,4 +200,15 @@ Deno.test("human labels score a model's grades, and survive importing the log ag
   await importInto(tmp.store, inspect, path, { settings: { model: "mine" } });
   const [row] = await query(tmp.store, "select signal_source, model, n, brier from metrics_by_model");
   assert.deepEqual(row, { signal_source: "model_graded_qa", model: "mine", n: 4, brier: 0.25 });
+});
+
+Deno.test("import auto knows each tool's files and a checkout of Joni, and no other files as theirs", () => {
+  const { found } = findLogs([sampleFile(), fixture("joni"), fixture("answers"), fixture("policies")]);
+  assert.deepEqual(found.map(({ source, paths }) => [source.name, paths.length]), [
+    ["inspect", 1],
+    ["lm-eval", 2],
+    ["tau-bench", 2],
+    ["promptfoo", 1],
+    ["joni", 1],
+  ]);
 });

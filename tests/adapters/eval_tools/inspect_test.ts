@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { inspect } from "../../../src/adapters/inspect/mod.ts";
 import { scratch } from "../../support.ts";
-import { assertFields, assertRefused, inspectLog, read, scored } from "./support.ts";
+import { assertFields, assertRefused, importInto, inspectLog, read, scored, values } from "./support.ts";
 
 async function readLog(log, options) {
   using tmp = scratch();
@@ -120,4 +120,73 @@ Deno.test("a sample that a retry copied from a failed log counts once", async ()
   const { column, notes } = await read(inspect, tmp.dir);
   assert.deepEqual(column("task_id"), ["1", "2"]);
   assert.match(notes, /status error and holds 1 of 2 samples[^]*They count once/);
+});
+
+Deno.test("all that shapes a run makes another route, and nothing else does", async () => {
+  const routeOf = async (spec, sample = {}) => (await readLog(inspectLog([sample], spec))).episodes[0].route;
+  const reply = { role: "assistant", content: "2" };
+  const asking = (content) => ({ input: "1 + 1", messages: [{ role: "user", content }, reply] });
+  const plain = await routeOf({});
+  const others = [
+    await routeOf({ model_args: { revision: "step100" } }),
+    await routeOf({ model_base_url: "http://127.0.0.1:8001" }),
+    await routeOf({ model_generate_config: { a_setting_of_the_future: 1 } }),
+    await routeOf({ config: { token_limit: 5 } }),
+    await routeOf({ model_roles: { critic: { model: "toy/c" } } }),
+    await routeOf({ task_args: { seed: 1 } }),
+    await routeOf({}, asking("Think hard. 1 + 1")),
+  ];
+  assert.equal(new Set([plain, ...others]).size, 8);
+  const same = {
+    model_args: { api_key: "x", device: "cpu" },
+    model_generate_config: { seed: 7, cache: true, top_p: null },
+    config: { epochs: 3, limit: 5, max_samples: 2, log_images: true, fail_on_error: false },
+    model_roles: { grader: { model: "toy/g" } },
+  };
+  assert.equal(await routeOf(same, asking("1 + 1")), plain);
+});
+
+Deno.test("one id never stands for two questions, and a moved question keeps its task", async () => {
+  using tmp = scratch();
+  for (const [eval_id, inputs] of Object.entries({ a: "xy", b: "yxz", c: "w" })) {
+    const log = inspectLog([...inputs].map((input) => ({ input, output: { completion: input } })), { eval_id });
+    await importInto(tmp.store, inspect, tmp.write(`${eval_id}.json`, JSON.stringify(log)));
+  }
+  const tasks = await values(
+    tmp.store,
+    "select task_id, string_agg(run_id, '' order by run_id) from episodes group by 1 order by 1",
+  );
+  assert.match(tasks.join(" "), /^1,ab 1#\w{8},c 2,ab 3,b$/);
+  assert.equal((await importInto(tmp.store, inspect, tmp.dir)).batch, undefined);
+});
+
+Deno.test("a retry counts its copies once when the logs are imported one by one", async () => {
+  using tmp = scratch();
+  const done = scored({ match: "C" }, { uuid: "u1" });
+  const logs = [inspectLog([done], {}, { status: "error" }), inspectLog([done, { uuid: "u2" }], { eval_id: "e2" })];
+  for (const log of logs) await importInto(tmp.store, inspect, tmp.write("log.json", JSON.stringify(log)));
+  assert.deepEqual(await values(tmp.store, "select run_id, task_id from episodes order by all"), [["e1", "1"], [
+    "e2",
+    "2",
+  ]]);
+});
+
+Deno.test("agreement is the share of the other epochs with the same answer, whatever its case and spacing", async () => {
+  const epochs = ["New York", " new  york", "Boston", ""].map((answer, index) => ({
+    id: 1,
+    epoch: index + 1,
+    scores: { match: { value: "C", answer } },
+  }));
+  const { column } = await readLog(inspectLog([...epochs, { id: 2, output: { completion: "alone" } }]));
+  assert.deepEqual(column("signals").map((signals) => signals?.[0].value), [0.5, 0.5, 0, undefined, undefined]);
+  assertFields(column("signals")[0][0], { source: "agreement", kind: "rank" });
+});
+
+Deno.test("--tag keeps named metadata, under a name of the user's if need be", async () => {
+  const log = inspectLog([{ metadata: { Level: 3, model: "x" } }, {}]);
+  const { column, notes } = await readLog(log, { tag: ["metadata.Level", "author=model"] });
+  assert.deepEqual(column("tags"), [{ level: "3", author: "x" }, undefined]);
+  assert.match(notes, /1 of 2 samples: no value at metadata.Level/);
+  await assertRefused(readLog(log, { tag: ["model"] }), /is taken[^]*--tag NAME=PATH/);
+  await assertRefused(readLog(log, { tag: ["topic"] }), /no sample has a value at --tag "topic"[^]*"Level"/);
 });

@@ -86,3 +86,36 @@ Deno.test("a file that ends early at a line break is noticed from its results fi
   const { notes } = await readRun([{ acc: 1 }], { results: { "n-samples": { my_task: { effective: 3 } } } });
   assert.match(notes, /looks cut off: it has 1 of the 3 documents/);
 });
+
+Deno.test("logits, and the zeros of a server without log-probabilities, give no confidence", async () => {
+  const { column, notes } = await readRun(
+    [choices(1.7, -1), choices(0, 0), choices(0, -9999)].map((row) => ({ ...row, acc: 1 })),
+  );
+  assert.deepEqual(column("predicted_success"), [undefined, undefined, 1]);
+  assert.match(notes, /2 of 3 samples: a log-probability/);
+});
+
+Deno.test("all that shapes a run makes another route, and nothing else does", async () => {
+  const routeOf = async (results, row) => (await readRun([{ acc: 1, ...row }], { results })).episodes[0].route;
+  const config = (model_args, more) => ({ config: { model_args, ...more } });
+  const plain = await routeOf(config("pretrained=m"));
+  const others = [
+    await routeOf(config("pretrained=m,dtype=int8")),
+    await routeOf(config("pretrained=m", { gen_kwargs: "temperature=1" })),
+    await routeOf({ ...config("pretrained=m"), chat_template: "{{ messages }}" }),
+    await routeOf({ ...config("pretrained=m"), configs: { my_task: { doc_to_text: "Q: {{q}}" } } }),
+    await routeOf(config("pretrained=m"), { prompt_hash: "ab" }),
+  ];
+  assert.equal(new Set([plain, ...others]).size, 6);
+  assert.equal(
+    await routeOf(config({ pretrained: "m", device: "cpu" }, { batch_size: 8, limit: 5, random_seed: 1 })),
+    plain,
+  );
+});
+
+Deno.test("a figure that the samples do not add up to is reported", async () => {
+  const withFigure = async (value) =>
+    (await readRun([{ acc: 1 }], { results: { results: { my_task: { "acc,none": value } } } })).notes;
+  assert.match(await withFigure(0.5), /lm-eval's acc .* is 0.5, and metacog's pass_1 is 1\. The samples do not add up/);
+  assert.doesNotMatch(await withFigure(1), /lm-eval's acc/);
+});

@@ -64,7 +64,7 @@ Deno.test("only deterministic assertions and people decide an outcome", async ()
     episodes[2].signals.map(({ source, value, kind }) => [source, value, kind]),
     [["llm-rubric", 0, "probability"], ["llm-rubric_score", 0.2, "rank"]],
   );
-  assert.match(notes, /1 of 8 samples: no assertion checked[^]*stored as signals, not as outcomes/);
+  assert.match(notes, /1 of 8 samples: had no assertion[^]*stored as signals, not as outcomes/);
 });
 
 Deno.test("--model-graded marks a script that asks a model", async () => {
@@ -78,4 +78,31 @@ Deno.test("the address of a provider stays out of the store", async () => {
   const { column } = await readRows([{ provider: { id } }, { promptIdx: 1, provider: { id, label: "staging" } }]);
   assert.match(column("model")[0], /^provider-[0-9a-f]{8}$/);
   assert.equal(column("model")[1], "staging");
+});
+
+Deno.test("tests that read the same are repeats only where promptfoo repeated them", async () => {
+  const turns = await readRows(["Go on", "Hi. Go on", "Go on"].map((raw) => ({ prompt: { raw } })));
+  assert.deepEqual(turns.column("trial"), [0, 0, 1]);
+  const grouped = await readRows(["a", "a", "b", "b"].map((repeatGroupId) => ({ repeatGroupId })));
+  assert.deepEqual([grouped.column("trial"), new Set(grouped.column("task_id")).size], [[0, 1, 0, 1], 2]);
+});
+
+Deno.test("a provider's settings and a prompt's text make another route, and a key does not", async () => {
+  using tmp = scratch();
+  const routeOf = async (config, raw = "Answer") => {
+    const output = sampleJson("promptfoo/repeat_2.json");
+    [output.config.providers, output.results.prompts] = [[{ id: "toy:model", config }], [{ raw }]];
+    return (await read(promptfoo, tmp.write("out.json", JSON.stringify(output)))).episodes[0].route;
+  };
+  const cold = await routeOf({ temperature: 0 });
+  assert.equal(new Set([cold, await routeOf({ temperature: 1 }), await routeOf({ temperature: 0 }, "Hurry")]).size, 3);
+  assert.equal(await routeOf({ temperature: 0, apiKey: "x" }), cold);
+});
+
+Deno.test("a cost of 0 is unknown, and cached input counts once", async () => {
+  const usage = (prompt) => ({ prompt, completion: 10, total: 110, completionDetails: { cacheReadInputTokens: 60 } });
+  const { column } = await readRows(
+    [40, 100].map((prompt) => ({ cost: 0, response: { cost: 0, tokenUsage: usage(prompt) } })),
+  );
+  assert.deepEqual([column("input_tokens"), column("actual_cost")], [[100, 100], [undefined, undefined]]);
 });

@@ -4,10 +4,9 @@ import { lmEval } from "../../../src/adapters/lm_eval/mod.ts";
 import { promptfoo } from "../../../src/adapters/promptfoo/mod.ts";
 import { tauBench } from "../../../src/adapters/tau_bench/mod.ts";
 import { assertClose, hasRealData, query, realData, scratch } from "../../support.ts";
-import { assertFields, importInto, read } from "./support.ts";
+import { assertFields, importInto, read, values } from "./support.ts";
 
 const realTest = (name, fn) => Deno.test({ name, ignore: !hasRealData, fn });
-const values = async (store, sql) => (await query(store, sql)).map(Object.values);
 
 realTest("real Inspect logs give the counts, accuracy and tokens of their headers", async () => {
   using tmp = scratch();
@@ -32,7 +31,10 @@ realTest("real Inspect logs give the counts, accuracy and tokens of their header
     llama,
     0.5,
   ]]);
-  assert.deepEqual(await values(tmp.store, "select count(*) from forecasts"), [[0]]);
+  assert.deepEqual(await values(tmp.store, "select signal_source, count(*) from forecasts group by all"), [[
+    "agreement",
+    4,
+  ]]);
   assert.deepEqual(
     await values(tmp.store, "select distinct model_family from episodes order by 1"),
     [["gpt"], ["llama"], ["qwen"]],
@@ -106,8 +108,19 @@ realTest("real tau-bench runs give the published pass^k and cost", async () => {
     (await values(tmp.store, `select count(*) from (${solved}) group by s order by s`)).flat(),
     [14, 12, 10, 4, 10],
   );
-  const [simulator] = await query(tmp.store, "select count(*) n, sum(value) usd from signals where model = 'gpt-4o'");
+  const [simulator] = await query(
+    tmp.store,
+    "select count(*) n, sum(value) usd from signals where model = 'gpt-4o' and name = 'cost_usd'",
+  );
   assertFields(simulator, { n: 195, usd: 0.50315 }, 1e-5);
+  assert.deepEqual(
+    await values(
+      tmp.store,
+      "select name, sum(value) from signals where model = 'gpt-4o' and source = 'trajectory' group by all order by all",
+    ),
+    [["repeated_calls", 27], ["tool_calls", 1164], ["tool_errors", 73]],
+  );
+  assert.deepEqual(await values(tmp.store, "select sum(steps) from episodes where model = 'gpt-4o'"), [[2454]]);
 });
 
 realTest("real promptfoo output gives its own counts, and pass^k with the error as unknown or failed", async () => {

@@ -3,9 +3,10 @@ import { evalAdapter } from "../../../src/adapters/eval_tools/mod.ts";
 import { InputError } from "../../../src/errors.ts";
 import { validateEvent } from "../../../src/events/validate.ts";
 import { appendEvents } from "../../../src/store/mod.ts";
-import { assertClose, fixture } from "../../support.ts";
+import { assertClose, fixture, query } from "../../support.ts";
 
 export const sampleFile = (...parts) => fixture("eval_tools", ...parts);
+export const faultFile = (...parts) => fixture("eval_faults/logs", ...parts);
 export const sampleJson = (...parts) => JSON.parse(Deno.readTextFileSync(sampleFile(...parts)));
 
 /** The episodes that a tool yields, each with its outcome, and the notes as one text. */
@@ -19,10 +20,19 @@ export async function read(tool, path, { settings = {}, ...options } = {}) {
   return { episodes, notes: notes.join("\n"), column: (field) => episodes.map((episode) => episode[field]) };
 }
 
-export function importInto(store, tool, path, { settings = {}, ...options } = {}) {
-  const events = evalAdapter(tool(), path, options)({ settings, note() {} });
-  return appendEvents(store, events, { source: "test", settings });
+/** Imports as the command line does. The summary has the notes as one text. */
+export async function importInto(store, tool, path, { settings = {}, ...options } = {}) {
+  const notes = [];
+  const events = (db) =>
+    evalAdapter(tool(), path, options)({
+      settings,
+      note: (text) => notes.push(text),
+      query: (...args) => db.rows(...args),
+    });
+  return { ...await appendEvents(store, events, { source: "test", settings, revise: true }), notes: notes.join("\n") };
 }
+
+export const values = async (store, sql) => (await query(store, sql)).map(Object.values);
 
 export function assertRefused(work, pattern) {
   return assert.rejects(work, (error) => {

@@ -21,7 +21,10 @@ Deno.test("a checkpoint's name gives the model, and a second run of the same tas
   const { episodes, column } = await read(tauBench, tmp.dir, { settings: { task_family: "retail" } });
   assert.equal(new Set(column("episode_id")).size, 12);
   assert.equal(new Set(column("task_id")).size, 3);
-  assertFields(episodes[0], { model: "toy-4", route: "react-0.0" });
+  assertFields(episodes[0], { model: "toy-4" });
+  assert.match(episodes[0].route, /^react-0.0-\w{8}$/);
+  const otherUser = tmp.write("react-toy-4-0.0_range_0--1_user-v-llm_0304.json", JSON.stringify(runs));
+  assert.notEqual((await read(tauBench, otherUser)).episodes[0].route, episodes[0].route);
 });
 
 Deno.test("a simulation counts the agent's cost and tokens only, and only agent_stop is a claim", async () => {
@@ -63,4 +66,34 @@ Deno.test("a way of ending that metacog does not know is refused as newer", asyn
   results.simulations[1].termination_reason = "teleported";
   const path = tmp.write("results.json", JSON.stringify(results));
   await assertRefused(read(tauBench, path), /simulations\[1\]: termination_reason must be one of[^]*newer version/);
+});
+
+Deno.test("the agent's calls are counted, and the simulated user's are not", async () => {
+  using tmp = scratch();
+  const results = sampleJson("tau_bench/tau2_telecom.json");
+  const exchange = (role, error) => [
+    { role, tool_calls: [{ id: "1", name: "look", arguments: { at: 1 } }] },
+    { role: "tool", id: "1", requestor: role, error },
+  ];
+  results.simulations[0].messages = [exchange("assistant", true), exchange("assistant", false), exchange("user", true)]
+    .flat();
+  const { episodes: [{ steps, signals }] } = await read(tauBench, tmp.write("results.json", JSON.stringify(results)));
+  const counts = signals.filter(({ source }) => source === "trajectory").map(({ name, value }) => [name, value]);
+  assert.deepEqual([steps, counts], [2, [["tool_calls", 2], ["tool_errors", 1], ["repeated_calls", 1]]]);
+});
+
+Deno.test("another policy, limit or setting is another route, and another seed is not", async () => {
+  using tmp = scratch();
+  const results = sampleJson("tau_bench/tau2_telecom.json");
+  const { environment_info, agent_info } = results.info;
+  const routes = [];
+  for (
+    const change of [{}, { seed: 1, num_trials: 9 }, { max_steps: 3 }, {
+      environment_info: { ...environment_info, policy: "Be brief." },
+    }, { agent_info: { ...agent_info, llm_args: { top_p: 0.1 } } }]
+  ) {
+    const text = JSON.stringify({ ...results, info: { ...results.info, ...change } });
+    routes.push((await read(tauBench, tmp.write("results.json", text))).episodes[0].route);
+  }
+  assert.deepEqual(routes.map((route) => routes.indexOf(route)), [0, 0, 2, 3, 4]);
 });

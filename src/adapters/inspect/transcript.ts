@@ -1,0 +1,167 @@
+/**
+ * What a sample's transcript shows: the steps and usage of the agent, apart from those of whatever judged it.
+ *
+ * @module
+ */
+import { z } from "zod";
+import { parseWith } from "../../text/issues.ts";
+import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
+import { amount } from "../fields.ts";
+import type { Step, ToolCall, Usage } from "../transcripts/steps.ts";
+
+const text = z.string().nullish();
+const anything = z.unknown().optional();
+
+export const usageSchema = z.object({
+  input_tokens: amount,
+  input_tokens_cache_read: amount,
+  input_tokens_cache_write: amount,
+  output_tokens: amount,
+  total_cost: amount,
+});
+
+const toolCalls = z.array(z.object({ id: text, function: z.string(), arguments: anything })).nullish();
+
+export const messageSchema = z.object({
+  role: z.string(),
+  content: anything,
+  tool_calls: toolCalls,
+  tool_call_id: anything,
+  error: anything,
+});
+
+const modelEvent = z.object({
+  model: text,
+  role: text,
+  origin: text,
+  cache: text,
+  error: anything,
+  tools: z.array(z.unknown()).nullish(),
+  output: z.object({
+    usage: usageSchema.nullish(),
+    choices: z.array(z.object({ message: z.object({ tool_calls: toolCalls }).nullish() })).nullish(),
+  }).nullish(),
+});
+
+type LoggedUsage = z.infer<typeof usageSchema>;
+type Message = z.infer<typeof messageSchema>;
+
+/** Inspect has many kinds of event. Only those of a model are checked against a schema. */
+interface Event {
+  event?: string;
+  type?: string;
+  name?: string;
+  id?: string;
+  action?: string;
+  timestamp?: string;
+  error?: unknown;
+  failed?: unknown;
+  pending?: unknown;
+  events?: unknown;
+}
+
+export interface Transcript {
+  /** The agent's responses. */
+  steps: Step[];
+  /** The calls of graders, approvers and the like. */
+  otherCalls: Step[];
+  /** The scorers that called a model. */
+  modelCallers: string[];
+  /** Every response of the agent came from Inspect's cache. */
+  isReplay: boolean;
+  scoredAt?: string;
+}
+
+const NOT_THE_AGENT = /^(scorer|grader|judge|approval|review|sentinel|setup|environment|user)$/;
+
+export function readTranscript(
+  events: unknown,
+  messages: Message[],
+  where: string,
+): Transcript {
+  const transcript: Transcript = { steps: [], otherCalls: [], modelCallers: [], isReplay: false };
+  // An agent that runs its own tools leaves no tool events, only messages.
+  const results = new Map(messages.map(({ tool_call_id, error }) => [tool_call_id, error != null]));
+  const calls = new Map<unknown, ToolCall>();
+  const callsOf = (logged: z.infer<typeof toolCalls>): ToolCall[] =>
+    (logged ?? []).map(({ id, function: name, arguments: input }) =>
+      calls.set(id, { name, input, isError: id ? results.get(id) : undefined }).get(id)!
+    );
+  let [nReplayed, hasTools] = [0, false];
+  // Scorers run one after another, as spans in newer logs and as steps in older ones.
+  let scorer: Event | undefined;
+  for (const event of flattened(events)) {
+    if (event.type === "scorer") scorer = event.action === "end" ? undefined : event;
+    else if (event.event === "span_end" && event.id === scorer?.id) scorer = undefined;
+    else if (event.event === "score") transcript.scoredAt = event.timestamp;
+    else if (event.event === "tool" && calls.has(event.id) && !event.pending) {
+      calls.get(event.id)!.isError = event.error != null || event.failed === true;
+    } else if (event.event === "model") {
+      const { model, role, origin, cache, error, tools, output } = parseWith(modelEvent, event, where, LAYOUT_ADVICE);
+      if (scorer?.name) transcript.modelCallers.push(scorer.name);
+      if (error != null || event.pending) continue;
+      const step = { model, ...usageOf(output?.usage) };
+      if (scorer || NOT_THE_AGENT.test(origin ?? "") || NOT_THE_AGENT.test(role ?? "")) {
+        if (cache !== "read") transcript.otherCalls.push(step);
+        continue;
+      }
+      transcript.steps.push({ ...step, calls: callsOf(output?.choices?.[0]?.message?.tool_calls) });
+      hasTools ||= Boolean(tools?.length);
+      if (cache === "read") nReplayed++;
+    }
+  }
+  if (transcript.steps.length === 0) {
+    const responses = messages.filter(({ role }) => role === "assistant");
+    if (responses.some(({ tool_calls }) => tool_calls?.length)) {
+      transcript.steps = responses.map(({ tool_calls }) => ({ calls: callsOf(tool_calls) }));
+    }
+  }
+  // A model that had no tools did not choose to make no calls.
+  if (!hasTools && calls.size === 0) { for (const step of transcript.steps) step.calls = undefined; }
+  return { ...transcript, isReplay: nReplayed > 0 && nReplayed === transcript.steps.length };
+}
+
+// Older logs keep the events of a tool or a subtask inside its own.
+function flattened(events: unknown): Event[] {
+  return Array.isArray(events) ? events.flatMap((event) => (event ? [event, ...flattened(event.events)] : [])) : [];
+}
+
+function usageOf(usage: LoggedUsage | null | undefined): Usage {
+  if (!usage) return {};
+  const { input_tokens: fresh, input_tokens_cache_read: read, input_tokens_cache_write: written } = usage;
+  return {
+    inputTokens: fresh == null ? undefined : fresh + (read ?? 0) + (written ?? 0),
+    cachedTokens: read,
+    outputTokens: usage.output_tokens,
+    costUsd: usage.total_cost,
+  };
+}
+
+/**
+ * All that the agent used. Where its calls do not say, it is the sample's total for the agent's models, less what a
+ * grader used of the same models.
+ *
+ * @param mayHideGrader A model graded the sample, but the transcript does not show which.
+ */
+export function ownUsage(
+  { steps, otherCalls }: Transcript,
+  model: string,
+  byModel: Record<string, LoggedUsage>,
+  mayHideGrader: boolean,
+): Usage {
+  const models = new Set(steps.length ? steps.map((step) => step.model ?? model) : [model]);
+  const totals = [...models].map((name) => usageOf(byModel[name]));
+  const shared = otherCalls.filter((call) => models.has(call.model ?? model));
+  const isSeparable = !mayHideGrader || Object.keys(byModel).some((name) => !models.has(name));
+  const own = (field: keyof Usage): number | undefined => {
+    const sum = (parts: Usage[]): number => parts.reduce((total, part) => total + (part[field] ?? NaN), 0);
+    const value = (steps.length ? sum(steps) : NaN) || (isSeparable ? sum(totals) - sum(shared) : NaN);
+    return value > 0 ? value : undefined;
+  };
+  return {
+    inputTokens: own("inputTokens"),
+    cachedTokens: own("cachedTokens"),
+    outputTokens: own("outputTokens"),
+    costUsd: own("costUsd"),
+  };
+}
