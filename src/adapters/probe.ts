@@ -11,8 +11,8 @@ export class Probe {
   readonly #encoding: string;
   #tail?: string;
 
-  constructor(readonly path: string, headBytes: number = WINDOW_BYTES) {
-    this.bytes = readWindow(path, "start", headBytes);
+  constructor(readonly path: string) {
+    this.bytes = readWindow(path, "start");
     this.#encoding = this.bytes[0] === 0xff ? "utf-16le" : this.bytes[0] === 0xfe ? "utf-16be" : "utf-8";
     this.head = new TextDecoder(this.#encoding).decode(this.bytes).trimStart();
   }
@@ -41,11 +41,11 @@ export class Probe {
   }
 }
 
-function readWindow(path: string, side: "start" | "end", size = WINDOW_BYTES): Uint8Array {
+function readWindow(path: string, side: "start" | "end"): Uint8Array {
   try {
     using file = Deno.openSync(path);
-    if (side === "end") file.seekSync(-size, Deno.SeekMode.End);
-    const bytes = new Uint8Array(size);
+    if (side === "end") file.seekSync(-WINDOW_BYTES, Deno.SeekMode.End);
+    const bytes = new Uint8Array(WINDOW_BYTES);
     return bytes.subarray(0, file.readSync(bytes) ?? 0);
   } catch (error) {
     throw new InputError(`${path} cannot be read: ${messageOf(error)}`);

@@ -2,6 +2,7 @@ import { dirname, sep } from "node:path";
 import type { Command } from "@commander-js/extra-typings";
 import type { Source } from "../adapters/adapter.ts";
 import type { Logs } from "../adapters/auto.ts";
+import { InputError } from "../errors.ts";
 import { runAdapter } from "./import_summary.ts";
 import { setOption, storeOption } from "./options.ts";
 import { say } from "./output.ts";
@@ -89,7 +90,24 @@ function listed(paths: string[]): string {
   return paths.slice(0, MOST_LISTED).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
+const MOST_SUGGESTED = 5;
+
+/** A table needs the user's word on what its columns mean, so it is never imported here. */
 async function suggestTables(tables: string[]): Promise<void> {
-  await Promise.resolve();
-  if (tables.length) say(`Skipped, as tables, which \`metacog import table\` reads: ${listed(tables)}`);
+  if (!tables.length) return;
+  const { suggestImport } = await import("../tables/mod.ts");
+  for (const path of tables.slice(0, MOST_SUGGESTED)) {
+    try {
+      const { command } = await suggestImport([path]);
+      say(
+        `Skipped the table ${path}. ${
+          command ? `Check the columns, then run:\n  ${command}` : "No column looks like a score or an outcome."
+        }`,
+      );
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      say(`Skipped: ${error.message}`);
+    }
+  }
+  if (tables.length > MOST_SUGGESTED) say(`Skipped further tables: ${listed(tables.slice(MOST_SUGGESTED))}`);
 }

@@ -28,6 +28,7 @@ export interface Entry {
 
 /** The Python SDK's ids are numbers of up to 128 bits, which `JSON.parse` would round. */
 export function withExactIds(json: string): string {
+  if (/^\{\s*"resource/.test(json)) return json;
   return json.replace(/"(trace|span)_id":\s*(\d{1,39})\b/g, (_, of, id) => `"${of}_id":"${BigInt(id).toString(16)}"`);
 }
 

@@ -15,6 +15,10 @@ export interface JsonRecord {
   where: string;
 }
 
+const SMALL_BYTES = 2 ** 23;
+/** A first line that ends before its value does. */
+const INDENTED = /^[^\n]*[^}\]\s][ \t\r]*\n/;
+
 type Note = (message: string) => void;
 
 /**
@@ -27,15 +31,22 @@ export async function* recordsOf(
   note: Note,
   prepare = (text: string): string => text,
 ): AsyncGenerator<JsonRecord[]> {
-  if (/^[^\n]*[^}\]\s][ \t\r]*\n/.test(new Probe(path, 256).head)) {
+  const whole = await smallText(path);
+  if (INDENTED.test((whole ?? new Probe(path).head).slice(0, 1024).trimStart())) {
     // Indented values may follow one another, as a console exporter prints them.
-    const texts = (await readText(path)).split(/(?<=\n\})\s*\n(?=\{\r?\n)/);
-    for (const text of texts) yield [{ value: parsePythonJson(prepare(text), path), where: path }];
+    const text = whole ?? await readText(path);
+    const texts = /^\s*\[/.test(text) ? [text] : text.split(/\n\}\s*\n(?=\{\r?\n)/);
+    for (const [index, part] of texts.entries()) {
+      yield [{ value: parsePythonJson(prepare(index + 1 < texts.length ? `${part}}` : part), path), where: path }];
+    }
     return;
   }
+  const groups = whole === undefined
+    ? readLineGroups(path, FILE_LIMITS.documentBytes)
+    : [whole.split("\n").map((text, index) => ({ text, number: index + 1 })).filter(({ text }) => /\S/.test(text))];
   let nRead = 0;
   let fault: InputError | undefined;
-  for await (const lines of readLineGroups(path, FILE_LIMITS.documentBytes)) {
+  for await (const lines of groups) {
     const records: JsonRecord[] = [];
     for (const { text, number } of lines) {
       if (fault) throw fault;
@@ -55,7 +66,17 @@ export async function* recordsOf(
 
 /** The one value in a file. */
 export async function documentOf(path: string): Promise<unknown> {
-  return parsePythonJson(await readText(path), path);
+  return parsePythonJson(await smallText(path) ?? await readText(path), path);
+}
+
+/** A small file of UTF-8 in one read, which is much faster than a stream. Undefined for any other. */
+async function smallText(path: string): Promise<string | undefined> {
+  try {
+    if (Deno.statSync(path).size > SMALL_BYTES) return undefined;
+    return new TextDecoder("utf-8", { fatal: true }).decode(await Deno.readFile(path));
+  } catch {
+    return undefined; // The stream reads UTF-16, and names any fault.
+  }
 }
 
 const LAYOUT_ADVICE = "The file was edited, or was written by a newer version than metacog knows.";

@@ -46,6 +46,8 @@ export interface ReadContext {
 export interface Format {
   /** The `import` command that reads it. */
   command: string;
+  /** How most of its files begin, and no others do. It spares the search for keys. */
+  opening?: RegExp;
   recognises(file: Probe): boolean;
   /** Sorts files into runs, each with its main file first. Without it, every file stands alone. */
   group?(paths: string[], context: ReadContext): string[][];

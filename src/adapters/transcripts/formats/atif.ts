@@ -73,6 +73,7 @@ const CLAIMS = [
 
 export const atif: Format = {
   command: "transcripts",
+  opening: /^\{\s*"schema_version":\s*"ATIF/,
   recognises: (file) => file.hasEntry("schema_version", '"ATIF'),
   async *read([path], context) {
     for await (const records of recordsOf(path!, context.note)) {

@@ -48,9 +48,8 @@ const NOT_A_REQUEST = /^\s*(\[Request interrupted|<local-command-|<task-notifica
 
 export const claudeCode: Format = {
   command: "claude-code",
-  recognises: (file) =>
-    /^\{\s*"(parentUuid"|type":\s*"(summary|file-history-snapshot|queue-operation)")/.test(file.head) ||
-    file.hasKeys("sessionId", "parentUuid") || file.hasKeys("session_id", "parent_tool_use_id"),
+  opening: /^\{\s*"(parentUuid"|type":\s*"(summary|file-history-snapshot|queue-operation)")/,
+  recognises: (file) => file.hasKeys("sessionId", "parentUuid") || file.hasKeys("session_id", "parent_tool_use_id"),
 
   group(paths, { note }) {
     const sessions = new Map(

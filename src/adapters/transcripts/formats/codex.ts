@@ -31,6 +31,7 @@ const BOOKKEEPING =
 
 export const codex: Format = {
   command: "codex",
+  opening: /^\{[^{}]*"type":\s*"session_meta"/,
   recognises: (file) => file.hasEntry("type", '"(session_meta|response_item)"') && file.hasKeys("payload"),
 
   group(paths, { note }) {

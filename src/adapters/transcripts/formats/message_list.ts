@@ -29,6 +29,7 @@ const isMessage = (value: unknown): boolean => isObject(value) && ("role" in val
 
 export const messageList: Format = {
   command: "transcripts",
+  opening: /^\[\s*\{\s*"role":\s*"(system|user)",\s*"content"/,
   recognises: (file) =>
     file.hasEntry("role", '"(system|developer|user|assistant)"') &&
     (file.hasEntry("messages", "\\[") || /^[[\s]*\{[^{[]*"(role|content)"\s*:/.test(file.head)),

@@ -11,5 +11,6 @@ import { sweAgent } from "./swe_agent.ts";
 export const FORMATS: Format[] = [miniSweAgent, sweAgent, atif, codex, claudeCode, messageList];
 
 export function formatOf(file: Probe): Format | undefined {
-  return file.isJson ? FORMATS.find((format) => format.recognises(file)) : undefined;
+  if (!file.isJson) return undefined;
+  return FORMATS.find(({ opening }) => opening?.test(file.head)) ?? FORMATS.find((format) => format.recognises(file));
 }
