@@ -2,12 +2,11 @@ import type { Command } from "@commander-js/extra-typings";
 import { InputError, shown } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { literal } from "../store/quote.ts";
-import { printBrief } from "./brief_table.ts";
+import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
 import { formatOption, storeOption, whereOption } from "./options.ts";
 import { say } from "./output.ts";
-import { snapshotToQuery } from "./store_notice.ts";
 
-const BRIEF = ["task_family", "signal_source", "n_episodes", "n_labels"].concat(
+const BRIEF = ["signal_source", "n_episodes", "n_labels"].concat(
   ["success_rate", "success_rate_low", "success_rate_high", "labels_only_low", "labels_only_high"],
 );
 
@@ -16,43 +15,47 @@ export function register(program: Command): void {
     .description("estimate the success rate of all episodes from a few random labels and a signal")
     .option("--signal <source>", "the signal to use; by default, each in turn")
     .option("--assume-random", "take the episodes that have an outcome to be a random sample")
-    .option("--by <column...>", "what to slice by, beside the task family", ["model"])
+    .addOption(byOption().default(["model"]))
     .addOption(whereOption())
     .addOption(formatOption())
     .addOption(storeOption())
-    .action(async ({ signal, assumeRandom = false, by, where, format, store }) => {
-      const { withFiltered } = await import("../store/where.ts");
-      const slicing = [...new Set(by)].filter((name) => name !== "task_family");
-      const table = await withFiltered(snapshotToQuery(store), where, async (db) => {
-        if (signal !== undefined) await refuseUnknownSignal(db, signal);
-        if (!assumeRandom) await refuseWithoutDraw(db);
-        return await db.table(
-          `from success_estimates_by([${slicing.map(literal)}], ${literal(signal)}, ${assumeRandom})`,
-        );
-      });
-      const column = (name: string): unknown[] => table.rows.map((row) => row[table.columns.indexOf(name)]);
-      const total = (name: string): number => Math.max(0, ...column(name).map(Number));
-      const isShown = (name: string): boolean => column(name).some(Boolean);
-      const flags = ["n_skipped", "n_known", "n_uncovered", "is_synthetic"].filter(isShown);
-      const isShort = column("evidence").includes("insufficient_evidence");
-      await printBrief(table, format, [...BRIEF, ...slicing, ...flags, ...(isShort ? ["evidence"] : [])]);
-      [
-        table.rows.length === 0
-          ? `Nothing to show in ${store}: there is no episode.`
-          : assumeRandom
+    .action(async ({ signal, assumeRandom = false, by: names, ...options }) => {
+      const by = await fieldsNamed(options.store, names);
+      const { columns, rows } = await answer(options, by, {
+        async ask(db) {
+          if (signal !== undefined) await refuseUnknownSignal(db, signal);
+          if (!assumeRandom) await refuseWithoutDraw(db);
+          return await db.table(`from success_estimates_by(${sqlList(by)}, ${literal(signal)}, ${assumeRandom})`);
+        },
+        brief: BRIEF,
+        ifEmpty: "there is no episode",
+        footnote: assumeRandom
           ? "Each 95% interval holds only if the labelled episodes are a random sample."
           : "Each 95% interval holds however poor the signal is.",
-        new Set(column("signal_source")).size > 1 &&
-        "Choose the signal beforehand: the narrowest of several is partly luck.",
-        table.rows.length > 0 && total("n_labels") === 0 &&
-        "No episode of a sample has an outcome yet. Add the labels with `metacog import outcomes`.",
-        isShown("n_skipped") &&
-        "n_skipped: rows of the sample without success or failure widen the interval. Label them.",
-        isShown("n_known") &&
-        "n_known: outcomes from outside a draw count only for their own episodes. If they are random, add --assume-random.",
-        isShown("n_uncovered") && "n_uncovered: no label speaks for these episodes. Draw again with `metacog sample`.",
-      ].forEach((sentence) => sentence && say(sentence));
+      });
+      if (rows.length) notesOn((name) => rows.map((row) => row[columns.indexOf(name)])).forEach((note) => say(note));
     });
+}
+
+function notesOn(column: (name: string) => unknown[]): string[] {
+  if (!column("n_labels").some(Boolean)) {
+    return ["No sampled episode has an outcome yet. Add the labels with `metacog import outcomes`."];
+  }
+  // Each signal has a row of its own about the same episodes.
+  const most = (name: string): string | false =>
+    column(name).some(Boolean) &&
+    `${column(name).length > 1 ? "up to " : ""}${column(name).map(Number).reduce((a, b) => Math.max(a, b))}`;
+  const [skipped, known, uncovered] = ["n_skipped", "n_known", "n_uncovered"].map(most);
+  return [
+    column("evidence").includes("insufficient_evidence") && "With fewer than 30 labels, the signal is not used.",
+    new Set(column("signal_source")).size > 1 &&
+    "Choose the signal beforehand: the narrowest of several is partly luck.",
+    skipped && `Skipped rows of the sample (${skipped}) widen the interval. Label them.`,
+    known && `Outcomes from outside a draw (${known}) speak only for their own episodes. If they are a random ` +
+      "sample, add --assume-random.",
+    uncovered && `No label speaks for some unresolved episodes (${uncovered}), which widens the interval. ` +
+      "Draw again with `metacog sample`.",
+  ].filter((note) => typeof note === "string");
 }
 
 async function refuseUnknownSignal(db: Database, signal: string): Promise<void> {

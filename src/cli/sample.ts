@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
+import { shellWord } from "../text/shell.ts";
 import { numberWhere, storeOption, whereOption } from "./options.ts";
 import { say } from "./output.ts";
 import { snapshotToQuery } from "./store_notice.ts";
@@ -53,7 +54,9 @@ export function register(program: Command): void {
           "Write success or failure in the column outcome. Work from the top: you may stop early, but skip no row. Then:",
         );
         say(
-          `  metacog import outcomes ${quoted(out)} --id episode_id --outcome outcome --outcome-source human_decision`,
+          `  metacog import outcomes ${
+            shellWord(out)
+          } --id episode_id --outcome outcome --outcome-source human_decision`,
         );
         say("  metacog estimate");
         if (nSlices > 1 && table.rows.length < Math.min(nOpen, ROWS_PER_SLICE * nSlices)) {
@@ -65,5 +68,3 @@ export function register(program: Command): void {
       });
     });
 }
-
-const quoted = (path: string): string => (/^[\w./][\w./-]*$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`);

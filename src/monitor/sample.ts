@@ -38,7 +38,7 @@ export async function drawSample(db: Database, n: number, seed: number): Promise
     where not is_taken and _pool.lot <= last.lot`);
   const table = await db.table(`
     select episode_id, task_family, model, task_id, trial, run_id, refs[1].id as ref, null as outcome
-    from episodes join _drawn using (episode_id) where is_open order by _drawn.position`);
+    from episodes join _drawn using (episode_id) where _drawn.is_open order by _drawn.position`);
   const [counts] = await db.rows<Pick<Draw, "nOpen" | "nSlices">>(
     `select count(*) as "nOpen", count(distinct (task_family, model)) as "nSlices" from _pool where is_open and not is_taken`,
   );

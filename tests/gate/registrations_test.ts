@@ -3,7 +3,7 @@ import { joniAdapter } from "../../src/adapters/joni/mod.ts";
 import { parsePolicy, readPolicy, registerPolicy } from "../../src/gate/mod.ts";
 import { readSnapshot, verifyStore } from "../../src/store/mod.ts";
 import { fixture, hasRealData, realData, scratch } from "../support.ts";
-import { add, block, check, policyFor, register } from "./support.ts";
+import { add, block, check, convincing, policyFor, register } from "./support.ts";
 
 const policy = policyFor({ a: {}, b: {} });
 
@@ -90,3 +90,11 @@ Deno.test(
     assert.equal(outcomes[1].evidence, 0);
   },
 );
+
+Deno.test("a registration written by release 0.1.0 still holds", async () => {
+  using tmp = scratch();
+  tmp.write("store/gates/test.json", Deno.readTextFileSync(fixture("policies/registration_format_1.json")));
+  await add(tmp.store, [...convincing("a"), ...convincing("b")]);
+  assert.equal((await register(tmp.store, policyFor({ a: {}, b: {} }))).isNew, false);
+  assert.equal((await check(tmp.store)).verdict, "eligible_for_human_review");
+});

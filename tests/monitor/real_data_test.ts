@@ -6,7 +6,10 @@ import { addRows, IS_FULL, show, uniform } from "./support.ts";
 
 const ignore = !hasRealData;
 const mean = (rows, name) => rows.reduce((sum, row) => sum + row[name], 0) / rows.length;
-const numbered = (path) => `select row_number() over () as line, * from read_csv(${literal(realData(path))}, nullstr = ['', 'NA'])`;
+const numbered = (path) =>
+  `select row_number() over () as line, * from read_csv(${
+    literal(realData(path))
+  }, nullstr = ['', 'NA'], sample_size = -1)`;
 const QA = numbered("llm-confidence/qa/llm-confidence-correct.csv");
 const signal = (name, kind) =>
   `{source: '${name}', name: '${name}', value: ${name}::double, kind: '${kind}', spread: null, repeats: null}`;
