@@ -1,5 +1,5 @@
 /**
- * The tables of `metacog silence`. Intervals take tasks as the sample, since the runs and steps of one task go together.
+ * The tables of `metacog silence`, from the same macros as the store's views.
  *
  * @module
  */
@@ -41,51 +41,14 @@ const BY_CLASS = `
   order by task_family, model, n_runs desc, silence_class, stop_reason`;
 
 const BY_FAMILY = `
-  with tasks as (
-    select
-      task_family,
-      model,
-      sum(steps) as n_steps,
-      sum(useful_steps) as n_useful,
-      sum(useful_steps * y) as n_useful_accepted,
-      sum(steps) filter (y is not null) as n_resolved,
-      bool_or(is_synthetic) as is_synthetic
-    from readings
-    group by task_family, model, coalesce(task_id, episode_id)
-  ),
-  families as (
-    select
-      task_family,
-      model,
-      count(*) as n_tasks,
-      sum(columns('^n_')),
-      sum(tasks.n_steps) / design_effect(sum(tasks.n_steps), sum(tasks.n_steps * (tasks.n_steps - 1))) as n_effective,
-      bool_or(is_synthetic) as is_synthetic
-    from tasks
-    group by task_family, model
-  )
   select
-    families.task_family,
-    families.model,
-    n_runs,
-    families.n_tasks,
-    task_evidence(families.n_tasks) as evidence,
-    n_no_claim,
-    no_claim_rate,
-    no_claim_rate_low,
-    no_claim_rate_high,
-    n_steps,
-    n_useful as n_useful_steps,
-    ratio(n_useful, n_steps) as useful_step_share,
-    wilson_low(useful_step_share, n_effective) as useful_step_share_low,
-    wilson_high(useful_step_share, n_effective) as useful_step_share_high,
-    outcome_coverage,
-    ratio(n_useful_accepted, n_resolved) as accepted_step_share,
-    families.is_synthetic
-  from families
-  join agent_reliability_by([], 'readings') as reliability
-    on families.task_family = reliability.task_family and families.model is not distinct from reliability.model
-  order by families.task_family, families.model`;
+    runs.task_family, runs.model, n_runs, n_tasks_run as n_tasks, task_evidence(n_tasks_run) as evidence,
+    n_no_claim, no_claim_rate, no_claim_rate_low, no_claim_rate_high,
+    n_steps, n_useful_steps, useful_step_share, useful_step_share_low, useful_step_share_high,
+    outcome_coverage, accepted_step_share, steps.is_synthetic
+  from agent_reliability_by([], 'readings') as runs
+  join _useful_steps([], 'readings') as steps on (runs.task_family, runs.model) is not distinct from (steps.task_family, steps.model)
+  order by all`;
 
 /** The runs with no claim by class, and the totals of all runs by task family and model. */
 export function silenceTables(readings: RunReading[]): Promise<{ class: Table; family: Table }> {
