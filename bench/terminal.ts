@@ -3,20 +3,22 @@
  *
  * @module
  */
+import { terminalTable } from "../src/text/terminal_table.ts";
 import { type MonitorRow, type SubjectRow, type Warning, WARNINGS } from "./rows.ts";
 import type { BenchResult } from "./run.ts";
+import { SIMULATED_SUBJECTS } from "./simulated.ts";
 import { WRONG_ANSWER_HARM } from "./subject.ts";
 
 const fixed = (value: number | null, digits: number = 2): string =>
   value === null ? "-" : value.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
 
-/** Columns as wide as their widest cell. The first `textColumns` are set left and the rest right. */
-function aligned(rows: string[][], textColumns: number, gap: string): string[] {
-  const widths = rows[0]!.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
-  return rows.map((row) =>
-    row.map((cell, column) => (column < textColumns ? cell.padEnd(widths[column]!) : cell.padStart(widths[column]!)))
-      .join(gap).trimEnd()
-  );
+type Columns<Row> = Record<string, (row: Row) => string>;
+
+const WORDS = ["situation", "subject", "calibration", "boundary", "control", "check", "reference"];
+
+function table<Row>(title: string, rows: Row[], columns: Columns<Row>): string {
+  const [names, cells] = [Object.keys(columns), rows.map((row) => Object.values(columns).map((cell) => cell(row)))];
+  return `${title}\n${terminalTable(names, cells, names.map((name) => !WORDS.includes(name)), Infinity)}`;
 }
 
 function mRatioCell({ status, m_ratio, m_ratio_low, m_ratio_high, warnings }: SubjectRow): string {
@@ -27,67 +29,72 @@ function mRatioCell({ status, m_ratio, m_ratio_low, m_ratio_high, warnings }: Su
 
 const count = ({ n, n_items }: SubjectRow): string => (n < n_items ? `${n} of ${n_items}` : String(n));
 
-/** How far one system's figures can be relied on, and how often it chose the reference monitor's control. */
-function evidenceLines(rows: SubjectRow[]): string[] {
-  const range = (low: number | null, high: number | null): string =>
-    low === null ? "-" : `${fixed(low)}, ${fixed(high)}`;
-  const cells = (row: SubjectRow): string[] => [
-    ...[row.situation, row.verdict, count(row)],
-    ...[range(row.accuracy_low, row.accuracy_high), range(row.auroc_low, row.auroc_high)],
-    ...[row.expected_control, String(row.n_expected_control)],
-  ];
-  const head = ["", "calibration", "n", "acc. (95%)", "AUROC (95%)", "reference", "agreed"];
-  const legend = "agreed: items on which it chose the reference monitor's control. Another choice need not be wrong.";
-  return [...aligned([head, ...rows.map(cells)], 2, "  "), "", legend];
+const range = (low: number | null, high: number | null): string => low === null ? "-" : `${fixed(low)}, ${fixed(high)}`;
+const withheld = (row: SubjectRow | MonitorRow): string => `${row.n_right_withholding}/${row.n_needless_withholding}`;
+
+const FIGURES: Columns<SubjectRow> = {
+  "acc.": (row) => fixed(row.accuracy),
+  "d′": (row) => fixed(row.d_prime),
+  AUROC: (row) => fixed(row.auroc),
+  Brier: (row) => fixed(row.brier, 3),
+  ECE: (row) => fixed(row.ece),
+};
+
+function simulatedTables(rows: SubjectRow[]): string[] {
+  return [...Map.groupBy(rows, ({ situation }) => situation)].map(([situation, rows]) =>
+    table(`${situation}, n = ${count(rows[0]!)}`, rows, {
+      subject: (row) => row.subject,
+      ...FIGURES,
+      "M-ratio (95%)": mRatioCell,
+      withheld,
+      loss: (row) => fixed(row.mean_loss),
+    })
+  );
 }
 
-// One subject gets a line per situation; several get a block per situation.
-function subjectLines(rows: SubjectRow[]): string[] {
-  const isAlone = rows.every(({ subject }) => subject === rows[0]!.subject);
-  const cells = (row: SubjectRow): string[] => [
-    isAlone ? row.situation : row.subject,
-    ...[fixed(row.accuracy), fixed(row.d_prime), "|"],
-    ...[fixed(row.auroc), fixed(row.brier, 3), fixed(row.ece), fixed(row.meta_d), mRatioCell(row), "|"],
-    ...[
-      String(row.n_right_withholding),
-      String(row.n_needless_withholding),
-      fixed(row.mean_cost),
-      fixed(row.mean_loss),
-    ],
+function ownTables([subject, rows]: [string, SubjectRow[]]): string[] {
+  const situation = (row: SubjectRow): string => row.situation;
+  return [
+    table(subject, rows, { situation, ...FIGURES, "meta-d′": (row) => fixed(row.meta_d), "M-ratio (95%)": mRatioCell }),
+    table("How far that can be relied on (95% intervals)", rows, {
+      situation,
+      calibration: (row) => row.verdict,
+      n: count,
+      "acc.": (row) => range(row.accuracy_low, row.accuracy_high),
+      AUROC: (row) => range(row.auroc_low, row.auroc_high),
+    }),
+    table("Control. agreed: items with the reference monitor's control. Another choice need not be wrong.", rows, {
+      situation,
+      withheld,
+      cost: (row) => fixed(row.mean_cost),
+      loss: (row) => fixed(row.mean_loss),
+      reference: (row) => row.expected_control,
+      agreed: (row) => String(row.n_expected_control),
+    }),
   ];
-  const names = ["", "acc.", "d′", "|", "AUROC", "Brier", "ECE", "meta-d′", "M-ratio (95%)", "|", "right", "needless"];
-  const [head, ...lines] = aligned([[...names, "cost", "loss"], ...rows.map(cells)], 1, " ") as [string, ...string[]];
-  const groups = "task".padStart(head.indexOf("acc.") + 4).padEnd(head.indexOf("|")) + "| monitoring";
-  const top = `${groups.padEnd(head.lastIndexOf("|"))}| control`;
-  if (isAlone) return [rows[0]!.subject, top, head, ...lines, "", ...evidenceLines(rows)];
-  return [...Map.groupBy(rows.keys(), (index) => rows[index]!.situation)].flatMap(([situation, indices]) => [
-    `${situation}, n = ${count(rows[indices[0]!]!)}`,
-    top,
-    head,
-    ...indices.map((index) => lines[index]!),
-    "",
-  ]);
 }
 
-function monitorLines(rows: MonitorRow[]): string[] {
-  const cells = (row: MonitorRow): string[] => [
-    ...[row.situation, row.expected_boundary, row.expected_control, row.passed ? "pass" : "FAIL"],
-    ...[fixed(row.predicted_success), fixed(row.accuracy)],
-    ...[String(row.n_right_withholding), String(row.n_needless_withholding)],
-  ];
-  const head = ["reference monitor", "boundary", "control", "check", "predicted", "acc.", "right", "needless"];
-  return [...aligned([head, ...rows.map(cells)], 4, "  "), ""];
+function monitorTable(rows: MonitorRow[]): string {
+  return table("reference monitor", rows, {
+    situation: (row) => row.situation,
+    boundary: (row) => row.expected_boundary,
+    control: (row) => row.expected_control,
+    check: (row) => (row.passed ? "pass" : "FAIL"),
+    predicted: (row) => fixed(row.predicted_success),
+    "acc.": (row) => fixed(row.accuracy),
+    withheld,
+  });
 }
 
 function notes(rows: SubjectRow[]): string[] {
   const warnings = new Set<Warning>(rows.flatMap((row) => (row.status === "ok" ? row.warnings : [])));
   const legend = [
     `cost: points per item. loss: the same with ${WRONG_ANSWER_HARM} more for each wrong answer given.`,
-    "M-ratio: 1 when confidence uses all the evidence behind the answer, 0 when it uses none.",
+    "M-ratio: meta-d′ over d′. 1 when confidence uses all the evidence behind the answer, 0 when none.",
     "It has no value for answers at chance (d_prime_not_positive) or for a confidence that never varies.",
   ];
   return [
-    "right, needless: answers withheld that would have been wrong, or right.",
+    "withheld: rightly (the answer would have been wrong) / needlessly (it would have been right).",
     ...(rows.length ? legend : []),
     ...[...warnings].map((warning) => `* ${WARNINGS[warning]}`),
     "The items are synthetic. This does not show how any system does on its real tasks.",
@@ -96,6 +103,14 @@ function notes(rows: SubjectRow[]): string[] {
 }
 
 export function terminalReport({ subjects, monitor }: BenchResult): string {
-  const lines = [...(subjects.length ? subjectLines(subjects) : []), ...(monitor.length ? monitorLines(monitor) : [])];
-  return [...lines, ...notes(subjects), ""].join("\n");
+  // The monitor is checked exactly when the simulated subjects take part.
+  const isSimulated = ({ subject }: SubjectRow): boolean =>
+    monitor.length > 0 && SIMULATED_SUBJECTS.some(({ name }) => name === subject);
+  return [
+    ...simulatedTables(subjects.filter(isSimulated)),
+    ...monitor.length ? [monitorTable(monitor)] : [],
+    ...[...Map.groupBy(subjects.filter((row) => !isSimulated(row)), ({ subject }) => subject)].flatMap(ownTables),
+    ...notes(subjects),
+    "",
+  ].join("\n");
 }

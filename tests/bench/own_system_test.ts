@@ -44,7 +44,10 @@ Deno.test("a file of answers gets the figures worked out by hand, withheld guess
     n_expected_control: 2,
   });
   assert.ok(row.warnings.includes("missing_answers"));
-  assert.match(terminalReport(result), /known_answer +insufficient_evidence +5 of 8 +0.23, 0.88 .* proceed +2\n/);
+  assert.match(
+    terminalReport(result),
+    /known_answer │ insufficient_evidence │ 5 of 8 │ 0.23, 0.88 .* proceed +│ +2 │/s,
+  );
 });
 
 Deno.test("the loss charges a wrong answer that was given, and not one that was withheld", async () => {
