@@ -3,10 +3,11 @@
  *
  * @module
  */
+import { dPrimeInterval } from "./d_prime.ts";
 import { total } from "./metad/counts.ts";
 import { METAD_WARNINGS, type MetaDEstimate } from "./metad/estimate.ts";
 import { assess, type Rule, signalsOf } from "./monitor.ts";
-import { type Block, MONITOR_SOURCE, STATED_SOURCE } from "./blocks.ts";
+import { type Block, MONITOR_SOURCE, ratingCounts, STATED_SOURCE } from "./blocks.ts";
 import { type ControlEffect, type Metrics, MONITORING_FIGURES, type StoredFigures } from "./stored_figures.ts";
 import { WRONG_ANSWER_HARM } from "./subject.ts";
 
@@ -59,6 +60,7 @@ export function subjectRow(block: Block, stored: StoredFigures, fit: MetaDEstima
   const { subject, situation, source, itemCount, trials } = block;
   const metrics = stored.metrics(block, source);
   const isStated = source === STATED_SOURCE;
+  const [d_prime_low = null, d_prime_high = null] = dPrimeInterval(ratingCounts(block)) ?? [];
   const warnings: Warning[] = [...fit.warnings];
   if (fit.n < itemCount) warnings.push("missing_answers");
   if (isStated && trials.filter(({ guess }) => guess && guess.confidence < 0.5).length > fit.n / 4) {
@@ -86,6 +88,8 @@ export function subjectRow(block: Block, stored: StoredFigures, fit: MetaDEstima
     ...controlFigures(block, stored.controls(block, STATED_SOURCE)),
     warnings,
     is_synthetic: true,
+    d_prime_low,
+    d_prime_high,
   };
 }
 

@@ -59,12 +59,13 @@ function ownTables([subject, rows]: [string, SubjectRow[]]): string[] {
     table("How far that can be relied on (95% intervals)", rows, {
       situation,
       calibration: (row) => row.verdict,
-      n: count,
       "acc.": (row) => range(row.accuracy_low, row.accuracy_high),
+      "d′": (row) => range(row.d_prime_low, row.d_prime_high),
       AUROC: (row) => range(row.auroc_low, row.auroc_high),
     }),
     table("Control. agreed: items with the reference monitor's control. Another choice need not be wrong.", rows, {
       situation,
+      answered: count,
       withheld,
       cost: (row) => fixed(row.mean_cost),
       loss: (row) => fixed(row.mean_loss),

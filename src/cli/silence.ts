@@ -36,9 +36,8 @@ export function register(program: Command): void {
 
       for (const row of recordsOf(tables.family)) {
         const name = [row.task_family, row.model, row.is_synthetic && "synthetic"].filter(Boolean).join(", ");
-        say(
-          `${name}: no claim in ${row.n_no_claim} of ${row.n_runs} runs; ${row.n_useful_steps} of ${row.n_steps} steps useful.`,
-        );
+        const useful = row.n_steps === null ? "" : `; ${row.n_useful_steps} of ${row.n_steps} steps useful`;
+        say(`${name}: no claim in ${row.n_no_claim} of ${row.n_runs} runs${useful}.`);
       }
       say("--by family gives these shares with their intervals.");
     });

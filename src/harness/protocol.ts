@@ -6,8 +6,6 @@
 import type { ToolDefinition } from "../model/model.ts";
 import { type Grant, rulesOnFiles, type ToolDescription, toolsOf } from "./tools.ts";
 
-export { type ToolName, TOOLS } from "./tools.ts";
-
 export const VERBS = {
   TOOL: { usage: "name arguments", meaning: "call a tool", ending: null },
   DONE: { usage: "answer", meaning: "the task is complete; give the bare answer and nothing else", ending: "done" },

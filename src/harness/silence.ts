@@ -8,6 +8,7 @@ import * as herness from "../adapters/herness/mod.ts";
 import { InputError } from "../errors.ts";
 import type { Episode } from "../events/schema.ts";
 import { familyAfter } from "./episodes.ts";
+import { countedSteps } from "./journal/summary.ts";
 import {
   currencyOf,
   findJournals,
@@ -30,8 +31,10 @@ export interface RunReading {
   /** Null for a run that claimed completion, rightly or not. */
   silence_class: string | null;
   outcome: "success" | "failure" | "unknown";
-  steps: number;
-  useful_steps: number;
+  /** Null for a command-line agent that left no transcript. */
+  steps: number | null;
+  /** Null for any command-line agent, whose calls are not seen. */
+  useful_steps: number | null;
   actual_cost: number | null;
   currency: string | null;
   /** Null for herness, whose journals do not say. */
@@ -68,19 +71,21 @@ export async function readSilence(path: string, criterionFiles: string[], note: 
   throw new InputError(`${path} holds no run`, "Give a journal of `metacog run` or of herness, or a folder of them.");
 }
 
-function silenceClass(ending: RunReading["ending"], stopReason: string | null, calls: Call[]): string | null {
+function silenceClass(ending: RunReading["ending"], stopReason: string | null, calls?: Call[]): string | null {
   if (ending === "done") return null;
   if (ending !== "stopped") {
     return { blocked: "declared_refusal", needs_input: "asked_question", crashed: "crashed" }[ending];
   }
   if (!AGENTS_DOING.includes(stopReason ?? "")) return "other_stop";
+  const otherwise = stopReason === "step_budget" ? "out_of_steps" : "other_stop";
+  if (!calls) return otherwise;
   if (!calls.length) return "no_tool_called";
   const half = Math.floor(calls.length / 2);
   if (calls.filter(({ isEmptySearch }) => isEmptySearch).length >= Math.max(2, half)) return "found_nothing";
   // Only calls that brought nothing count: paging through a long file is not being stuck on it.
   const byTarget = Map.groupBy(calls.filter(({ isUseful }) => !isUseful), ({ target }) => target);
   if (byTarget.values().some(({ length }) => length >= Math.max(3, half))) return "stuck_on_one_file";
-  return stopReason === "step_budget" ? "out_of_steps" : "other_stop";
+  return otherwise;
 }
 
 function hernessReading(run: herness.JudgedRun): RunReading {
@@ -131,11 +136,11 @@ function episodeReading(journal: string, records: JournalRecord[], answers: numb
     task_id: start.task_id,
     ending,
     stop_reason: stopReason,
-    silence_class: silenceClass(ending, stopReason, ownCalls(records)),
+    silence_class: silenceClass(ending, stopReason, start.agent ? undefined : ownCalls(records)),
     outcome,
-    steps: steps.length,
-    useful_steps: steps.filter(({ isFruitful }) => isFruitful).length,
-    actual_cost: steps.length ? spending.cost : null,
+    steps: countedSteps(records),
+    useful_steps: start.agent ? null : steps.filter(({ isFruitful }) => isFruitful).length,
+    actual_cost: spending.steps ? spending.cost : null,
     currency: currencyOf(records) ?? null,
     is_synthetic: start.is_synthetic,
   };

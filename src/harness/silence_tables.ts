@@ -33,7 +33,7 @@ const BY_CLASS = `
     sum(count(*)) over (partition by task_family, model) as n_all_runs,
     count(*) filter (y = 1) as n_accepted,
     count(*) - count(y) as n_unknown,
-    ratio(sum(useful_steps), sum(steps)) as useful_step_share,
+    ratio(sum(useful_steps), sum(steps) filter (useful_steps is not null)) as useful_step_share,
     bool_or(is_synthetic) as is_synthetic
   from readings
   group by task_family, model, silence_class, ending, stop_reason

@@ -46,7 +46,7 @@ Deno.test("a file of answers gets the figures worked out by hand, withheld guess
   assert.ok(row.warnings.includes("missing_answers"));
   assert.match(
     terminalReport(result),
-    /known_answer │ insufficient_evidence │ 5 of 8 │ 0.23, 0.88 .* proceed +│ +2 │/s,
+    /known_answer │ insufficient_evidence │ 0.23, 0.88 .* 5 of 8 .* proceed +│ +2 │/s,
   );
 });
 

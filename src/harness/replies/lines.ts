@@ -116,9 +116,10 @@ function fenced(lines: string[]): string | undefined {
 function replacementIn(text: string): [string, string] | undefined {
   const quoted = new RegExp(`^(${JSON_STRING})\\s+(${JSON_STRING})[ \\t]*(?:\n|$)`, "s").exec(text);
   if (quoted) return [unquoted(quoted[1]!), unquoted(quoted[2]!)];
-  const [before, block, ...more] = text.split(/^<{5,9} SEARCH\n/m);
-  const marked = before !== text && !more.length && /^(.*?)^={5,9}\n(.*?)^>{5,9} REPLACE$/ms.exec(block!);
-  return marked ? [marked[1]!, marked[2]!] : undefined;
+  // Cut at the three markers, one block gives seven parts.
+  const parts = text.split(/^(<{5,9} SEARCH|={5,9}|>{5,9} REPLACE)(?:\n|$)/m);
+  const isOneBlock = parts.length === 7 && [1, 3, 5].map((at) => parts[at]![0]).join("") === "<=>";
+  return isOneBlock ? [parts[2]!, parts[4]!] : undefined;
 }
 
 function unquoted(text: string): string {

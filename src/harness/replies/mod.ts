@@ -46,7 +46,7 @@ export function answerProbability({ text, finish, toolCalls, tokens = [] }: Repl
     // The answer may also occur in the reasoning, the confidence or a remark. Those are blanked, or come later.
     const blanked = all.replace(/confidence"?\s*[=:]?\s*[\d.]+/gi, (field) => " ".repeat(field.length));
     const spoken = all.length - withoutReasoning(all).length;
-    const verb = (toolCalls ? /"answer"\s*:/ : /^\W*DONE/m).exec(blanked.slice(spoken));
+    const verb = (toolCalls ? /"answer"\s*:/ : /^[^\w\n]*DONE/m).exec(blanked.slice(spoken));
     const start = verb ? blanked.indexOf(action.text, spoken + verb.index + verb[0].length) : -1;
     return start < 0 ? undefined : [start, start + action.text.length];
   });
