@@ -1,20 +1,20 @@
 import assert from "node:assert/strict";
 import { crowdStore } from "./crowd.ts";
 import { canMakeDisk, fillDisk } from "./full_disk.ts";
-import { killImports } from "./kills.ts";
+import { killWriters } from "./kills.ts";
 import { Ledger } from "./ledger.ts";
-import { appendEvents } from "../../src/store/mod.ts";
-import { episode, outcome, scratch } from "../support.ts";
+import { everyWrite } from "./steps.ts";
+import { scratch } from "../support.ts";
 
 Deno.test("killed imports leave whole batches only, and the next import works", async () => {
   using tmp = scratch();
-  const moments = await killImports(tmp.dir, 4, 50, 1);
-  assert.equal(moments.before_commit + moments.during_commit + moments.after_commit, 4);
+  const moments = await killWriters(tmp.dir, 4, 50, 1);
+  assert.equal(Object.values(moments).flatMap(Object.values).reduce((sum, count) => sum + count), 4);
 });
 
-Deno.test("a full disk is named, and harms nothing", { ignore: !canMakeDisk() }, async () => {
+Deno.test("a full disk is named at every kind of write, and harms nothing", { ignore: !canMakeDisk() }, async () => {
   using tmp = scratch();
-  assert.deepEqual(await fillDisk(tmp.dir, [0, 2 ** 20, 4096], 50), { refused: 2, stored: 1 });
+  assert.deepEqual(await fillDisk(tmp.dir, [0, 4096, 2 ** 20, 4096, 0], 50), { refused: 4, stored: 1 });
 });
 
 Deno.test("eight writers and a reader lose and double nothing", async () => {
@@ -22,13 +22,12 @@ Deno.test("eight writers and a reader lose and double nothing", async () => {
   assert.equal((await crowdStore(tmp.dir, 1, 50)).batches, 6);
 });
 
-Deno.test("the crash tests notice a partial input and a lost one", async () => {
+Deno.test("the crash tests notice a partial step and a lost one", async () => {
   using tmp = scratch();
-  await appendEvents(tmp.store, [episode("a"), outcome("a", "success")], { source: "test" });
-  await assert.rejects(new Ledger(tmp.store, tmp.dir, 2).check(), /qa is not whole/);
-
-  const ledger = new Ledger(tmp.store, tmp.dir, 1);
-  assert.equal(await ledger.check(), 1);
+  const halved = (number) => ({ ...everyWrite(number), prepare: (dir) => everyWrite(number).prepare(dir, 1) });
+  const cheated = new Ledger(tmp.store, tmp.dir, 2, halved);
+  await cheated.start(0).ending;
+  await assert.rejects(cheated.check(), /a step is not whole/);
   Deno.removeSync(tmp.store, { recursive: true });
-  await assert.rejects(ledger.check(), /qa is lost/);
+  await assert.rejects(cheated.check(), /step0.csv is lost/);
 });

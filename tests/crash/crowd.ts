@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Ledger } from "./ledger.ts";
+import { independentImports } from "./steps.ts";
 
 const WRITERS = 8;
 
 /** Eight writers and a reader on one new store. In every round, two pairs of writers race with the same input. */
 export async function crowdStore(dir: string, rounds: number, rows: number): Promise<Record<string, number>> {
-  const ledger = new Ledger(join(dir, "crowded"), dir, rows);
+  const ledger = new Ledger(join(dir, "crowded"), dir, rows, independentImports);
   const inputsPerRound = WRITERS - 2;
   let isWriting = true;
   const writers = Promise.all(Array.from({ length: WRITERS }, async (_, writer) => {

@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { statfsSync } from "node:fs";
 import { join } from "node:path";
 import { DENO_RUN, Ledger } from "./ledger.ts";
+import { everyWrite } from "./steps.ts";
 
 const DISK_BYTES = 16 * 2 ** 20;
 
-/** Imports onto a disk with each of these numbers of free bytes. The disk is a private tmpfs, made by bubblewrap. */
+/** Takes one step on a disk with each of these numbers of free bytes. The disk is a private tmpfs, made by bubblewrap. */
 export async function fillDisk(dir: string, freeBytes: number[], rows: number): Promise<Record<string, number>> {
   const disk = join(dir, "disk");
   await Deno.mkdir(disk);
@@ -29,19 +30,20 @@ export function canMakeDisk(): boolean {
 async function importOnto(dir: string, disk: string, freeBytes: number[], rows: number): Promise<object> {
   const { blocks, bsize } = statfsSync(disk);
   assert.equal(blocks * bsize, DISK_BYTES, "only the private disk may be filled");
-  const ledger = new Ledger(join(disk, "store"), dir, rows);
+  const ledger = new Ledger(join(disk, "store"), dir, rows, everyWrite);
   const ballast = join(disk, "ballast");
   const endings = { refused: 0, stored: 0 };
-  for (const [index, free] of freeBytes.entries()) {
+  let held = 0;
+  for (const free of freeBytes) {
     await Deno.writeFile(ballast, new Uint8Array(Math.max(0, statfsSync(disk).bavail * bsize - free)));
-    const { isReported, stderr } = await ledger.start(index).ending;
-    if (!isReported) assert.match(stderr, /the disk that holds .* is full\n +Nothing was written/);
+    const { isReported, stderr } = await ledger.start(held).ending;
+    if (!isReported) assert.match(stderr, /the disk that holds .* is full/);
     endings[isReported ? "stored" : "refused"]++;
-    assert.equal(await ledger.check(), endings.stored);
+    assert.equal(await ledger.check(), held + Number(isReported));
     await Deno.remove(ballast);
+    if (!isReported) assert((await ledger.start(held).ending).isReported, "refused although there is room again");
+    assert.equal(await ledger.check(), ++held);
   }
-  assert((await ledger.start(0).ending).isReported, "the first input is refused although there is room again");
-  await ledger.check();
   return endings;
 }
 

@@ -3,31 +3,37 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pendingBatchDir } from "../../src/store/layout.ts";
+import { unlessMissing } from "../../src/store/snapshot.ts";
 import { seededRandom } from "../../bench/random.ts";
-import { Ledger } from "./ledger.ts";
+import { Ledger, stop } from "./ledger.ts";
+import { everyWrite } from "./steps.ts";
 
 /** First imports are killed too. */
-const KILLS_PER_STORE = 20;
+const KILLS_PER_STORE = 40;
 const COMMIT_MS = 20;
 
-/** Kills imports, checks the store after each, and counts how far they had come. */
-export async function killImports(
+type Moments = Record<"before_commit" | "during_commit" | "after_commit", number>;
+
+/** Kills writers, checks the store after each, and counts by kind of write how far they had come. */
+export async function killWriters(
   dir: string,
   kills: number,
   rows: number,
   seed: number,
-): Promise<Record<string, number>> {
+  onProgress: (moments: Record<string, Moments>) => void = () => {},
+): Promise<Record<string, Moments>> {
   const random = seededRandom("kills", seed);
-  const moments = { before_commit: 0, during_commit: 0, after_commit: 0 };
+  const moments: Record<string, Moments> = {};
   const started = performance.now();
-  await new Ledger(join(dir, "timing"), dir, rows).start(0).ending;
+  await new Ledger(join(dir, "timing"), dir, rows, everyWrite).start(0).ending;
   const importMs = performance.now() - started;
 
   for (let killed = 0; killed < kills;) {
-    const ledger = new Ledger(join(dir, `killed-${killed}`), dir, rows);
+    const ledger = new Ledger(join(dir, `killed-${killed}`), dir, rows, everyWrite);
     const pending = pendingBatchDir(ledger.store);
     let held = 0;
     for (const last = Math.min(kills, killed + KILLS_PER_STORE); killed < last;) {
+      const startedAt = Date.now();
       const { child, ending } = ledger.start(held);
       let isOver = false;
       ending.then(() => (isOver = true));
@@ -39,21 +45,23 @@ export async function killImports(
         await sleep(1);
       }
       await sleep(random() * (aimsAtCommit ? COMMIT_MS : importMs));
-      try {
-        child.kill("SIGKILL");
-      } catch { /* it finished first */ }
+      stop(child, "SIGKILL");
       const { isKilled, isReported, stderr } = await ending;
       assert(isKilled || isReported, stderr);
 
+      // An earlier kill may have left the folder, which only a commit of this writer makes anew.
+      const isPending = unlessMissing(() => Deno.statSync(pending).mtime!.getTime())! >= startedAt;
       const before = held;
       held = await ledger.check();
       if (!isKilled) continue;
       killed++;
-      moments[held > before ? "after_commit" : aimsAtCommit ? "during_commit" : "before_commit"]++;
+      const counts = moments[everyWrite(before).kind] ??= { before_commit: 0, during_commit: 0, after_commit: 0 };
+      counts[held > before ? "after_commit" : isPending ? "during_commit" : "before_commit"]++;
     }
     const { isReported, stderr } = await ledger.start(held).ending;
     assert(isReported, stderr);
     assert.equal(await ledger.check(), held + 1);
+    onProgress(moments);
   }
   return moments;
 }
