@@ -30,9 +30,10 @@ export interface Attachment {
 export async function attachToEpisodes(
   db: Database,
   workDir: string,
-  file: ParquetFile,
+  listed: ParquetFile,
   { match, where, locate, note }: Attachment,
 ): Promise<ParquetFile> {
+  const file = await withoutFormulaGuards(db, workDir, listed);
   const narrowed = where === undefined ? "" : `semi join (${await idsWhere(db, where)}) using (episode_id)`;
   const pairs = (kind: keyof typeof KNOWN_IDS): string => `
     from (select episode_id, ${KNOWN_IDS[kind].sql} as known_id from stored_episodes ${narrowed})
@@ -87,4 +88,17 @@ export async function attachToEpisodes(
     );
   }
   return attached;
+}
+
+/** Our CSV puts an apostrophe before an id that a spreadsheet would take for a formula. Such a table may come back. */
+async function withoutFormulaGuards(db: Database, workDir: string, file: ParquetFile): Promise<ParquetFile> {
+  const candidates = `select episode_id from ${file.scan} where episode_id[:2] in ('''=', '''+', '''-', '''@')`;
+  if (!await db.value<boolean>(`select exists (${candidates})`)) return file;
+  const guarded = `from (${candidates}) anti join stored_episodes using (episode_id)
+    where episode_id[2:] in (select episode_id from stored_episodes)`;
+  return await writeParquet(
+    db,
+    join(workDir, "unguarded.parquet"),
+    `select * replace (if(episode_id in (${guarded}), episode_id[2:], episode_id) as episode_id) from ${file.scan}`,
+  );
 }

@@ -47,12 +47,16 @@ function importNumbered({ batches }: Snapshot, number: number): Batch {
   return batch;
 }
 
-/** A revision would keep an undone episode alive. */
+/** A revision repeats the whole episode, and so would keep alive what is undone beneath it. */
 async function refuseIfRevised(snapshot: Snapshot, undoes: number[]): Promise<void> {
   if (!batchesInForce(snapshot).some(({ files }) => files[REVISIONS_FILE])) return;
   const later = await withSnapshot(snapshot, {}, (db) =>
     db.value<number[] | null>(
-      "select list(distinct batch order by batch) from _stored_revisions where first_batch in $1 and batch not in $1",
+      `select list(distinct later.batch order by later.batch)
+       from _stored_revisions as later
+       semi join (from _episode_history where batch in $1) as undone
+         on later.episode_id = undone.episode_id and later.batch > undone.batch
+       where later.batch not in $1`,
       [undoes],
     ));
   if (!later) return;

@@ -45,8 +45,9 @@ Deno.test("an older copy of a grown log changes nothing", async () => {
 
 Deno.test("a batch is undone only together with those that revised its episodes", async () => {
   using tmp = scratch();
-  for (const steps of [1, 2]) await revise(tmp.store, episode("a", { steps }));
-  await assert.rejects(undo(tmp.store, [1]), { message: /batch 2 revised/, advice: /metacog undo 1 2/ });
-  await undo(tmp.store, [1, 2]);
+  for (const steps of [1, 2, 3]) await revise(tmp.store, episode("a", { steps }));
+  await assert.rejects(undo(tmp.store, [1]), { message: /batches 2, 3 revised/, advice: /metacog undo 1 2 3/ });
+  await assert.rejects(undo(tmp.store, [2]), /batch 3 revised/);
+  await undo(tmp.store, [1, 2, 3]);
   assert.deepEqual(await state(tmp.store), []);
 });
