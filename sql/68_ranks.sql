@@ -48,8 +48,8 @@ per_model as (
   select
     slice_id as model_id, count(*) as n_tasks, least(count(nullif(n_success, 0)), count(nullif(n_success, n_rows))) as n_rarer_tasks,
     list((n_success - n_rows * success_rate) / n order by task_id) as on_success_rate,
-    list((squared_errors - n_rows * brier) / n order by task_id) as on_brier,
-    list(pulls / n_rarer order by task_id) as on_auroc
+    list(coalesce((squared_errors - n_rows * brier) / n, 0) order by task_id) as on_brier,
+    list(coalesce(pulls / n_rarer, 0) order by task_id) as on_auroc
   from per_task
   join figures using (slice_id)
   group by slice_id

@@ -3,13 +3,15 @@
  *
  * @module
  */
-import { tmpdir } from "node:os";
+import { tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
+import process from "node:process";
 import { type DuckDBConnection, DuckDBInstance, type DuckDBValue, listValue } from "@duckdb/node-api";
 import type { Cell, Table } from "../text/formats.ts";
 import { toCell } from "./cells.ts";
 import { definitionsFor, sqlDefinitions, wordsOf } from "./definitions.ts";
 import { isWorthKeeping, keepTallies, KEPT_NAMES, prepareTallies } from "./kept_tallies.ts";
+import { EPISODES_FILE } from "./layout.ts";
 import { OnDemand } from "./on_demand.ts";
 import { readSnapshot, type Snapshot } from "./snapshot.ts";
 import { storeDefinitions } from "./stored_views.ts";
@@ -169,6 +171,7 @@ export async function withSnapshot<T>(
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     temp_directory: join(tmpdir(), `metacog-${crypto.randomUUID()}`),
+    ...(snapshot.batches.length ? { memory_limit: `${defaultMemory(snapshot)}B` } : {}),
     ...settings,
     ...(memoryLimit ? { memory_limit: memoryLimit } : {}),
   });
@@ -180,6 +183,14 @@ export async function withSnapshot<T>(
   } finally {
     await db.close();
   }
+}
+
+/** Left alone, DuckDB holds on to every step of a long query until memory is full. Past this, it spills to disk. */
+function defaultMemory({ batches }: Snapshot): number {
+  const episodes = batches.reduce((total, { files }) => total + (files[EPISODES_FILE]?.rows ?? 0), 0);
+  return Math.floor(
+    Math.min(Math.max(1e9, 1000 * episodes), 0.8 * (process.constrainedMemory() || totalmem()), 0.8 * totalmem()),
+  );
 }
 
 function bound(values?: Values): DuckDBValue[] | Record<string, DuckDBValue> | undefined {

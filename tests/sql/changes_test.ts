@@ -32,19 +32,32 @@ Deno.test("ranks, comparisons and drift that can be checked by hand", async (t) 
       }, result(task % 2 === 0)));
   await appendEvents(tmp.store, [
     ...[solves("best", 110, 80), solves("close", 100, 78), solves("poor", 100, 40), solves("thin", 20, 20)].flat(),
+    ...Object.entries({ mixed: 2, other: 1, perfect: 4 }).flatMap(([model, upTo]) =>
+      tasks(
+        4,
+        (task) => episodes(1, { task_family: "tiny", model, task_id: `t${task}`, ...stated(0.5) }, result(task < upTo)),
+      )
+    ),
     ...[run("old", 80), run("new", 60)].flat(),
     ...[week("falls", "03", 7), week("falls", "10", 41), week("steady", "03", 7), week("steady", "10", 9)].flat(),
   ], { source: "test" });
 
   await withStore(tmp.store, async (db) => {
     await t.step("models are ranked on their common tasks, and a thin one is left out", async () => {
-      const { rows } = await db.table("select model, value, rank, rank_low, rank_high, n_tasks from ranks");
+      const { rows } = await db.table(
+        "select model, value, rank, rank_low, rank_high, n_tasks from ranks where task_family = 'ranked'",
+      );
       assert.deepEqual(rows, [
         ["best", 0.8, 1, 1, 2, 100],
         ["close", 0.78, 2, 1, 2, 100],
         ["poor", 0.4, 3, 3, 3, 100],
         ["thin", null, null, null, null, 0],
       ]);
+    });
+
+    await t.step("a model with one kind of outcome has no AUROC, and no rank by it", async () => {
+      const { rows } = await db.table("select model, value, rank from ranks where figure = 'auroc'");
+      assert.deepEqual(rows, [["mixed", 0.5, 1], ["other", 0.5, 1], ["perfect", null, null]]);
     });
 
     await t.step("runs and tags are compared without confidences", async () => {
