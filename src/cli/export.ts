@@ -9,7 +9,9 @@ export function register(program: Command): void {
     .argument("<view...>", "such as metrics_by_model")
     .requiredOption("--out <dir>", "the folder to write to")
     .addOption(
-      new Option("--format <format>", "of the files").choices(["csv", "json", "markdown", "table", "parquet"] as const)
+      new Option("--format <format>", "of the files").choices(
+        ["csv", "json", "markdown", "latex", "xlsx", "table", "parquet"] as const,
+      )
         .default("csv" as const),
     )
     .addOption(whereOption())

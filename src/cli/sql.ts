@@ -1,8 +1,8 @@
-import type { Command } from "@commander-js/extra-typings";
+import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import { readText } from "../text/files.ts";
-import { formatOption, storeOption } from "./options.ts";
-import { printStream, withProgress } from "./output.ts";
+import { storeOption } from "./options.ts";
+import { print, printStream, withProgress } from "./output.ts";
 import { snapshotToQuery } from "./store_notice.ts";
 
 export function register(program: Command): void {
@@ -11,14 +11,20 @@ export function register(program: Command): void {
     .argument("[query]", "DuckDB SQL, such as 'from metrics_by_source'; - is stdin")
     .option("--file <file>", "read the SQL from a file")
     .option("--no-cache", "compute the tallies afresh, and use none that were kept")
-    .addOption(formatOption())
+    .addOption(
+      new Option("--format <format>", "how to print rows; send xlsx to a file with >")
+        .choices(["table", "csv", "json", "markdown", "latex", "xlsx"] as const).default("table" as const),
+    )
     .addOption(storeOption())
     .action(async (query, { file, format, store, cache }) => {
       if (query !== undefined && file !== undefined) {
         throw new InputError("both a query and --file are given", "Keep one.");
       }
+      if (format === "xlsx" && Deno.stdout.isTerminal()) {
+        throw new InputError("a workbook cannot be shown in a terminal", "Send it to a file: add > result.xlsx");
+      }
       const snapshot = snapshotToQuery(store);
-      if ((query ?? file) === undefined && Deno.stdin.isTerminal()) {
+      if ((query ?? file) === undefined && format !== "xlsx" && Deno.stdin.isTerminal()) {
         return await (await import("./sql_prompt.ts")).prompt(store, format);
       }
       const isPath = query === undefined || query === "-" || /^\S+\.sql$/i.test(query);
@@ -32,6 +38,10 @@ export function register(program: Command): void {
         if (!cache) await db.ignoreKeptTallies();
         const results = runStatements(db, sql, format === "csv");
         try {
+          if (format === "xlsx") {
+            const { workbook } = await import("../text/xlsx.ts");
+            return print(await withProgress("Querying", () => workbook(results, "result")));
+          }
           for (let next; !(next = await withProgress("Querying", () => results.next())).done;) {
             await printStream(next.value, format);
           }

@@ -15,7 +15,7 @@ import { printStream, say, sayError } from "./output.ts";
 import { printViews } from "./views.ts";
 
 const HISTORY_SIZE = 1000;
-const HELP = "End a query with ;   .views [NAME] describes the views   .format table|csv|json|markdown   .quit";
+const HELP = "End a query with ;   .views [NAME] describes the views   .format table|csv|json|markdown|latex   .quit";
 
 export function prompt(store: string, format: Format): Promise<void> {
   return withStore(store, async (db) => {
@@ -60,8 +60,9 @@ export function prompt(store: string, format: Format): Promise<void> {
       if (/^(\.?(quit|exit)|\\q)$/i.test(command)) break;
       isRunning = true;
       try {
-        if (command === ".format" && /^(table|csv|json|markdown)$/.test(args[0] ?? "")) format = args[0] as Format;
-        else if (command === ".views") await printViews(await describeViews(db, args), args.length === 0, format);
+        if (command === ".format" && /^(table|csv|json|markdown|latex)$/.test(args[0] ?? "")) {
+          format = args[0] as Format;
+        } else if (command === ".views") await printViews(await describeViews(db, args), args.length === 0, format);
         else if (command.startsWith(".") || command === "help") say(HELP);
         else {
           const sql = `${pending}${line}\n`;

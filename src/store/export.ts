@@ -4,19 +4,22 @@ import { type Format, formatStream } from "../text/formats.ts";
 import { knownView } from "./catalogue.ts";
 import { copyCsv } from "./csv_copy.ts";
 import type { Database } from "./database.ts";
+import { refuseIfRecords } from "./protected_paths.ts";
 import { identifier } from "./quote.ts";
 import { unlessMissing } from "./snapshot.ts";
 import { writeParquet } from "./staged.ts";
 import { runStatements } from "./statements.ts";
 
-const EXTENSIONS = { csv: "csv", json: "json", markdown: "md", table: "txt", parquet: "parquet" } as const;
+export type FileFormat = Format | "parquet" | "xlsx";
+
+const EXTENSIONS: Partial<Record<FileFormat, string>> = { markdown: "md", table: "txt", latex: "tex" };
 
 /** Writes each view to a file in `dir`, and returns the paths. No file is replaced until all are complete. */
 export async function exportViews(
   db: Database,
   names: string[],
   dir: string,
-  format: Format | "parquet",
+  format: FileFormat,
 ): Promise<string[]> {
   const views = [...new Set(names.map(knownView))];
   const whole = views.find((view) => view.startsWith("stored_") && view !== "stored_forecasts");
@@ -26,12 +29,13 @@ export async function exportViews(
   if (unlessMissing(() => Deno.statSync(dir).isFile)) {
     throw new InputError(`${dir} is a file, not a folder`, "Give --out a folder; each file is named after its view.");
   }
+  refuseIfRecords(dir);
   await Deno.mkdir(dir, { recursive: true });
   const workDir = await Deno.makeTempDir({ dir, prefix: ".metacog-export-" });
   try {
-    for (const view of views) await write(db, `from ${identifier(view)}`, join(workDir, view), format);
+    for (const view of views) await write(db, view, join(workDir, view), format);
     return views.map((view) => {
-      const path = join(dir, `${view}.${EXTENSIONS[format]}`);
+      const path = join(dir, `${view}.${EXTENSIONS[format] ?? format}`);
       Deno.renameSync(join(workDir, view), path);
       return path;
     });
@@ -40,9 +44,14 @@ export async function exportViews(
   }
 }
 
-async function write(db: Database, query: string, path: string, format: Format | "parquet"): Promise<void> {
+async function write(db: Database, view: string, path: string, format: FileFormat): Promise<void> {
+  const query = `from ${identifier(view)}`;
   if (format === "parquet") return void await writeParquet(db, path, query);
   if (format === "csv") return await copyCsv(db, query, path);
+  if (format === "xlsx") {
+    const { workbook } = await import("../text/xlsx.ts");
+    return await Deno.writeFile(path, await workbook(runStatements(db, query), view));
+  }
   for await (const result of runStatements(db, query)) {
     await Deno.writeTextFile(path, ReadableStream.from(formatStream(result, format)));
   }

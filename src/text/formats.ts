@@ -1,13 +1,14 @@
 /**
- * Rows as a terminal table, CSV, JSON or Markdown. Users' text stays text in each.
+ * Rows as a terminal table, CSV, JSON, Markdown or LaTeX. Users' text stays text in each.
  *
  * @module
  */
 import { stringify } from "csv-stringify/sync";
+import { escapeLatex, latexTable } from "./latex.ts";
 import { terminalTable } from "./terminal_table.ts";
 
 export type Cell = string | number | bigint | boolean | null | Cell[] | { [key: string]: Cell };
-export type Format = "table" | "csv" | "json" | "markdown";
+export type Format = "table" | "csv" | "json" | "markdown" | "latex";
 
 /** Column names are kept apart from the rows, so that an empty result still has a header. */
 export interface Table {
@@ -21,7 +22,7 @@ export function toTable(records: readonly object[], columns: string[] = Object.k
 }
 
 /**
- * Text that ends with a newline. CSV and JSON keep full precision; the other two round for reading.
+ * Text that ends with a newline. CSV and JSON keep full precision; the others round for reading.
  *
  * ```ts
  * import assert from "node:assert/strict";
@@ -37,6 +38,8 @@ export function formatTable(table: Table, format: Format, width: number = Infini
       return table.rows.length ? `[\n${jsonRows(table.columns, table.rows)}\n]\n` : "[]\n";
     case "markdown":
       return markdownTable([table.columns, ...table.rows].map(asMarkdown), numericColumns(table));
+    case "latex":
+      return latexTable([table.columns, ...table.rows].map(asLatex), numericColumns(table));
     case "table":
       return terminalTable(table.columns, table.rows.map((row) => row.map(readable)), numericColumns(table), width);
   }
@@ -50,13 +53,13 @@ export interface TableStream {
   csv?: AsyncIterable<Uint8Array>;
 }
 
-/** The text of `formatTable`, in pieces. Only a terminal table needs all of its rows at once. */
+/** The text of `formatTable`, in pieces. A terminal table and a LaTeX one need all of their rows at once. */
 export async function* formatStream(
   { columns, parts }: TableStream,
   format: Format,
   width?: number,
 ): AsyncGenerator<string> {
-  if (format === "table") {
+  if (format === "table" || format === "latex") {
     return yield formatTable({ columns, rows: (await Array.fromAsync(parts)).flat() }, format, width);
   }
   let isFirst = true;
@@ -120,6 +123,13 @@ function markdownRows(rows: string[][]): string {
 
 function asMarkdown(row: Cell[]): string[] {
   return row.map((cell) => escapeMarkdown(readable(cell)));
+}
+
+function asLatex(row: Cell[]): string[] {
+  return row.map((cell) => {
+    if (typeof cell === "number" || typeof cell === "bigint") return readable(cell).replace("-", () => "$-$");
+    return cell === null ? "--" : escapeLatex(readable(cell));
+  });
 }
 
 function numericColumns({ columns, rows }: Table): boolean[] {

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { readSheet } from "read-excel-file/node";
 import stringWidth from "string-width";
 import { formatStream, formatTable, readable } from "../../src/text/formats.ts";
+import { workbook } from "../../src/text/xlsx.ts";
 
 const table = { columns: ["model", "p"], rows: [["a|b, <i>*c*", 1 / 3], ["=1+1", -2], [null, 2n ** 60n]] };
 
@@ -33,7 +35,7 @@ Deno.test("rounding for the reader never makes a number whole", () => {
 });
 
 Deno.test("a stream gives the same text as a whole table", async () => {
-  for (const format of ["csv", "json", "markdown", "table"]) {
+  for (const format of ["csv", "json", "markdown", "latex", "table"]) {
     for (const rows of [table.rows, []]) {
       const parts = [[], ...rows.map((row) => [row])];
       const pieces = await Array.fromAsync(formatStream({ columns: table.columns, parts }, format));
@@ -55,4 +57,32 @@ Deno.test("a terminal table is never too wide, and never drops a character", asy
     }),
     { seed: 1, numRuns: 200 },
   );
+});
+
+Deno.test("LaTeX keeps text as text, and sets numbers right", () => {
+  const rows = [["\\input{x} 5% a&b", -0.25], ["[1] <a_b>", null]];
+  assert.equal(
+    formatTable({ columns: ["model", "n_#"], rows }, "latex"),
+    String.raw`\begin{tabular}{lr}
+\hline
+model & n\_\# \\
+\hline
+\textbackslash{}input\{x\} 5\% a\&b & $-$0.25 \\
+{[}1] \textless{}a\_b\textgreater{} & -- \\
+\hline
+\end{tabular}
+`,
+  );
+});
+
+Deno.test("a workbook keeps text as text and numbers as numbers, within its limits", async () => {
+  const of = (...rows) => workbook(ReadableStream.from([{ columns: ["a", "b", "c"], parts: [rows] }]), "result");
+  const bytes = await of(["=1+1", 1 / 3, true], ["007", 2n ** 60n, null], ["_x0041_ <&>", NaN, [1]]);
+  assert.deepEqual(await readSheet(bytes), [
+    ["a", "b", "c"],
+    ["=1+1", 1 / 3, true],
+    ["007", "1152921504606846976", null],
+    ["_x0041_ <&>", "NaN", "[1]"],
+  ]);
+  await assert.rejects(of(["x".repeat(40_000), 1, 1]), /at most 32767 characters/);
 });
