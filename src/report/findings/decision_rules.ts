@@ -110,7 +110,7 @@ export function comparisonRules(slices: Slice[]): Rule<Comparison>[] {
   );
   const common = {
     level: "neutral",
-    isChancy: true,
+    canBeChance: true,
     signal: (row) => text`${name(row.signal_a)} over ${name(row.signal_b)}`,
     isPartial: (row) => partial.has(key(row, row.signal_a)) || partial.has(key(row, row.signal_b)),
   } satisfies Partial<Rule<Comparison>>;

@@ -25,7 +25,7 @@ export interface Rule<Row> {
   level: Level;
   isMinor?: boolean;
   /** Set where noise alone meets the rule in up to one row in twenty. */
-  isChancy?: boolean;
+  canBeChance?: boolean;
   headline: string;
   applies(row: Row): boolean;
   /** Whether the episodes without an outcome could overturn the finding. */
@@ -56,7 +56,7 @@ export function apply<Row extends Subject>(
   return rules.flatMap((rule) => {
     const isPartial = (row: Row): boolean => rule.isPartial?.(row) ?? false;
     const met = rows.filter(rule.applies);
-    const caution = rule.isChancy && met.length * 20 <= outOf[0] && " Among so many, a few can be chance.";
+    const caution = rule.canBeChance && met.length * 20 <= outOf[0] && " Among so many, a few can be chance.";
     const kinds = Map.groupBy(met, (row) => 2 * Number(row.is_synthetic) + Number(isPartial(row)));
     return [...kinds].sort(([a], [b]) => a - b).map(([kind, hits]): Finding => {
       const [word, score] = rule.example;
