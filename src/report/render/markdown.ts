@@ -3,7 +3,7 @@
  *
  * @module
  */
-import { escapeMarkdown } from "../../text/formats.ts";
+import { escapeMarkdown, markdownTable } from "../../text/formats.ts";
 import type { Block, Chart, Document, Span, TableBlock, Text } from "../document.ts";
 
 export function markdown({ title, blocks }: Document): string {
@@ -40,11 +40,8 @@ function block(item: Block): string {
 }
 
 function table({ columns, rows }: TableBlock): string {
-  return [
-    columns.map(({ heading }) => escaped(heading)),
-    columns.map(({ isNumeric }) => (isNumeric ? "---:" : "---")),
-    ...rows.map(({ cells }) => cells.map(spans)),
-  ].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  const cells = [columns.map(({ heading }) => escaped(heading)), ...rows.map((row) => row.cells.map(spans))];
+  return markdownTable(cells, columns.map(({ isNumeric }) => isNumeric)).trimEnd();
 }
 
 function image({ title, subtitle, isThin, isSynthetic, path }: Chart): string {
