@@ -5,7 +5,7 @@
  */
 import type { Database } from "../store/database.ts";
 import type { Table } from "../text/formats.ts";
-import type { Results } from "./rows.ts";
+import { type Results, sliceKey, type Subject } from "./rows.ts";
 
 export interface ReportOptions {
   /** The highest acceptable error rate. */
@@ -67,5 +67,8 @@ export async function readResults(
   const records = ({ columns, rows }: Table): object[] =>
     rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index]])));
   const results = Object.fromEntries(sources.map(({ name, table }) => [name, records(table)]));
+  const cautions = await db.rows<Subject>("from _ranking_cautions('metrics_by_model')");
+  const byKey = new Map(cautions.map((row) => [sliceKey(row), row]));
+  for (const slice of results.metrics_by_model as Subject[]) Object.assign(slice, byKey.get(sliceKey(slice)));
   return { results: results as unknown as Results, sources };
 }

@@ -23,6 +23,7 @@ export type Family = Subject & Counts<"n_episodes" | "n" | "outcome_coverage" | 
 export type Slice =
   & Subject
   & Record<"signal_source" | "verdict" | "worst_case_verdict" | "ranking_verdict" | "kind", string>
+  & Record<"is_near_chance" | "ranking_survives_unknowns", boolean>
   & Counts<"n_episodes" | "n" | "n_effective" | "n_success" | "n_distinct" | "outcome_coverage">
   & Figures<"success_rate" | "wilson_low" | "wilson_high" | "mean_confidence" | "brier_skill" | "mcb" | "dsc" | "unc">
   & Estimates<"brier" | "ece" | "auroc">;

@@ -14,20 +14,8 @@ const rarer = (row: Slice): number => Math.min(row.n_success, row.n - row.n_succ
 const isConstant = (row: Slice): boolean => row.n_distinct === 1 && !isThin(row);
 const isTooHigh = (row: Slice): boolean => row.mean_confidence! > row.wilson_high!;
 const isTooLow = (row: Slice): boolean => row.mean_confidence! < row.wilson_low!;
-// With a handful of failures, an interval around 0.5 says more about the sample than about the signal.
-const isNearChance = (row: Slice): boolean =>
-  rarer(row) * row.n_effective / row.n >= MIN_OUTCOMES &&
-  row.auroc_low !== null && row.auroc_low <= 0.5 && row.auroc_high! >= 0.5;
 const isWeak = (row: Slice): boolean => (row.auroc_high ?? row.auroc!) < WEAK_AUROC;
 const isUnranked = (row: Slice): boolean => row.ranking_verdict === "insufficient_evidence" && !isThin(row);
-
-/** Whether a ranking verdict stands even if each pair with an unresolved episode is ranked against it. */
-function survivesUnknowns({ n, n_episodes, n_success, auroc, auroc_low, auroc_high }: Slice): boolean {
-  // The unknown outcomes make most pairs when they even out the two classes.
-  const successes = Math.min(Math.max(n_episodes / 2, n_success), n_success + n_episodes - n);
-  const knownShare = n_success * (n - n_success) / (successes * (n_episodes - successes));
-  return knownShare * Math.max(auroc_low ?? auroc!, 1 - (auroc_high ?? auroc!)) > 0.5;
-}
 
 const calibration = {
   isPartial: (row: Slice) => row.worst_case_verdict !== row.verdict,
@@ -38,7 +26,7 @@ const calibration = {
 } satisfies Partial<Rule<Slice>>;
 
 const ranking = {
-  isPartial: (row: Slice) => row.n < row.n_episodes && !survivesUnknowns(row),
+  isPartial: (row: Slice) => !row.ranking_survives_unknowns,
   evidence: (row: Slice) => `AUROC ${estimate(twoPlaces, row.auroc, row.auroc_low, row.auroc_high)}, ${sample(row)}`,
 };
 
@@ -81,7 +69,7 @@ export const SIGNAL_RULES: Rule<Slice>[] = [
     ...ranking,
     level: "open",
     headline: "Confidence ranks near chance, and is not shown to beat it",
-    applies: (row) => isUnranked(row) && isNearChance(row),
+    applies: (row) => isUnranked(row) && row.is_near_chance,
     example: ["Clearest", (row) => row.auroc_low! - row.auroc_high!],
     evidence: (row) => `${ranking.evidence(row)}. Any value in that range remains possible`,
   },
@@ -98,7 +86,7 @@ export const SIGNAL_RULES: Rule<Slice>[] = [
     level: "open",
     isMinor: true,
     headline: "Too few failures or successes to judge the ranking",
-    applies: (row) => isUnranked(row) && !isNearChance(row) && !isConstant(row),
+    applies: (row) => isUnranked(row) && !row.is_near_chance && !isConstant(row),
     example: ["Thinnest", (row) => -rarer(row)],
     evidence: (row) => `${count(row.n - row.n_success)} failed and ${count(row.n_success)} succeeded, ${sample(row)}`,
   },
