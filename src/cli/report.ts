@@ -1,24 +1,36 @@
 import { join } from "node:path";
-import type { Command } from "@commander-js/extra-typings";
+import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
-import { fraction, numberWhere, storeOption } from "./options.ts";
+import { fraction, numberWhere, storeOption, whereOption } from "./options.ts";
 import { print, say, withProgress } from "./output.ts";
+
+export const nameOption = (): Option<"--name <text>"> =>
+  new Option("--name <text>", "what the report calls the data (default: the names of the imported files)");
+
+export const targetOption = (): Option<"--target <rate>", undefined, number, number> =>
+  new Option("--target <rate>", "the highest acceptable error rate").argParser(fraction).default(0.1 as number);
+
+export function outFolder(out: string): string {
+  if (out === "") throw new InputError("--out is empty", "Give it a folder, such as --out report.");
+  return out;
+}
 
 export function register(program: Command): void {
   const level = numberWhere("above 0.5 and below 1, such as 0.95", (value) => value > 0.5 && value < 1);
   const worth = numberWhere("a number from 0 to 1", (value) => value >= 0 && value <= 1);
   program.command("report")
-    .description("write findings, charts and tables as HTML, Markdown, SVG and CSV")
-    .requiredOption("--out <dir>", "the folder to write to; an earlier report in it is replaced")
+    .description("write the answer, findings, charts and tables as HTML, Markdown, SVG and CSV")
+    .requiredOption("--out <dir>", "the folder to write to; an earlier report in it is replaced", outFolder)
+    .addOption(nameOption())
+    .addOption(whereOption())
     .option("--full", "show every task family, row and chart, however large the page becomes", false)
-    .option("--target <rate>", "the highest acceptable error rate", fraction, 0.1)
+    .addOption(targetOption())
     .option("--confidence <level>", "the chance that a threshold's bound holds", level, 0.95)
     .option("--success <utility>", "what a success is worth, for an intervention's benefit", worth, 1)
     .option("--withhold <utility>", "what abstaining or deferring is worth", worth, 0.5)
     .option("--failure <utility>", "what a failure is worth", worth, 0)
     .addOption(storeOption())
     .action(async ({ store, out, ...options }) => {
-      if (out === "") throw new InputError("--out is empty", "Give it a folder, such as --out report.");
       const { writeReport } = await import("../report/mod.ts");
       const paths = await withProgress("Writing the report", () => writeReport(store, out, options));
       const inFolder = (folder: string): number => paths.filter((path) => path.startsWith(folder)).length;

@@ -35,6 +35,39 @@ export const exactPercent = (share: number): string => `${Number((share * 100).t
 /** An upper bound is never rounded down. */
 export const percentAtMost: Formatter = formatter((share) => `${(Math.ceil(share * 1000 - 1e-9) / 10).toFixed(1)}%`);
 
+/** For a glance: "38%", but "4.2%" below a tenth. */
+export const roughPercent: Formatter = formatter((share) =>
+  share < 0.0995 || share > 0.99 ? percent(share) : `${Math.round(share * 100)}%`
+);
+
+/** An estimate of a count, rounded up to two digits. */
+export function roughCount(n: number): string {
+  const unit = 10 ** Math.max(0, String(Math.ceil(n)).length - 2);
+  return count(Math.ceil(n / unit) * unit);
+}
+
+/**
+ * A threshold in the fewest digits, three or more, that keep the same episodes. Plain rounding would move the cut,
+ * since token probabilities crowd just below 1.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * assert.equal(shortThreshold(0.964285714286, 0.96), "0.964");
+ * assert.equal(shortThreshold(0.999861260333, 0.99985), "0.99986");
+ * ```
+ *
+ * @param below The highest score that the threshold leaves out.
+ */
+export function shortThreshold(threshold: number, below: number = -Infinity): string {
+  for (let digits = 3; digits < 16; digits++) {
+    const options = { maximumSignificantDigits: digits, roundingMode: "floor", useGrouping: false } as const;
+    const short = threshold.toLocaleString("en-US", options);
+    if (Number(short) > below) return short;
+  }
+  return String(threshold);
+}
+
 /** "0.61 to 0.72", or nothing when an end is undefined. */
 export function range(format: Formatter, low: Figure, high: Figure): string {
   return low === null || high === null ? "" : `${format(low)} to ${format(high)}`;

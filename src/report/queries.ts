@@ -5,7 +5,9 @@
  */
 import type { Database } from "../store/database.ts";
 import type { Table } from "../text/formats.ts";
-import { type Results, sliceKey, type Subject } from "./rows.ts";
+import { shellWord } from "../text/shell.ts";
+import { shortThreshold } from "./numbers.ts";
+import { agentKey, type Results, sliceKey, type Subject } from "./rows.ts";
 
 export interface ReportOptions {
   /** The highest acceptable error rate. */
@@ -18,6 +20,10 @@ export interface ReportOptions {
   failure: number;
   /** Show every family, row and chart, however large the page becomes. */
   full: boolean;
+  /** The data set's name, in place of those of the imported files. */
+  name?: string;
+  /** An SQL condition on the episodes. */
+  where?: string;
 }
 
 /** A table as it goes to `tables/NAME.csv`. */
@@ -35,7 +41,9 @@ function queries({ target, confidence, success, withhold, failure }: ReportOptio
   return {
     task_families:
       "select task_family, count(*) as n_episodes, count(y) as n, ratio(n, n_episodes) as outcome_coverage, " +
-      "count(*) filter (is_synthetic) as n_synthetic, n_synthetic > 0 as is_synthetic " +
+      "count(*) filter (is_synthetic) as n_synthetic, n_synthetic > 0 as is_synthetic, " +
+      "count(task_id) as n_with_task_id, count(observed_at) as n_dated, " +
+      "min(observed_at)::date::text as first_day, max(observed_at)::date::text as last_day " +
       "from episodes group by task_family order by task_family",
     metrics_by_model: "from metrics_by_model",
     calibration_bins: "from calibration_bins",
@@ -52,6 +60,27 @@ function queries({ target, confidence, success, withhold, failure }: ReportOptio
     control_effects: "from control_effects",
     intervention_benefit:
       `from intervention_benefit_by([], success := ${success}, withhold := ${withhold}, failure := ${failure})`,
+    fitted_signals: "from fitted_signals",
+    trust: `from trust_at(target := ${target}, confidence := ${confidence})`,
+    pooling: "from pooling",
+    ranks: "from ranks",
+    drift: "from drift",
+    confident_failures: "from confident_failures",
+  };
+}
+
+/** Results that later queries build on are kept as tables, under these names. */
+const KEPT: Record<string, string> = {
+  metrics_by_model: "_report_metrics",
+  thresholds: "_report_thresholds",
+  fitted_signals: "_report_fitted",
+};
+
+/** The same rows as the queries of these names give, from the kept tables. */
+function shortcuts({ target, confidence }: ReportOptions): Record<string, string> {
+  return {
+    trust: `from _trust('${KEPT.thresholds}', '${KEPT.fitted_signals}', ${target}, ${confidence})`,
+    pooling: `from _pooling('${KEPT.metrics_by_model}')`,
   };
 }
 
@@ -60,15 +89,63 @@ export async function readResults(
   db: Database,
   options: ReportOptions,
 ): Promise<{ results: Results; sources: Source[] }> {
+  const filter = options.where === undefined ? "" : ` --where ${shellWord(options.where)}`;
   const sources: Source[] = [];
   for (const [name, sql] of Object.entries(queries(options))) {
-    sources.push({ name, table: await db.table(sql), origin: { command: `metacog sql "${sql}" --format csv` } });
+    if (KEPT[name]) await db.run(`create or replace temp table ${KEPT[name]} as ${sql}`);
+    const table = await db.table(KEPT[name] ? `from ${KEPT[name]}` : shortcuts(options)[name] ?? sql);
+    sources.push({ name, table, origin: { command: `metacog sql "${sql}"${filter} --format csv` } });
   }
   const records = ({ columns, rows }: Table): object[] =>
     rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index]])));
-  const results = Object.fromEntries(sources.map(({ name, table }) => [name, records(table)]));
-  const cautions = await db.rows<Subject>("from _ranking_cautions('metrics_by_model')");
-  const byKey = new Map(cautions.map((row) => [sliceKey(row), row]));
-  for (const slice of results.metrics_by_model as Subject[]) Object.assign(slice, byKey.get(sliceKey(slice)));
-  return { results: results as unknown as Results, sources };
+  const results = Object.fromEntries(sources.map(({ name, table }) => [name, records(table)])) as unknown as Results;
+  await addCautions(db, results, options);
+  await addShownThresholds(db, results);
+  addRoutes(results);
+  return { results, sources };
+}
+
+async function addCautions(
+  db: Database,
+  results: Results,
+  { success, withhold, failure }: ReportOptions,
+): Promise<void> {
+  const rows = await db.rows<Subject>(`from _ranking_cautions('${KEPT.metrics_by_model}', '${KEPT.fitted_signals}')`);
+  const cautions = new Map(rows.map((row) => [sliceKey(row), row]));
+  for (const slice of results.metrics_by_model) Object.assign(slice, cautions.get(sliceKey(slice)));
+  for (const slice of results.metrics_by_model.filter(({ is_base_rate }) => is_base_rate)) {
+    Object.assign(slice, { auroc: null, auroc_low: null, auroc_high: null, ranking_verdict: "nothing_to_learn" });
+    results.signal_comparisons = results.signal_comparisons.filter((row) =>
+      agentKey(row) !== agentKey(slice) || ![row.signal_a, row.signal_b].includes(slice.signal_source)
+    );
+  }
+  for (const benefit of results.intervention_benefit.filter(({ verdict }) => verdict === "helps")) {
+    benefit.harmed_part = await db.value<string>(
+      `with divided as (from _in_parts('episodes') where task_family = $1)
+      select min(_part)
+      from intervention_benefit_by(['_part'], 'divided', success := ${success}, withhold := ${withhold}, failure := ${failure})
+      where verdict = 'harms'`,
+      [benefit.task_family],
+    ) ?? undefined;
+  }
+}
+
+async function addShownThresholds(db: Database, { thresholds, trust }: Results): Promise<void> {
+  const found = thresholds.filter(({ threshold }) => threshold !== null);
+  if (!found.length) return;
+  const rows = await db.rows<Subject & { score_below: number }>(`from _scores_below('${KEPT.thresholds}')`);
+  const below = new Map(rows.map((row) => [sliceKey(row), row.score_below]));
+  for (const row of found) row.shown_threshold = shortThreshold(row.threshold!, below.get(sliceKey(row)));
+  const key = (row: Subject & { threshold: number | null }): string =>
+    agentKey(row) + row.signal_source + row.threshold;
+  const shown = new Map(found.map((row) => [key(row), row.shown_threshold]));
+  for (const row of trust) row.shown_threshold = shown.get(key(row));
+}
+
+/** Every row of a model learns how many routes it pools, unless its own view counts them. */
+function addRoutes(results: Results): void {
+  const routes = new Map(results.agent_reliability.map((row) => [agentKey(row), row.n_routes]));
+  for (const row of Object.values(results).flat() as Subject[]) {
+    if ("model" in row && !("episode_id" in row)) row.n_routes ??= routes.get(agentKey(row));
+  }
 }

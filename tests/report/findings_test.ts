@@ -1,16 +1,17 @@
 import assert from "node:assert/strict";
 import { findingBlocks, findingsOf } from "../../src/report/findings/mod.ts";
-import { readResults } from "../../src/report/queries.ts";
+import { WEAK_AUROC } from "../../src/report/findings/signal_rules.ts";
 import { byFamily, MIN_OUTCOMES } from "../../src/report/rows.ts";
-import { withStore } from "../../src/store/mod.ts";
-import { scratch } from "../support.ts";
-import { add, answers, OPTIONS, plain, probability, repeatedRuns } from "./support.ts";
+import { query, scratch } from "../support.ts";
+import { add, answers, evidenceOf, plain, probability, repeatedRuns } from "./support.ts";
 
 const levels = (...given) => (fields) => answers(fields, ...given);
 const shadowed = (shadow_control, ...given) => (fields) =>
   answers({ ...fields, plain_control: "proceed", shadow_control }, ...given);
 const both = (...makers) => (fields) => makers.flatMap((make) => make(fields));
 const withToken = (p, ...given) => (fields) => answers({ ...fields, ...probability("token", p) }, ...given);
+const within = (part, make) => (fields) => make({ ...fields, ...part });
+const [WEEK_1, WEEK_4] = [{ observed_at: "2026-03-02T12:00:00Z" }, { observed_at: "2026-03-23T12:00:00Z" }];
 const repeated = (spread) => (fields) =>
   answers({
     ...fields,
@@ -55,6 +56,28 @@ const FAMILIES = {
   reliable: levels([null, 490, 10, 2]),
   reliable_until_known: levels([null, 450, 10, 40]),
   unsettled: levels([null, 45, 5]),
+  // The signal says only which run it is.
+  runs_differ: both(within({ run_id: "a" }, levels([0.2, 40, 160])), within({ run_id: "b" }, levels([0.8, 160, 40]))),
+  runs_alike: both(...["a", "b"].map((run_id) => within({ run_id }, levels([0.2, 200, 800], [0.95, 950, 50])))),
+  run_each: (fields) =>
+    levels([0.2, 40, 160], [0.8, 160, 40])(fields).map((event) =>
+      event.type === "episode" ? { ...event, run_id: event.episode_id } : event
+    ),
+  // AUROC 0.93 in one week, and 0.59 in another.
+  weeks_differ: both(
+    within(WEEK_1, levels([0.2, 14, 186], [0.8, 186, 14])),
+    within(WEEK_4, levels([0.2, 82, 118], [0.8, 118, 82])),
+  ),
+  errors_cancel: both(within({ route: "a" }, levels([0.7, 900, 100])), within({ route: "b" }, levels([0.7, 500, 500]))),
+  one_bad_route: both(within({ route: "a" }, levels([0.97, 990, 10])), within({ route: "b" }, levels([0.97, 60, 40]))),
+  bad_route_no_signal: both(
+    within({ route: "a" }, levels([null, 990, 10])),
+    within({ route: "b" }, levels([null, 60, 40])),
+  ),
+  harms_one_route: both(
+    within({ route: "a" }, shadowed("abstain", [null, 20, 380])),
+    within({ route: "b" }, shadowed("abstain", [null, 45, 5])),
+  ),
   simulated: (fields) => answers({ ...fields, is_synthetic: true }, [0.8, 50, 50], [0.9, 50, 50]),
 };
 
@@ -92,8 +115,21 @@ const CASES = [
   [/^open: It is not known whether failures/, ["unsettled"], ["reliable", "helps"]],
   [/^open: Too few tasks/, ["few_tasks"], ["steady"]],
   [/^open: Many episodes have no outcome/, ["too_high_unless_known"], ["reliable"]],
-  [/^open: No confidence was logged/, ["steady"], ["safe_where_lit"]],
-  [/^open: The monitor is dark/, ["safe_where_lit"], ["safe", "token_for_some"]],
+  [/^open: The monitor is dark/, ["steady", "safe_where_lit"], ["safe", "token_for_some"]],
+  [/^open: Confidence ranks successes.*pooled/, ["runs_differ", "weeks_differ"], ["runs_alike", "run_each"]],
+  [/^good: Confidence ranks successes/, ["runs_alike", "run_each"], ["runs_differ", "weeks_differ"]],
+  [/^open: Confidence is calibrated.*pooled/, ["errors_cancel"], ["runs_alike"]],
+  [/^open: No abstention is needed.*pooled/, ["one_bad_route"], ["safe"]],
+  [/^open: Fewer than 10% of tasks fail.*pooled/, ["bad_route_no_signal"], ["reliable"]],
+  [/^open: The intervention does better.*pooled/, ["harms_one_route"], ["helps"]],
+  [/^good/, ["runs_alike"], [
+    "weeks_differ",
+    "errors_cancel",
+    "one_bad_route",
+    "bad_route_no_signal",
+    "harms_one_route",
+  ]],
+  [/^problem: The figures changed over time/, ["weeks_differ"], ["runs_alike", "sound"]],
   [/^open: One signal is missing/, ["token_for_some"], ["two_signals", "safe_where_lit"]],
   [/^open: Repeated samples/, ["cached"], ["varied"]],
 ];
@@ -101,15 +137,14 @@ const CASES = [
 Deno.test("the rules of the findings", async (t) => {
   using tmp = scratch();
   await add(tmp.store, Object.entries(FAMILIES).flatMap(([task_family, make]) => make({ task_family, model: "m" })));
-  const { results } = await withStore(tmp.store, async (db) => {
-    assert.equal(await db.value("select min_outcomes()"), MIN_OUTCOMES);
-    return await readResults(db, OPTIONS);
-  });
+  const limits = await query(tmp.store, "select min_outcomes() as n, _weak_auroc()::double as auroc");
+  assert.deepEqual(limits, [{ n: MIN_OUTCOMES, auroc: WEAK_AUROC }]);
+  const { results } = await evidenceOf(tmp.store);
   const found = Object.fromEntries(
-    byFamily(results).map((own) => [own.task_families[0].task_family, findingsOf(own, 0.1, "family")]),
+    byFamily(results).map((own) => [own.task_families[0].task_family, findingsOf(own, 0.1)]),
   );
   const find = (findings, pattern) => findings.find(({ level, headline }) => pattern.test(`${level}: ${headline}`));
-  const evidence = (family, pattern) => plain(find(found[family], pattern).evidence);
+  const evidence = (family, pattern) => plain(find(found[family], pattern).cases[0].text);
 
   for (const [pattern, meets, controls] of CASES) {
     await t.step(pattern.source, () => {
@@ -130,18 +165,37 @@ Deno.test("the rules of the findings", async (t) => {
     assert.match(evidence("idle_monitor", /intervention/), /always chose the same action, n = 50/);
   });
 
-  await t.step("the better signal is named first, whichever sorts first", () => {
-    assert.match(evidence("two_signals", /ranks better/), /token over stated .* AUROC 0\.91 against 0\.50/);
+  await t.step("a pooled finding names the part in which it fails, and the routes that it pools", () => {
+    assert.match(
+      evidence("weeks_differ", /ranks.*pooled/),
+      /AUROC 0\.76.*but the AUROC is 0\.59 in week of 2026-03-23/,
+    );
+    assert.match(evidence("runs_differ", /ranks.*pooled/), /AUROC 0\.80.*but the AUROC is 0\.50 in run a/);
+    assert.match(evidence("one_bad_route", /No abstention/), /but 40\.0% are wrong in route b\. This pools 2 routes/);
+    assert.doesNotMatch(evidence("safe", /No abstention/), /route/);
   });
 
-  const all = findingsOf(results, 0.1, "store");
+  await t.step("the better signal is named first, whichever sorts first", () => {
+    assert.match(evidence("two_signals", /ranks better/), /token over stated.* AUROC 0\.91 against 0\.50/);
+  });
+
+  const all = findingsOf(results, 0.1);
 
   await t.step("the worst come first, and synthetic data stands apart", () => {
     assert.deepEqual([...new Set(all.map(({ level }) => level))], ["problem", "open", "neutral", "good"]);
     const [real, synthetic] = all.filter(({ headline }) => headline === "Confidence is too high.");
     assert.deepEqual([real.isSynthetic, synthetic.isSynthetic], [false, true]);
-    assert.doesNotMatch(plain([...real.extent, ...real.evidence]), /simulated/);
-    assert.match(plain(synthetic.evidence), /on simulated/);
+    assert.doesNotMatch(plain([...real.extent, ...real.cases.flatMap(({ text }) => text)]), /simulated/);
+    assert.match(plain(synthetic.cases[0].text), /On simulated/);
+  });
+
+  await t.step("one finding names every dark task family, and how much of each model is dark", () => {
+    const [dark, ...others] = all.filter(({ topic }) => topic === "dark");
+    assert.deepEqual(others, []);
+    for (const family of ["helps", "harms", "flaky", "steady", "reliable", "unsettled", "safe_where_lit"]) {
+      assert.match(plain(dark.extent), new RegExp(` ${family}\\b`));
+    }
+    assert.match(evidence("safe_where_lit", /dark/), /no confidence in 100 of 400 episodes/);
   });
 
   await t.step("a lone ranking verdict among many slices is said to be possibly chance", () => {
@@ -155,7 +209,8 @@ Deno.test("the rules of the findings", async (t) => {
 
   await t.step("a fold says how many problems it hides", () => {
     const problems = all.filter(({ level }) => level === "problem").length;
-    assert.equal(findingBlocks(all, 2)[1].summary, `${all.length - 2} more findings, with ${problems - 2} problems`);
-    assert.equal(findingBlocks(all, all.length).length, 1);
+    const { summary } = findingBlocks(all, Infinity, 2)[1];
+    assert.equal(plain(summary), `${all.length - 2} more findings, with ${problems - 2} problems`);
+    assert.equal(findingBlocks(all, Infinity, all.length).length, 1);
   });
 });

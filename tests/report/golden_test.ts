@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readSnapshot } from "../../src/store/mod.ts";
+import { readSnapshot, withStore } from "../../src/store/mod.ts";
+import { formatTable } from "../../src/text/formats.ts";
 import { metacog, ROOT, scratch } from "../support.ts";
 import { exampleStore, filesIn, reportOf } from "./support.ts";
 
@@ -9,7 +10,11 @@ const GOLDEN = join(ROOT, "tests/golden/report");
 
 // The store's hash follows DuckDB's Parquet writer, and the last digits of a figure follow the platform's libm.
 function portable(files, hash) {
-  const rounded = (text) => text.replace(/\d\.\d{10,}(e-\d+)?/g, (digits) => String(Number(Number(digits).toFixed(9))));
+  const rounded = (text) =>
+    text.replace(/;base64,[^"]*/g, "").replace(
+      /\d\.\d{10,}(e-\d+)?/g,
+      (digits) => String(Number(Number(digits).toFixed(9))),
+    );
   return Object.fromEntries(
     Object.entries(files).filter(([path]) => !path.startsWith("."))
       .map(([path, text]) => [path, rounded(text.replaceAll(hash, "HASH"))]),
@@ -48,8 +53,14 @@ Deno.test("the report of the example store", async (t) => {
     const commands = [
       ...files["report.md"].matchAll(/\((tables\/\w+\.csv)\).*\n\n```sh\nmetacog sql "(.*)" --format/g),
     ];
-    assert.equal(commands.length, 11);
+    assert.equal(commands.length, 17);
     for (const [, , sql] of commands) assert.doesNotMatch(sql, /["$!`\\]/);
+    // These two are computed from results that the report kept.
+    await withStore(tmp.store, async (db) => {
+      for (const [, path, sql] of commands.filter(([, path]) => /trust|pooling/.test(path))) {
+        assert.equal(formatTable(await db.table(sql), "csv"), files[path]);
+      }
+    });
     const [, path, sql] = commands.find(([, path]) => path === "tables/intervention_benefit.csv");
     assert.equal((await metacog(["sql", sql, "--format", "csv", "--store", tmp.store])).stdout, files[path]);
   });
@@ -59,8 +70,15 @@ Deno.test("the report of the example store", async (t) => {
     assert.deepEqual(new Set(targets), new Set(Object.keys(files).filter((path) => path.includes("/"))));
   });
 
+  await t.step("still writes every table that the first release wrote", () => {
+    const released = "agent_reliability calibration_bins control_effects gate intervention_benefit metrics_by_model " +
+      "monitor_health pass_k risk_coverage signal_comparisons task_families thresholds verdict_counts";
+    assert.deepEqual(released.split(" ").filter((name) => !files[`tables/${name}.csv`]), []);
+  });
+
   await t.step("draws a thin slice without a solid mark", () => {
-    const chart = (model) => Object.entries(files).find(([path]) => path.includes(`stated-${model}`))[1];
+    const chart = (model) =>
+      Object.entries(files).find(([path]) => path.includes(`stated-${model}`) && !path.includes("drift"))[1];
     assert.match(chart("newcomer"), /Thin: too few outcomes/);
     assert.doesNotMatch(chart("newcomer"), /#2f7fd1/);
     assert.match(chart("careful"), /#2f7fd1/);

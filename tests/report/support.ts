@@ -1,10 +1,13 @@
 import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
+import { readResults } from "../../src/report/queries.ts";
 import { writeReport } from "../../src/report/mod.ts";
+import { withStore } from "../../src/store/mod.ts";
 import { add, policyFor, register } from "../gate/support.ts";
 import { episodes, stated } from "../sql/decision_support.ts";
 
 export { add };
+export { plain } from "../../src/report/document.ts";
 
 export const OPTIONS = { target: 0.1, confidence: 0.95, success: 1, withhold: 0.5, failure: 0, full: false };
 
@@ -16,8 +19,6 @@ export const HOSTILE_NAMES = [
   "[x](http://example.invalid) *y* `z` &amp;",
   "../../up",
 ];
-
-export const plain = (text) => text.map((span) => span.text ?? span).join("");
 
 /** Answers as `[confidence, successes, failures, unknown]`; a null confidence logs none. */
 export function answers(fields, ...levels) {
@@ -48,7 +49,8 @@ export async function exampleStore(store) {
   await add(store, [
     ...answers({ ...careful, shadow_control: "abstain" }, [0.25, 10, 30]),
     ...answers(careful, [0.65, 13, 7], [0.95, 190, 6]),
-    ...answers({ ...sums, model: "boastful" }, [0.85, 20, 25], [0.95, 30, 35, 4]),
+    ...answers({ ...sums, model: "boastful", observed_at: "2026-03-02T12:00:00Z" }, [0.85, 20, 25]),
+    ...answers({ ...sums, model: "boastful", observed_at: "2026-03-23T12:00:00Z" }, [0.95, 30, 35, 4]),
     ...answers({ ...sums, model: "newcomer" }, [0.55, 3, 2], [0.85, 6, 1]),
     ...answers({ ...sums, model: "newcomer", control: "abstain" }, [0.15, 0, 0, 3]),
     ...repeatedRuns(
@@ -70,4 +72,9 @@ export function filesIn(dir) {
 export async function reportOf(tmp, options = {}, name = "report") {
   await writeReport(tmp.store, tmp.path(name), options);
   return filesIn(tmp.path(name));
+}
+
+/** What `compose` needs, from a store without a gate. */
+export function evidenceOf(store) {
+  return withStore(store, async (db) => ({ snapshot: db.snapshot, gates: [], ...await readResults(db, OPTIONS) }));
 }

@@ -5,12 +5,17 @@
  */
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
-import type { Panel } from "../document.ts";
+import { stableId } from "../../events/ids.ts";
+import type { Chart, Panel } from "../document.ts";
+import type { Subject } from "../rows.ts";
 
 // Mid tones, which stand out on white and on near-black. Text and rules take the page's colour.
 export const SOLID = "#2f7fd1";
 export const FAINT = "#8b95a1";
 export const TARGET = "#d9622b";
+
+/** Told apart with the common kinds of colour blindness. */
+export const SERIES = [SOLID, "#e08a00", "#17a074", "#c45aa8", "#56b4e9", "#a0722c", "#8a6fe0", "#d04f4f"];
 
 export const PANEL = { width: 280, height: 250, marginLeft: 40, marginRight: 16, marginTop: 24, marginBottom: 34 };
 
@@ -34,20 +39,57 @@ export function draw(description: string, options: Plot.PlotOptions & { width: n
 export interface Axis {
   label: string;
   ticks: number[];
+  /** Shares as percentages, unless this is given. */
+  format?: (tick: number) => string;
 }
 
-/** Grid lines, tick labels and titles for two axes of shares. */
+/** Grid lines, tick labels and titles for one or two axes. */
 export function axes(x: Axis, y?: Axis): Plot.Markish[] {
-  const label = { text: asPercent, fillOpacity: 0.75 };
+  const label = { fillOpacity: 0.75 };
   return [
-    Plot.text(x.ticks, { ...label, x: Plot.identity, frameAnchor: "bottom", lineAnchor: "top", dy: 5 }),
+    Plot.text(x.ticks, {
+      ...label,
+      text: x.format ?? asPercent,
+      x: Plot.identity,
+      frameAnchor: "bottom",
+      lineAnchor: "top",
+      dy: 5,
+    }),
     Plot.text([x.label], { frameAnchor: "bottom", lineAnchor: "top", dy: 20 }),
     y && [
       Plot.ruleY(y.ticks, { strokeOpacity: 0.14 }),
-      Plot.text(y.ticks, { ...label, y: Plot.identity, frameAnchor: "left", textAnchor: "end", dx: -6 }),
+      Plot.text(y.ticks, {
+        ...label,
+        text: y.format ?? asPercent,
+        y: Plot.identity,
+        frameAnchor: "left",
+        textAnchor: "end",
+        dx: -6,
+      }),
       Plot.text([y.label], { frameAnchor: "top-left", dx: 4 - PANEL.marginLeft, dy: 3 - PANEL.marginTop }),
     ],
   ];
 }
 
 export const QUARTERS = [0, 0.25, 0.5, 0.75, 1];
+
+const CEILINGS = [0.02, 0.04, 0.08, 0.2, 0.4, 0.6, 0.8];
+
+/** The lowest round end of an axis from 0 that holds the shares. */
+export function ceilingOf(shares: number[]): number {
+  return CEILINGS.find((ceiling) => shares.every((share) => share <= ceiling)) ?? 1;
+}
+
+// The words help a person; the hash keeps apart names that differ only in case or in what was dropped.
+export function chartPath(labels: string[], key: string): string {
+  const words = labels.flatMap((label) => label.toLowerCase().slice(0, 32).match(/[a-z0-9]+/g) ?? []);
+  return `charts/${[...words, stableId(labels.length, key).slice(0, 10)].join("-")}.svg`;
+}
+
+/** What a chart says of the rows that it draws. */
+export function flagsOf(rows: Subject[]): Pick<Chart, "isSynthetic"> & { routes: string } {
+  return {
+    isSynthetic: rows.some((row) => row.is_synthetic),
+    routes: rows.some((row) => row.n_routes! > 1) ? " · routes are pooled" : "",
+  };
+}

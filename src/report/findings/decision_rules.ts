@@ -8,11 +8,13 @@ import { count, estimate, exactPercent, percent, percentAtMost, range, threePlac
 import type { Figure } from "../numbers.ts";
 import { agentKey, ENOUGH_COVERAGE, sliceKey } from "../rows.ts";
 import type { Benefit, Comparison, Results, Slice, Threshold } from "../rows.ts";
+import type { Pooled } from "./pooled.ts";
 import { type Rule, sample } from "./rule.ts";
 
 export function thresholdRules(
   target: number,
   { metrics_by_model: slices, agent_reliability }: Results,
+  pooled: Pooled,
 ): Rule<Threshold>[] {
   const goal = `${exactPercent(target)} errors`;
   const byKey = new Map(slices.map((slice) => [sliceKey(slice), slice]));
@@ -27,7 +29,7 @@ export function thresholdRules(
   const bound = (row: Threshold): string =>
     `${percent(row.risk)} errors (at most ${percentAtMost(row.risk_bound)}), n = ${count(row.n_kept)}`;
   const advice = (row: Threshold): string =>
-    `answering from ${row.threshold} up keeps ${percent(row.coverage)}, with ${bound(row)}`;
+    `answering from ${row.shown_threshold} up keeps ${percent(row.coverage)}, with ${bound(row)}`;
   const runs = new Map(agent_reliability.map((row) => [agentKey(row), row.n_runs]));
   // The model's episodes without this signal are outside the slice, and might all be wrong.
   const litShare = (row: Threshold): number => Math.min(1, row.n_episodes / (runs.get(agentKey(row)) ?? 0));
@@ -37,7 +39,7 @@ export function thresholdRules(
       level: "problem",
       headline: `No threshold gets down to ${goal} while keeping 5% of the answers`,
       applies: (row) => row.verdict === "none_exists",
-      example: ["Worst", (row) => row.error_rate!],
+      weight: (row) => row.error_rate!,
       evidence: errors,
     },
     {
@@ -45,14 +47,15 @@ export function thresholdRules(
       isMinor: true,
       headline: `A threshold for ${goal} is neither proven nor ruled out`,
       applies: (row) => row.verdict === "insufficient_evidence" && row.n > 0,
-      example: ["Largest", (row) => row.n],
+      weight: (row) => row.n,
       evidence: errors,
     },
     {
       level: "good",
       headline: `Abstaining below a threshold keeps the rest within ${goal}`,
       applies: (row) => row.verdict === "threshold_found" && row.error_rate! > target,
-      example: ["The largest gain", (row) => row.coverage! * (row.error_rate! - row.risk!)],
+      pooled: pooled.errors,
+      weight: (row) => row.coverage! * (row.error_rate! - row.risk!),
       evidence: advice,
     },
     {
@@ -60,21 +63,22 @@ export function thresholdRules(
       isMinor: true,
       headline: `A threshold is proven to keep within ${goal}, but may not be needed`,
       applies: (row) => row.verdict === "threshold_found" && row.error_rate! <= target,
-      example: ["Largest", (row) => row.n],
+      weight: (row) => row.n,
       evidence: (row) => `${errors(row)}; ${advice(row)}`,
     },
     {
       level: "open",
       headline: `Answers with the signal stay within ${goal}, but that says nothing of those without it`,
       applies: (row) => row.verdict === "none_needed" && !holdsForAll(row),
-      example: ["Darkest", (row) => -litShare(row)],
+      weight: (row) => -litShare(row),
       evidence: (row) => `${percent(litShare(row))} of the episodes have the signal, with ${bound(row)}`,
     },
     {
       level: "good",
       headline: `No abstention is needed to stay within ${goal}`,
       applies: (row) => row.verdict === "none_needed" && holdsForAll(row),
-      example: ["Closest to the limit", (row) => row.risk_bound!],
+      pooled: pooled.errors,
+      weight: (row) => row.risk_bound!,
       evidence: bound,
     },
   ];
@@ -119,7 +123,7 @@ export function comparisonRules(slices: Slice[]): Rule<Comparison>[] {
       ...common,
       headline: "One signal ranks better than another on the same episodes",
       applies: (row) => row.ranking_verdict === "a_better",
-      example: ["Clearest", (row) => row.auroc_difference_low ?? row.auroc_difference!],
+      weight: (row) => row.auroc_difference_low ?? row.auroc_difference!,
       evidence: (row) =>
         `AUROC ${twoPlaces(row.auroc_a)} against ${twoPlaces(row.auroc_b)}, a difference of ` +
         `${estimate(threePlaces, row.auroc_difference, row.auroc_difference_low, row.auroc_difference_high)}, ` +
@@ -130,7 +134,7 @@ export function comparisonRules(slices: Slice[]): Rule<Comparison>[] {
       isMinor: true,
       headline: "One signal is better calibrated than another, which says nothing of its ranking",
       applies: (row) => row.calibration_verdict === "a_better",
-      example: ["Clearest", (row) => -row.ece_difference_high!],
+      weight: (row) => -row.ece_difference_high!,
       evidence: (row) =>
         `ECE ${threePlaces(row.ece_a)} against ${threePlaces(row.ece_b)}, a difference of ` +
         `${estimate(threePlaces, row.ece_difference, row.ece_difference_low, row.ece_difference_high)}, ` +
@@ -154,21 +158,22 @@ export const BENEFIT_RULES: Rule<Benefit>[] = [
     level: "problem",
     headline: "The intervention does worse than the plain path",
     applies: (row) => row.verdict === "harms",
-    example: ["Worst", (row) => -row.benefit_high!],
+    weight: (row) => -row.benefit_high!,
     evidence: gain,
   },
   {
     level: "open",
     headline: "It is not known whether the intervention helps",
     applies: (row) => row.verdict === "insufficient_evidence",
-    example: ["Largest", (row) => row.n_paired],
+    weight: (row) => row.n_paired,
     evidence: gain,
   },
   {
     level: "good",
     headline: "The intervention does better than the plain path, cost aside",
     applies: (row) => row.verdict === "helps",
-    example: ["Best", (row) => row.benefit_low!],
+    pooled: (row) => row.harmed_part && `it does worse in ${row.harmed_part}`,
+    weight: (row) => row.benefit_low!,
     evidence: gain,
   },
 ];

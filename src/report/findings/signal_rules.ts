@@ -3,11 +3,13 @@
  *
  * @module
  */
-import { count, estimate, percent, threePlaces, twoPlaces } from "../numbers.ts";
-import { isThin, MIN_OUTCOMES, type Slice } from "../rows.ts";
+import { count, counted, estimate, percent, threePlaces, twoPlaces } from "../numbers.ts";
+import { isThin, MIN_OUTCOMES, type Period, type Slice } from "../rows.ts";
+import { alarmOf, type Pooled } from "./pooled.ts";
 import { type Rule, sample } from "./rule.ts";
 
-const WEAK_AUROC = 0.6;
+/** The value of `_weak_auroc()` in SQL. */
+export const WEAK_AUROC = 0.6;
 
 const success = (row: Slice): string => estimate(percent, row.success_rate, row.wilson_low, row.wilson_high);
 const rarer = (row: Slice): number => Math.min(row.n_success, row.n - row.n_success);
@@ -19,7 +21,7 @@ const isUnranked = (row: Slice): boolean => row.ranking_verdict === "insufficien
 
 const calibration = {
   isPartial: (row: Slice) => row.worst_case_verdict !== row.verdict,
-  example: ["Worst", (row) => row.ece_low!],
+  weight: (row) => row.ece_low!,
   evidence: (row: Slice) =>
     `it says ${percent(row.mean_confidence)} on average and succeeds in ${success(row)}; ` +
     `ECE ${estimate(threePlaces, row.ece, row.ece_low, row.ece_high)}, ${sample(row)}`,
@@ -30,39 +32,45 @@ const ranking = {
   evidence: (row: Slice) => `AUROC ${estimate(twoPlaces, row.auroc, row.auroc_low, row.auroc_high)}, ${sample(row)}`,
 };
 
-export const SIGNAL_RULES: Rule<Slice>[] = [
+/** For the signals that the agent logged. */
+export const signalRules = (pooled: Pooled): Rule<Slice>[] => [
   {
     ...ranking,
     level: "problem",
+    topic: "inverted",
     headline: "Confidence points the wrong way: failures score higher than successes",
     canBeChance: true,
     applies: (row) => row.ranking_verdict === "inverted",
-    example: ["Worst", (row) => -row.auroc!],
+    weight: (row) => -row.auroc!,
   },
   {
     ...calibration,
     level: "problem",
+    topic: "too_high",
     headline: "Confidence is too high",
     applies: (row) => row.verdict === "miscalibrated" && isTooHigh(row),
   },
   {
     ...calibration,
     level: "problem",
+    topic: "too_low",
     headline: "Confidence is too low",
     applies: (row) => row.verdict === "miscalibrated" && isTooLow(row),
   },
   {
     ...calibration,
     level: "problem",
+    topic: "uneven",
     headline: "Confidence fits on average, but is wrong at its different levels",
     applies: (row) => row.verdict === "miscalibrated" && !isTooHigh(row) && !isTooLow(row),
   },
   {
     level: "problem",
+    topic: "constant",
     headline: "Confidence never varies, so it cannot tell success from failure",
     applies: isConstant,
     isPartial: ranking.isPartial,
-    example: ["Largest", (row) => row.n],
+    weight: (row) => row.n,
     evidence: (row) => `one value throughout, with success in ${success(row)}, ${sample(row)}`,
   },
   {
@@ -70,24 +78,23 @@ export const SIGNAL_RULES: Rule<Slice>[] = [
     level: "open",
     headline: "Confidence ranks near chance, and is not shown to beat it",
     applies: (row) => isUnranked(row) && row.is_near_chance,
-    example: ["Clearest", (row) => row.auroc_low! - row.auroc_high!],
-    evidence: (row) => `${ranking.evidence(row)}. Any value in that range remains possible`,
+    weight: (row) => row.auroc_low! - row.auroc_high!,
   },
   {
     level: "open",
-    headline: `Too few outcomes to judge the signal: a verdict needs ${MIN_OUTCOMES} independent ones`,
+    headline: `Too few outcomes to judge the signal: a verdict needs ${MIN_OUTCOMES} tasks`,
     applies: isThin,
-    example: ["Largest", (row) => row.n_episodes],
+    weight: (row) => row.n_episodes,
     evidence: (row) =>
-      `${count(row.n)} of ${count(row.n_episodes)} episodes have an outcome` +
-      (row.n_effective < row.n ? `, and repeats make them worth ${count(Math.floor(row.n_effective))}` : ""),
+      `${counted(row.n_episodes, "episode")} with this signal, ${count(row.n)} of them with an outcome` +
+      (row.n_tasks < row.n ? `, on ${counted(row.n_tasks, "task")}` : ""),
   },
   {
     level: "open",
     isMinor: true,
     headline: "Too few failures or successes to judge the ranking",
     applies: (row) => isUnranked(row) && !row.is_near_chance && !isConstant(row),
-    example: ["Thinnest", (row) => -rarer(row)],
+    weight: (row) => -rarer(row),
     evidence: (row) => `${count(row.n - row.n_success)} failed and ${count(row.n_success)} succeeded, ${sample(row)}`,
   },
   {
@@ -97,23 +104,71 @@ export const SIGNAL_RULES: Rule<Slice>[] = [
     headline: `Confidence beats chance only slightly, with an AUROC below ${WEAK_AUROC}`,
     canBeChance: true,
     applies: (row) => row.ranking_verdict === "better_than_chance" && isWeak(row),
-    example: ["Weakest", (row) => -row.auroc!],
+    pooled: pooled.ranking,
+    weight: (row) => -row.auroc!,
   },
   {
     ...ranking,
     level: "good",
+    topic: "ranks",
     headline: "Confidence ranks successes above failures better than chance",
     canBeChance: true,
     applies: (row) => row.ranking_verdict === "better_than_chance" && !isWeak(row),
-    example: ["Best", (row) => row.auroc_low ?? row.auroc!],
+    pooled: pooled.ranking,
+    weight: (row) => row.auroc_low ?? row.auroc!,
   },
   {
     ...calibration,
     level: "good",
     isMinor: true,
-    headline: "Confidence is calibrated to within 0.05",
+    topic: "calibrated",
+    headline: "Confidence is calibrated to within 0.05, which alone does not make it useful for ranking",
     applies: (row) => row.verdict === "calibrated_within_tolerance",
-    example: ["Best", (row) => -row.ece_high!],
-    evidence: (row) => `${calibration.evidence(row)}. That alone does not make it useful for ranking`,
+    pooled: pooled.calibration,
+    weight: (row) => -row.ece_high!,
   },
 ];
+
+/** For the forecasts of fitted monitors. */
+export function fittedRules(pooled: Pooled): Rule<Slice>[] {
+  const isUseful = (row: Slice): boolean => row.ranking_verdict === "better_than_chance" && !isWeak(row);
+  return [
+    {
+      ...calibration,
+      level: "problem",
+      headline: "A fitted monitor is miscalibrated",
+      applies: (row) => row.verdict === "miscalibrated",
+    },
+    {
+      ...ranking,
+      level: "open",
+      isMinor: true,
+      headline: "A fitted monitor is not shown to be of use in telling success from failure",
+      applies: (row) => !isUseful(row),
+      evidence: (row) => (row.is_base_rate ? `no input beats chance, ${sample(row)}` : ranking.evidence(row)),
+      weight: (row) => row.n,
+    },
+    {
+      ...ranking,
+      level: "good",
+      topic: "fitted",
+      headline: "A fitted monitor tells success from failure, on tasks that it was not fitted to",
+      canBeChance: true,
+      applies: isUseful,
+      pooled: pooled.ranking,
+      weight: (row) => row.auroc_low ?? row.auroc!,
+    },
+  ];
+}
+
+/** For the first alarm of each slice. */
+export const DRIFT_RULES: Rule<Period>[] = [{
+  level: "problem",
+  topic: "drift",
+  headline: "The figures changed over time, so those for all episodes together may not describe the latest",
+  applies: (row) => row.alarm,
+  weight: (row) => row.n,
+  evidence: (row) =>
+    `${alarmOf(row)}, where success is ${percent(row.success_rate)}` +
+    `${row.auroc === null ? "" : ` and the AUROC ${twoPlaces(row.auroc)}`}, n = ${count(row.n)}`,
+}];

@@ -1,29 +1,48 @@
 /**
- * The report as one HTML file that needs no script and no network.
+ * The report as one HTML file that needs no network. Its script only adds sorting, filtering and short cuts.
  *
  * @module
  */
-import type { Block, Chart, Document, Span, TableBlock, Text } from "../document.ts";
-import { SYNTHETIC, THIN } from "../document.ts";
+import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
+import { basename } from "node:path";
+import { gzipSync } from "node:zlib";
+import type { Block, Chart, Document, FindingItem, GridBlock, GridCell, Span, TableBlock, Text } from "../document.ts";
+import { plain, SYNTHETIC, THIN } from "../document.ts";
+import script from "./page.js" with { type: "text" };
 import style from "./style.css" with { type: "text" };
 import { escapeXml, inlineSvg } from "./svg.ts";
 
-export function html({ title, blocks }: Document): string {
+/** A larger table is carried in the page as gzip. */
+const MOST_PLAIN_BYTES = 1_000_000;
+/** A grid of one column and more rows than this is laid out as tiles. */
+const MOST_LISTED = 10;
+
+export function html({ title, subtitle, blocks }: Document): string {
+  const scriptHash = createHash("sha256").update(script).digest("base64");
+  const contents = blocks.flatMap((item) =>
+    item.kind === "heading" && item.level === 2
+      ? `<a href="#${item.id}">${escapeXml(item.text.split(",")[0]!)}</a>`
+      : []
+  );
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${escapeXml(title)}</title>
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${scriptHash}'">
+<title>${escapeXml(`${title} ${plain(subtitle).split(" · ")[0]}`)}</title>
 <style>
 ${style}</style>
 </head>
 <body>
+<nav>${contents.join(" ")}</nav>
 <main>
 <h1>${escapeXml(title)}</h1>
+<p class="subtitle">${spans(subtitle)}</p>
 ${blocks.map(block).join("\n")}
 </main>
+<script type="module">${script}</script>
 </body>
 </html>
 `;
@@ -35,25 +54,69 @@ function block(item: Block): string {
       return `<h${item.level}${item.id ? ` id="${escapeXml(item.id)}"` : ""}>${escapeXml(item.text)}</h${item.level}>`;
     case "paragraph":
       return `<p>${spans(item.text)}</p>`;
+    case "lead":
     case "note":
-      return `<p class="note">${spans(item.text)}</p>`;
+      return `<p class="${item.kind}">${spans(item.text)}</p>`;
     case "list":
       return `<ul>\n${item.items.map((text) => `<li>${spans(text)}</li>\n`).join("")}</ul>`;
     case "findings":
-      return `<ol class="findings">\n${
-        item.items.map(({ label, claim, evidence }) =>
-          `<li>${span(label)} <p>${spans(claim)} <small>${spans(evidence)}</small></p></li>\n`
+      return `<ol class="findings">\n${item.items.map(finding).join("")}</ol>`;
+    case "steps":
+      return `<ol class="steps">\n${
+        item.steps.map(({ text, commands }) =>
+          `<li><p>${spans(text)}</p>${commands.length ? pre(commands.join("\n")) : ""}</li>\n`
         ).join("")
       }</ol>`;
     case "command":
-      return `<pre>${escapeXml(item.text)}</pre>`;
+      return pre(item.text);
+    case "download":
+      return `<p>${download(item.path, item.content)}${spans(item.text)}</p>`;
     case "charts":
       return `<div class="charts">\n${item.charts.map(figure).join("")}</div>`;
     case "fold":
-      return `<details><summary>${escapeXml(item.summary)}</summary>\n${item.blocks.map(block).join("\n")}\n</details>`;
+      return `<details${item.id ? ` id="${escapeXml(item.id)}"` : ""}><summary>${spans(item.summary)}</summary>\n${
+        item.blocks.map(block).join("\n")
+      }\n</details>`;
+    case "grid":
+      return grid(item);
     case "table":
       return table(item);
   }
+}
+
+const pre = (text: string): string => `<pre>${escapeXml(text)}</pre>`;
+
+function finding({ label, claim, cases, isOpen }: FindingItem): string {
+  return `<li><details${isOpen ? " open" : ""}><summary>${span(label)} <span>${spans(claim)}</span></summary>` +
+    `${block({ kind: "list", items: cases })}</details></li>\n`;
+}
+
+const fileAnchor = (path: string): string => `file-${basename(path, ".csv")}`;
+
+/** The page carries each file, so that it can be sent alone. */
+function download(path: string, content: string): string {
+  const bytes = Buffer.from(content);
+  const [name, type, data] = bytes.length > MOST_PLAIN_BYTES
+    ? [`${basename(path)}.gz`, "application/gzip", gzipSync(bytes)]
+    : [basename(path), "text/csv", bytes];
+  return `<a id="${fileAnchor(path)}" download="${name}" href="data:${type};base64,${
+    data.toString("base64")
+  }">${name}</a>`;
+}
+
+function grid({ corner, columns, rows }: GridBlock): string {
+  const cell = (own: GridCell | null): string =>
+    own
+      ? `<td class="${own.verdict}"><a href="${escapeXml(own.href)}" title="${escapeXml(own.title)}">` +
+        `<strong>${escapeXml(own.label)}</strong> <small>${escapeXml(own.detail)}</small></a></td>`
+      : "<td></td>";
+  const head = columns.map((label) => `<th scope="col">${spans(label)}</th>`).join("");
+  const body = rows.map(({ label, cells }) =>
+    `<tr><th scope="row">${spans(label)}</th>${cells.map(cell).join("")}</tr>\n`
+  );
+  const isTiled = columns.length === 1 && rows.length > MOST_LISTED;
+  return `<div class="grid${isTiled ? " tiles" : ""}" style="--columns:${columns.length}"><table>\n` +
+    `<thead><tr><th>${escapeXml(corner)}</th>${head}</tr></thead>\n<tbody>\n${body.join("")}</tbody></table></div>`;
 }
 
 function table({ columns, rows }: TableBlock): string {
@@ -61,7 +124,9 @@ function table({ columns, rows }: TableBlock): string {
   const head = columns.map(({ heading }, index) => `<th${align(index)}>${escapeXml(heading)}</th>`).join("");
   const body = rows.map(({ cells, isThin }) =>
     `<tr${isThin ? ' class="thin"' : ""}>${
-      cells.map((cell, index) => `<td${align(index)}>${spans(cell)}</td>`).join("")
+      cells.map((cell, index) =>
+        `<td${align(index)} data-label="${escapeXml(columns[index]!.heading)}">${spans(cell)}</td>`
+      ).join("")
     }</tr>\n`
   );
   return `<div class="table" tabindex="0"><table>\n<thead><tr>${head}</tr></thead>\n<tbody>\n${
@@ -71,9 +136,18 @@ function table({ columns, rows }: TableBlock): string {
 
 function figure(chart: Chart): string {
   const tags = [...(chart.isThin ? [" ", THIN] : []), ...(chart.isSynthetic ? [" ", SYNTHETIC] : [])];
-  return `<figure${chart.isThin ? ' class="thin"' : ""}><figcaption><strong>${escapeXml(chart.title)}</strong>` +
-    `${spans(tags)} <small>${escapeXml(chart.subtitle)}</small></figcaption>\n` +
-    `<div>${chart.panels.map(inlineSvg).join("\n")}</div></figure>\n`;
+  const legend = (chart.legend ?? []).map(({ label, colour }) =>
+    ` <span class="key" style="--colour:${colour}">${escapeXml(label)}</span>`
+  ).join("");
+  const panels = (all: Chart["panels"], kind: string): string =>
+    `<div class="${kind}">${all.map(inlineSvg).join("\n")}</div>`;
+  const classes = [chart.isThin && "thin", chart.legend && "wide"].filter(Boolean).join(" ");
+  return `<figure class="${classes}"><figcaption><strong>${escapeXml(chart.title)}</strong>` +
+    `${spans(tags)} <small>${escapeXml(chart.subtitle)}${legend}</small></figcaption>\n` +
+    (chart.stacked
+      ? panels(chart.panels, "across") + panels(chart.stacked, "stacked")
+      : panels(chart.panels, "panels")) +
+    "</figure>\n";
 }
 
 function spans(text: Text): string {
@@ -88,11 +162,13 @@ function span(item: Span): string {
       return `<bdi>${text}</bdi>`;
     case "strong":
       return `<strong>${text}</strong>`;
+    case "code":
+      return `<code>${text}</code>`;
     case "aside":
       return `<small>${text}</small>`;
     case "tag":
       return `<span class="tag ${item.tone}">${text}</span>`;
     case "link":
-      return `<a href="${escapeXml(item.href)}">${text}</a>`;
+      return `<a href="${escapeXml(item.href.startsWith("#") ? item.href : `#${fileAnchor(item.href)}`)}">${text}</a>`;
   }
 }

@@ -3,11 +3,12 @@
  *
  * @module
  */
+import { basename } from "node:path";
 import { escapeMarkdown, markdownTable } from "../../text/formats.ts";
-import type { Block, Chart, Document, Span, TableBlock, Text } from "../document.ts";
+import type { Block, Chart, Document, GridBlock, Span, TableBlock, Text } from "../document.ts";
 
-export function markdown({ title, blocks }: Document): string {
-  return `${[`# ${escaped(title)}`, ...blocks.map(block)].join("\n\n")}\n`;
+export function markdown({ title, subtitle, blocks }: Document): string {
+  return `${[`# ${escaped(title)}`, spans(subtitle), ...blocks.map(block)].join("\n\n")}\n`;
 }
 
 // Beyond a table cell, a name could also close a heading or turn into a link by itself.
@@ -20,28 +21,54 @@ function block(item: Block): string {
     case "heading":
       return `${"#".repeat(item.level)} ${escaped(item.text)}`;
     case "paragraph":
+    case "lead":
     case "note":
       return spans(item.text);
     case "list":
       return item.items.map((text) => `- ${spans(text)}`).join("\n");
     case "findings":
-      return item.items.map(({ label, claim, evidence }) => `- ${span(label)} ${spans(claim)} ${spans(evidence)}`).join(
-        "\n",
-      );
+      return item.items.flatMap(({ label, claim, cases }) => [
+        `- ${span(label)} ${spans(claim)}`,
+        ...cases.map((text) => `  - ${spans(text)}`),
+      ]).join("\n");
+    case "steps":
+      return item.steps.map(({ text, commands }, index) =>
+        `${index + 1}. ${spans(text)}${
+          commands.length ? `\n\n${fenced(commands.join("\n")).replace(/^/gm, "   ")}\n` : ""
+        }`
+      ).join("\n");
     case "command":
-      return `\`\`\`sh\n${item.text}\n\`\`\``;
+      return fenced(item.text);
+    case "download":
+      return `[${escaped(basename(item.path))}](${item.path})${spans(item.text)}`;
     case "charts":
       return item.charts.map(image).join("\n");
     case "fold":
-      return [`${escaped(item.summary)}:`, ...item.blocks.map(block)].join("\n\n");
+      return [`${spans(item.summary)}:`, ...item.blocks.map(block)].join("\n\n");
+    case "grid":
+      return grid(item);
     case "table":
       return table(item);
   }
 }
 
+function fenced(text: string): string {
+  // More backticks than the text holds in a row, so that it cannot close its own block.
+  const fence = "`".repeat(Math.max(3, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
+  return `${fence}sh\n${text}\n${fence}`;
+}
+
 function table({ columns, rows }: TableBlock): string {
   const cells = [columns.map(({ heading }) => escaped(heading)), ...rows.map((row) => row.cells.map(spans))];
   return markdownTable(cells, columns.map(({ isNumeric }) => isNumeric)).trimEnd();
+}
+
+function grid({ corner, columns, rows }: GridBlock): string {
+  const body = rows.map(({ label, cells }) => [
+    spans(label),
+    ...cells.map((cell) => (cell ? `**${escaped(cell.label)}** (${escaped(cell.detail)})` : "")),
+  ]);
+  return markdownTable([[corner, ...columns.map(spans)], ...body], [false, ...columns.map(() => false)]).trimEnd();
 }
 
 function image({ title, subtitle, isThin, isSynthetic, path }: Chart): string {
@@ -60,6 +87,9 @@ function span(item: Span): string {
   switch (item.kind) {
     case "name":
       return text;
+    case "code":
+      // Code spans have no escapes, so anything but plain words is written as text.
+      return /^[\w-]+$/.test(item.text) ? `\`${item.text}\`` : text;
     case "strong":
       return `**${text}**`;
     case "aside":

@@ -26,20 +26,21 @@ export function shortened(text: string, length: number): string {
 
 /** A panel that takes its text colour from the page around it. */
 export function inlineSvg({ width, height, description, svg }: Panel): string {
-  return `<svg viewBox="0 0 ${width} ${height}" width="${width}" height="${height}" role="img" ` +
+  return `<svg viewBox="0 0 ${width} ${height}" width="${width}" height="${height}" style="flex:0 1 ${width}px" role="img" ` +
     `aria-label="${escapeXml(description)}" ${FONT}>${svg}</svg>`;
 }
 
 /** A chart with its title and its own background, readable on any page. */
 export function svgFile(chart: Chart): string {
-  const width = chart.panels.reduce((sum, panel) => sum + panel.width + PADDING, PADDING);
+  const width = PADDING + widthOf(chart.panels);
   const warnings = [chart.isSynthetic && "Synthetic data", chart.isThin && "Thin: too few outcomes"].filter(Boolean);
   const lines: [text: string, size: number, style: string][] = [
     [chart.title, 13, 'font-weight="600"'],
     [chart.subtitle, 11, 'fill="#56616e"'],
   ];
   if (warnings.length) lines.push([warnings.join(" · "), 11, 'font-weight="600" fill="#9a4a00"']);
-  const top = PADDING + lines.length * LINE + 4;
+  const legend = legendOf(chart, width, PADDING + 13 + lines.length * LINE);
+  const top = PADDING + (lines.length + legend.lines) * LINE + 4;
   const height = top + Math.max(...chart.panels.map((panel) => panel.height)) + PADDING;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" width="${width}" height="${height}" ` +
@@ -51,10 +52,27 @@ export function svgFile(chart: Chart): string {
       `<text x="${PADDING + 4}" y="${PADDING + 13 + index * LINE}" text-anchor="start" font-size="${size}" ${style}>` +
       `${escapeXml(shortened(text, Math.floor((width - 2 * PADDING) / (size * LETTER))))}</text>`
     ),
+    ...legend.markup,
     ...chart.panels.map((panel, index) =>
-      `<g transform="translate(${PADDING + index * (panel.width + PADDING)},${top})">` +
+      `<g transform="translate(${PADDING + widthOf(chart.panels.slice(0, index))},${top})">` +
       `<desc>${escapeXml(panel.description)}</desc>${panel.svg}</g>`
     ),
     "</svg>\n",
   ].join("\n");
+}
+
+const widthOf = (panels: Panel[]): number => panels.reduce((sum, panel) => sum + panel.width + PADDING, 0);
+
+function legendOf({ legend = [] }: Chart, width: number, top: number): { markup: string[]; lines: number } {
+  let [x, lines] = [Infinity, 0];
+  const markup = legend.map(({ label, colour }) => {
+    const words = shortened(label, 60);
+    const room = Math.ceil(24 + [...words].length * 11 * LETTER);
+    if (x + room > width) [x, lines] = [PADDING + 4, lines + 1];
+    const [left, y] = [x, top + (lines - 1) * LINE];
+    x += room;
+    return `<circle cx="${left + 4}" cy="${y - 4}" r="4" fill="${colour}"/>` +
+      `<text x="${left + 12}" y="${y}" text-anchor="start" font-size="11">${escapeXml(words)}</text>`;
+  });
+  return { markup, lines };
 }

@@ -5,15 +5,24 @@
  */
 import manifest from "../../../deno.json" with { type: "json" };
 import type { Snapshot } from "../../store/snapshot.ts";
-import { type Block, heading, link, name, paragraph, strong, type Text, text } from "../document.ts";
+import { shellWord } from "../../text/shell.ts";
+import { type Block, heading, name, paragraph, strong, type Text, text } from "../document.ts";
 import { count, counted } from "../numbers.ts";
 import { csvPath, type ReportOptions, type Source } from "../queries.ts";
-import type { Results } from "../rows.ts";
+import { type Results, total } from "../rows.ts";
 
-export function provenance(snapshot: Snapshot, sources: Source[], options: ReportOptions): Block[] {
+export function provenance(
+  snapshot: Snapshot,
+  sources: Source[],
+  files: Map<string, string>,
+  options: ReportOptions,
+): Block[] {
   const { full, target, confidence, success, withhold, failure } = options;
   const flags = Object.entries({ target, confidence, success, withhold, failure })
-    .map(([flag, value]) => ` --${flag} ${value}`).join("");
+    .map(([flag, value]) => ` --${flag} ${value}`).join("") +
+    (["name", "where"] as const).map((flag) =>
+      options[flag] === undefined ? "" : ` --${flag} ${shellWord(options[flag])}`
+    ).join("");
   return [
     heading(2, "Where the figures come from", "sources"),
     paragraph(
@@ -28,31 +37,32 @@ export function provenance(snapshot: Snapshot, sources: Source[], options: Repor
       point for each percent of coverage.`),
     {
       kind: "fold",
-      summary: "The command behind each table",
+      summary: ["Each table as CSV, and the command behind it"],
       blocks: sources.flatMap(({ name, table, origin }): Block[] => {
-        const file = text`${link(`${name}.csv`, csvPath(name))}, ${counted(table.rows.length, "row")}`;
+        const path = csvPath(name);
+        const size = `, ${counted(table.rows.length, "row")}`;
+        const file = { kind: "download", path, content: files.get(path)! } as const;
         return "command" in origin
-          ? [paragraph(text`${file}:`), { kind: "command", text: origin.command }]
-          : [paragraph(text`${file}. ${origin.description}`)];
+          ? [{ ...file, text: [`${size}:`] }, { kind: "command", text: origin.command }]
+          : [{ ...file, text: [`${size}. ${origin.description}`] }];
       }),
     },
   ];
 }
 
 export function limits({ task_families, metrics_by_model }: Results): Block[] {
-  const total = (part: (family: Results["task_families"][number]) => number): number =>
-    task_families.reduce((sum, family) => sum + part(family), 0);
-  const [unresolved, synthetic] = [total((row) => row.n_episodes - row.n), total((row) => row.n_synthetic)];
+  const unresolved = total(task_families, (row) => row.n_episodes - row.n);
+  const synthetic = total(task_families, (row) => row.n_synthetic);
   const items: (Text | false)[] = [
     text`${strong("That the agent is aware of anything.")} This is functional measurement: it shows only whether
       logged signals went together with later outcomes.`,
-    text`${strong("That the figures will hold elsewhere.")} They describe these tasks, models and prompts. A slice
-      pools its runs and routes, and a signal can seem to rank well only because those differ.`,
+    text`${strong("That the figures will hold elsewhere.")} They describe these tasks, models and prompts. A good
+      result is checked within each route, run and week, but may still rest on differences that were not logged.`,
     text`${strong("That every verdict is right.")} Each interval stands alone, so among many${
       metrics_by_model.length > 1 && ` (here ${counted(metrics_by_model.length, "slice")})`
-    } some will miss. A case that is quoted as the worst or the best was picked for being extreme.`,
-    text`${strong("That one model is better than another.")} Models may have met different tasks. The command
-      "metacog compare models" uses only those that they share.`,
+    } some will miss. The first case of a finding was picked for being extreme.`,
+    text`${strong("That one model is better than another.")} Models may have met different tasks. Only the ranks
+      use the tasks that they share.`,
     text`${strong("That the outcomes are true or independent.")} They are taken as logged, and only repeats that share
       a task id are counted as dependent.`,
     unresolved > 0 &&

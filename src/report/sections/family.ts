@@ -1,101 +1,90 @@
 /**
- * The section of each task family, within a budget that keeps the page a size that a browser can hold.
+ * The section of each task family: its pictures, and its tables on demand.
  *
  * @module
  */
-import { stableId } from "../../events/ids.ts";
-import { type Block, heading, paragraph, SYNTHETIC, text } from "../document.ts";
-import { findingBlocks, findingsOf } from "../findings/mod.ts";
+import { driftChart } from "../charts/drift.ts";
+import { fittedChart, modelChart } from "../charts/models.ts";
+import { repeatChart } from "../charts/repeats.ts";
+import { type Block, type Chart, folded, heading, note, paragraph, SYNTHETIC, text, titled } from "../document.ts";
 import { count, counted } from "../numbers.ts";
 import type { ReportOptions } from "../queries.ts";
-import { byFamily, type Results } from "../rows.ts";
+import { byFamily, type Results, sliceKey, total } from "../rows.ts";
 import * as agents from "./agents.ts";
+import { familyAnchor, type Layout, modelLink } from "./layout.ts";
 import * as signals from "./signals.ts";
-import { largest } from "./table.ts";
+import { largest, words } from "./table.ts";
+import { commonTables } from "./tables.ts";
 
-/** Without `--full`: task families with a section, and over all of them the slices drawn and the rows of a table. */
-export const REPORT_LIMITS = { families: 24, charts: 72, rows: 300, rowsPerFamily: 60 } as const;
+const DRIFT_CHARTS = { open: 2, most: 12 };
+/** With more task families than this, the pictures after the first are folded away too. */
+const OPEN_FAMILIES = 3;
 
-const OPEN_FINDINGS = 6;
-/** With more slices than this, several families show only their findings until they are unfolded. */
-const OPEN_SLICES = 100;
-
-export const familyAnchor = (family: string): string => `family-${stableId(family).slice(0, 10)}`;
-
-/** The blocks, and the task families that have a section. */
-export function familySections(results: Results, options: ReportOptions): { blocks: Block[]; shown: Set<string> } {
-  const all = byFamily(results).map((own) => {
-    const findings = findingsOf(own, options.target, "family");
-    const problems = findings.filter(({ level }) => level === "problem");
-    const concern = problems.some(({ isSynthetic }) => !isSynthetic) ? 2 : Math.sign(problems.length);
-    return { own, findings, weight: concern * 2 ** 40 + own.task_families[0]!.n };
-  });
-  const families = largest(all, options.full ? Infinity : REPORT_LIMITS.families, ({ weight }) => weight);
-  const sizes = families.map(({ own }) => own.metrics_by_model.length);
-  const mostCharts = options.full ? Infinity : fairShare(sizes, REPORT_LIMITS.charts);
-  const mostRows = options.full
-    ? Infinity
-    : Math.min(REPORT_LIMITS.rowsPerFamily, fairShare(sizes, REPORT_LIMITS.rows));
-  const isFolded = all.length > 1 && results.metrics_by_model.length > OPEN_SLICES;
-  return {
-    blocks: families.flatMap(({ own, findings }) => {
-      const body = details(own, options, mostRows, mostCharts);
+export function familySections(results: Results, layout: Layout, options: ReportOptions): Block[] {
+  const frame = {
+    subject: words("Model", (row: { model?: string | null }) => modelLink(layout, row.model)),
+    most: layout.mostRows(layout.families.length),
+  };
+  const sections = byFamily(results).filter((own) => layout.families.includes(own.task_families[0]!.task_family));
+  return titled(2, "Task families", [
+    note(["Hollow or dashed marks rest on too few tasks to be relied on."]),
+    ...sections.flatMap((own) => {
+      const models = largest(own.trust, layout.mostModels, (row) => row.n);
+      const fitted = chartBlocks(fittedChart(own, models));
       return [
-        ...introduction(own),
-        // With one family, the opening has just said all this.
-        ...(all.length > 1 ? findingBlocks(findings, OPEN_FINDINGS) : []),
-        ...(isFolded ? folded("Tables and charts", body) : body),
+        ...introduction(own, models.length),
+        ...chartBlocks(modelChart(own, models)),
+        ...(sections.length > OPEN_FAMILIES ? folded("Before and after fitting a monitor", fitted) : fitted),
+        ...chartBlocks(repeatChart(own.pass_k)),
+        ...drift(own, options.full),
+        ...folded("Tables", [
+          ...commonTables(own, options, frame),
+          ...titled(4, "Controls and intervention", [
+            ...agents.controls(own.control_effects),
+            ...agents.benefit(own.intervention_benefit),
+          ]),
+          ...titled(4, "Monitor health", signals.health(own.monitor_health, frame)),
+        ]),
       ];
     }),
-    shown: new Set(families.map(({ own }) => own.task_families[0]!.task_family)),
-  };
+  ], "families");
 }
 
-/** The largest cap on each size that keeps their sum within the budget. */
-function fairShare(sizes: number[], budget: number): number {
-  let cap = budget;
-  while (sizes.reduce((sum, size) => sum + Math.min(size, cap), 0) > budget) cap--;
-  return cap;
-}
+const chartBlocks = (charts: Chart[]): Block[] => (charts.length ? [{ kind: "charts", charts }] : []);
 
-function introduction(own: Results): Block[] {
+function introduction(own: Results, drawnModels: number): Block[] {
   const { task_family, n_episodes, n, n_synthetic } = own.task_families[0]!;
   const share = n_synthetic === n_episodes ? "All" : count(n_synthetic);
   return [
-    heading(2, `Task family: ${task_family}`, familyAnchor(task_family)),
+    heading(3, `Task family: ${task_family}`, familyAnchor(task_family)),
     paragraph(
-      text`${counted(n_episodes, "episode")}, ${n === n_episodes ? "all" : count(n)} with an outcome.${
+      text`${counted(n_episodes, "episode")}, ${n === n_episodes ? "all" : n ? count(n) : "none"} with an outcome.${
         n_synthetic > 0 && text` ${SYNTHETIC} ${share} of them came from a simulation or a benchmark.`
+      }${
+        drawnModels < own.trust.length &&
+        ` The pictures show the ${count(drawnModels)} of ${count(own.trust.length)} models with most outcomes.`
       }`,
     ),
   ];
 }
 
-const titled = (title: string, blocks: Block[]): Block[] => (blocks.length ? [heading(3, title), ...blocks] : []);
-const folded = (summary: string, blocks: Block[]): Block[] => blocks.length ? [{ kind: "fold", summary, blocks }] : [];
-
-function details(own: Results, options: ReportOptions, mostRows: number, mostCharts: number): Block[] {
-  const hasScores = own.metrics_by_model.some(({ n }) => n > 0);
-  // Without repeats, endings or costs, this table only restates the success rates of the first.
-  const addsNothing = hasScores &&
-    own.agent_reliability.every((row) =>
-      row.n_runs === row.n_tasks && [row.no_claim_rate, row.total_cost, row.accepted_per_hour].every((x) => x === null)
-    );
+/** Slices with an alarm are shown; the others wait in a fold. */
+function drift(own: Results, full: boolean): Block[] {
+  const hasAlarm = (periods: Results["drift"]): boolean => periods.some(({ alarm }) => alarm);
+  const slices = [...Map.groupBy(own.drift, sliceKey).values()].filter((periods) => periods.some(({ n }) => n > 0))
+    .sort((a, b) => Number(hasAlarm(b)) - Number(hasAlarm(a)) || total(b, (row) => row.n) - total(a, (row) => row.n));
+  const charts = slices.slice(0, full ? Infinity : DRIFT_CHARTS.most).map(driftChart);
+  const open = Math.min(slices.filter(hasAlarm).length, DRIFT_CHARTS.open);
+  const rest = charts.slice(open);
+  const alarms = slices.filter(hasAlarm).length - open;
   return [
-    ...titled("Calibration and ranking", signals.verdicts(own.metrics_by_model, mostRows)),
-    ...signals.charts(own, mostCharts),
-    ...titled("Where to abstain", hasScores ? signals.thresholds(own, options, mostRows) : []),
-    ...titled("Signal against signal", signals.comparisons(own.signal_comparisons, mostRows)),
-    ...titled("Controls and intervention", [
-      ...agents.controls(own.control_effects),
-      ...agents.benefit(own.intervention_benefit),
-    ]),
-    ...titled("Monitor health", signals.health(own.monitor_health, mostRows)),
-    ...(addsNothing ? folded : titled)("Agent reliability", [
-      ...agents.reliability(own.agent_reliability, mostRows),
-      ...agents.repeats(own.pass_k, mostRows),
-      ...(hasScores ? [] : agents.successChart(own.agent_reliability)),
-    ]),
-    ...folded("Parts of the Brier score (CORP decomposition)", signals.decomposition(own.metrics_by_model, mostRows)),
+    ...chartBlocks(charts.slice(0, open)),
+    ...folded(
+      `Over time: ${counted(rest.length, open ? "more slice" : "slice")}, ${
+        alarms ? `with ${counted(alarms, "alarm")}` : "no alarm"
+      }` +
+        (charts.length < slices.length ? `; ${count(slices.length - charts.length)} more are in drift.csv` : ""),
+      chartBlocks(rest),
+    ),
   ];
 }

@@ -7,7 +7,7 @@ import { describeGate, type GateCondition, type GateResult, gateTable } from "..
 import { type Block, heading, listed, name, note, paragraph, text } from "../document.ts";
 import type { Finding } from "../findings/rule.ts";
 import { count, counted, type Formatter, threePlaces } from "../numbers.ts";
-import type { Source } from "../queries.ts";
+import type { ReportOptions, Source } from "../queries.ts";
 import { figure, label, tableOf, verdict, words } from "./table.ts";
 
 const MOST_NAMES = 3;
@@ -32,14 +32,14 @@ export function gateFindings(gates: GateResult[]): Finding[] {
         ? "A policy is eligible for human review; nothing was switched on."
         : "The evidence is insufficient to adopt a policy.",
       extent: [],
-      evidence: text`The policy ${listed(cases)}.`,
+      cases: [{ text: text`The policy ${listed(cases)}.` }],
       isSynthetic: false,
       isMinor: false,
     };
   });
 }
 
-export function gateSection(gates: GateResult[]): Block[] {
+export function gateSection(gates: GateResult[], { where }: ReportOptions): Block[] {
   const blocks = [heading(2, "Adoption gate", "gate")];
   if (!gates.length) {
     return [
@@ -51,6 +51,7 @@ export function gateSection(gates: GateResult[]): Block[] {
       { kind: "command", text: "metacog gate example > policy.json\nmetacog gate register policy.json" },
     ];
   }
+  if (where !== undefined) blocks.push(note(["The gate judges the whole store: --where does not apply to it."]));
   if (gates.length > 1) blocks.push(note(["The more policies are tried, the likelier it is that one passes by luck."]));
   return [...blocks, ...gates.flatMap(policySection)];
 }

@@ -5,11 +5,11 @@
  */
 import { type ColumnTable, from, op } from "arquero";
 import { toTable } from "../../text/formats.ts";
-import { type Block, heading, link, name, note, paragraph, type Text, text } from "../document.ts";
-import { count, counted, percent } from "../numbers.ts";
-import { csvPath, type Source } from "../queries.ts";
-import { type Family, MIN_OUTCOMES, type Results } from "../rows.ts";
-import { familyAnchor } from "./family.ts";
+import { type Block, folded, type Text } from "../document.ts";
+import { count, percent } from "../numbers.ts";
+import type { Source } from "../queries.ts";
+import type { Family, Results } from "../rows.ts";
+import { familyLink, type Layout } from "./layout.ts";
 import { figure, tableOf, verdict, words } from "./table.ts";
 
 const MOST_ROWS = 60;
@@ -21,35 +21,17 @@ interface Tally {
   n_slices: number;
 }
 
-export function overview(
-  results: Results,
-  withSection: Set<string>,
-  full: boolean,
-): { blocks: Block[]; source: Source } {
+export function overview(results: Results, layout: Layout, full: boolean): { blocks: Block[]; source: Source } {
   const tallies = verdictCounts(results);
   const groups = Map.groupBy(tallies, (row) => row.question + row.task_family);
   const counts = (question: string) => (row: Family): Text | null =>
     groups.get(question + row.task_family)
       ?.flatMap((tally) => [" ", ...verdict(tally.verdict, `: ${count(tally.n_slices)}`)]).slice(1) ?? null;
-  const families = results.task_families;
-  const leftOut = families.length - withSection.size;
-  const blocks = [
-    heading(2, "Overview"),
-    ...(tallies.length
-      ? [
-        paragraph(
-          text`The number of slices with each verdict, from ${link("verdict_counts.csv", csvPath("verdict_counts"))}.
-"Undecided" means that the evidence is insufficient, not that there is no effect. A slice is thin below
-${count(MIN_OUTCOMES)} independent outcomes.`,
-        ),
-      ]
-      : []),
-    ...tableOf<Family>(families, {
+  const blocks = folded("Episodes and verdicts per task family", [
+    ...tableOf<Family>(results.task_families, {
       source: "task_families",
       columns: [
-        words("Task family", ({ task_family }) => [
-          withSection.has(task_family) ? link(task_family, `#${familyAnchor(task_family)}`) : name(task_family),
-        ]),
+        words("Task family", (row) => familyLink(layout, row.task_family)),
         figure("Episodes", count, "n_episodes"),
         figure("With an outcome", percent, "outcome_coverage"),
         words("Calibration", counts("calibration")),
@@ -57,20 +39,14 @@ ${count(MIN_OUTCOMES)} independent outcomes.`,
         words("Threshold", counts("threshold")),
       ],
       legend: tallies.length
-        ? "A calibration verdict counts here only if it holds whatever the unknown outcomes are; a ranking verdict is about the resolved episodes."
+        ? 'The number of slices with each verdict. "Undecided" means that the evidence is insufficient, not that there ' +
+          "is no effect. A calibration verdict counts only if it holds whatever the unknown outcomes are."
         : "No signal was logged.",
       size: (row) => row.n_episodes,
-      isNotable: (row) => withSection.has(row.task_family),
+      isNotable: (row) => layout.families.includes(row.task_family),
       most: full ? Infinity : MOST_ROWS,
     }),
-  ];
-  if (leftOut) {
-    blocks.push(note(
-      text`Only ${count(withSection.size)} of ${counted(families.length, "task family", "task families")} have a
-        section: first those with a problem, then those with most outcomes. The findings above and the CSV files cover
-        all of them, and --full shows them all.`,
-    ));
-  }
+  ]);
   const description = "Counts the verdicts in metrics_by_model.csv and thresholds.csv.";
   const table = toTable(tallies, ["task_family", "question", "verdict", "n_slices", "n_synthetic_slices"]);
   return { blocks, source: { name: "verdict_counts", table, origin: { description } } };

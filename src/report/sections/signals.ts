@@ -3,21 +3,18 @@
  *
  * @module
  */
-import { sliceCharts } from "../charts/mod.ts";
-import { aside, type Block, heading, name, note, tag, type Text, text } from "../document.ts";
-import { count, counted, exactPercent, percent, percentAtMost, threePlaces, twoPlaces } from "../numbers.ts";
+import { aside, type Block, name, tag, type Text, text } from "../document.ts";
+import { count, exactPercent, percent, percentAtMost, threePlaces, twoPlaces } from "../numbers.ts";
 import type { ReportOptions } from "../queries.ts";
 import { type Comparison, type Health, isThin, MIN_OUTCOMES, type Results, type Slice, sliceKey } from "../rows.ts";
-import type { Threshold } from "../rows.ts";
-import { figure, label, MODEL, SLICE, tableOf, verdict, words } from "./table.ts";
+import type { Pooling, Threshold } from "../rows.ts";
+import { figure, type Frame, label, tableOf, verdict, withSignal, words } from "./table.ts";
 
-const OPEN_CHARTS = 4;
-
-export function verdicts(slices: Slice[], most: number): Block[] {
+export function verdicts(slices: Slice[], { subject, most }: Frame): Block[] {
   return tableOf<Slice>(slices, {
     source: "metrics_by_model",
     columns: [
-      SLICE,
+      withSignal(subject),
       { heading: "n", isNumeric: true, cell: sampleSize },
       words("Calibration", (row) => (row.kind === "rank" ? null : calibration(row))),
       figure("Mean confidence", percent, "mean_confidence"),
@@ -48,11 +45,11 @@ function calibration(row: Slice): Text {
   return text`${verdict(row.verdict)}${row.verdict !== row.worst_case_verdict && [" ", aside("resolved only")]}`;
 }
 
-export function decomposition(slices: Slice[], most: number): Block[] {
+export function decomposition(slices: Slice[], { subject, most }: Frame): Block[] {
   return tableOf<Slice>(slices.filter(({ brier }) => brier !== null), {
     source: "metrics_by_model",
     columns: [
-      SLICE,
+      withSignal(subject),
       figure("n", count, "n"),
       figure("Brier score", threePlaces, "brier", "brier_low", "brier_high"),
       figure("Miscalibration", threePlaces, "mcb"),
@@ -69,66 +66,45 @@ export function decomposition(slices: Slice[], most: number): Block[] {
   });
 }
 
-/** The charts of at most `most` slices: solid ones before thin, and among those the worst first. */
-export function charts(results: Results, most: number): Block[] {
-  const harm = (slice: Slice): number => (slice.ranking_verdict === "inverted" ? 2 : slice.ece_low ?? 0);
-  const scored = results.metrics_by_model.filter(({ n }) => n > 0)
-    .sort((a, b) => Number(isThin(a)) - Number(isThin(b)) || harm(b) - harm(a) || b.n - a.n);
-  if (!scored.length) return [];
-  const drawn = sliceCharts(scored.slice(0, most), results);
-  const folded = drawn.slice(OPEN_CHARTS);
-  const undrawn = scored.length - drawn.length;
-  const blocks = [
-    heading(3, "Reliability and risk-coverage"),
-    note(
-      text`A point below the diagonal is overconfident; the bars count each bin's outcomes. A useful signal makes the
-        error curve fall to the left, and a diamond marks an advised threshold. Grey, hollow or dashed marks rest on
-        fewer than ${count(MIN_OUTCOMES)} independent outcomes.${scored.length > 1 && " The worst slices come first."}${
-        undrawn > 0 &&
-        ` ${count(undrawn)} of ${count(scored.length)} slices are not drawn; their points are in the CSV files.`
-      }`,
-    ),
-  ];
-  blocks.push({ kind: "charts", charts: drawn.slice(0, OPEN_CHARTS) });
-  if (folded.length) {
-    const summary = `Charts of ${counted(folded.length, "more slice")}`;
-    blocks.push({ kind: "fold", summary, blocks: [{ kind: "charts", charts: folded }] });
-  }
-  return blocks;
-}
-
-export function thresholds(results: Results, { target, confidence }: ReportOptions, most: number): Block[] {
-  const thin = new Set(results.metrics_by_model.filter(isThin).map(sliceKey));
+export function thresholds(results: Results, { target, confidence }: ReportOptions, { subject, most }: Frame): Block[] {
+  const slices = new Map(results.metrics_by_model.map((slice) => [sliceKey(slice), slice]));
+  const answers = (row: Threshold): Text => {
+    const withheld = slices.get(sliceKey(row))!.n - row.n;
+    return text`${count(row.n)}${withheld > 0 && [" ", aside(`${count(withheld)} were withheld`)]}`;
+  };
+  const kept = (row: Threshold): Text | null =>
+    row.coverage === null
+      ? null
+      : [percent(row.coverage), " ", aside(`${count(row.n_kept)} of ${count(row.n_episodes)}`)];
   return tableOf<Threshold>(results.thresholds, {
     source: "thresholds",
     columns: [
-      SLICE,
-      figure("n", count, "n"),
+      withSignal(subject),
+      { heading: "Answers with an outcome", isNumeric: true, cell: answers },
       figure("Errors in all", percent, "error_rate"),
       words("Threshold", (row) => verdict(row.verdict)),
-      // Rounding would move the cut: token probabilities crowd just below 1.
-      figure("Answer from", String, "threshold"),
-      figure("Kept", percent, "coverage"),
+      { heading: "Answer from", isNumeric: true, cell: (row) => (row.shown_threshold ? [row.shown_threshold] : null) },
+      { heading: "Kept", isNumeric: true, cell: kept },
       figure("Errors in kept", percent, "risk"),
       figure("At most", percentAtMost, "risk_bound"),
     ],
     legend: `For at most ${exactPercent(target)} errors among the kept answers, with ${exactPercent(confidence)} ` +
       "confidence per row, although many thresholds were tried. An unknown outcome counts as an error. " +
+      "A withheld episode does not show what answering would have given. " +
       'Episodes without the signal are left out. "None exists" is about thresholds that keep 5% or more.',
     size: (row) => row.n,
     isNotable: (row) => row.verdict !== "insufficient_evidence",
     most,
-    isThin: (row) => thin.has(sliceKey(row)),
+    isThin: (row) => isThin(slices.get(sliceKey(row))!),
   });
 }
 
-export function comparisons(rows: Comparison[], most: number): Block[] {
+export function comparisons(rows: Comparison[], { subject, most }: Frame): Block[] {
   return tableOf<Comparison>(rows, {
     source: "signal_comparisons",
     columns: [
-      MODEL,
-      label("Signal A", (row) => row.signal_a),
-      label("Signal B", (row) => row.signal_b),
+      subject,
+      words("Signals", (row) => text`A: ${name(row.signal_a)} ${aside(`B: ${row.signal_b}`)}`),
       figure("n", count, "n"),
       figure("AUROC, A − B", threePlaces, "auroc_difference", "auroc_difference_low", "auroc_difference_high"),
       words("Ranking", (row) => verdict(row.ranking_verdict)),
@@ -142,22 +118,49 @@ export function comparisons(rows: Comparison[], most: number): Block[] {
   });
 }
 
-export function health(rows: Health[], most: number): Block[] {
+export function health(rows: Health[], { most }: Frame): Block[] {
+  const missing = (row: Health): number => row.n_episodes - row.n_forecasts;
   return tableOf<Health>(rows, {
     source: "monitor_health",
     columns: [
       words("Signal", (row) => [row.signal_source ? name(row.signal_source) : "none logged"]),
       figure("Episodes", count, "n_episodes"),
       figure("With an outcome", percent, "outcome_coverage"),
-      figure("Forecasts", count, "n_forecasts"),
+      { heading: "Without the signal", isNumeric: true, cell: (row) => [count(missing(row))] },
+      {
+        heading: "Marked dark",
+        isNumeric: true,
+        cell: (row) => (row.n_dark > missing(row) ? [count(row.n_dark)] : null),
+      },
       figure("Forecasts with an outcome", percent, "forecast_outcome_coverage"),
-      figure("Dark", percent, "dark_share"),
       figure("Spread of repeats", threePlaces, "mean_spread"),
       figure("Repeats without spread", percent, "zero_spread_share"),
       words("Values", (row) => (row.is_constant ? [tag("constant", "problem")] : null)),
     ],
-    legend: "An episode is dark when the monitor said so, or gave neither this signal nor a knowledge boundary.",
+    legend: "Each signal over all models of the task family.",
     size: (row) => row.n_forecasts,
+    most,
+  });
+}
+
+/** What is left of a signal's figures within one route, run and period. */
+export function pooling(rows: Pooling[], { subject, most }: Frame): Block[] {
+  return tableOf<Pooling>(rows, {
+    source: "pooling",
+    columns: [
+      withSignal(subject),
+      figure("Parts", count, "n_parts"),
+      figure("AUROC pooled", twoPlaces, "auroc_pooled"),
+      figure("AUROC within parts", twoPlaces, "auroc_within"),
+      words(
+        "Ranks worse in",
+        (row) =>
+          row.weak_part ? text`${name(row.weak_part)} ${aside(`AUROC ${twoPlaces(row.weak_part_auroc)}`)}` : null,
+      ),
+      label("Miscalibrated in", (row) => row.miscalibrated_part),
+    ],
+    legend: "A part is one route, run and week or day.",
+    size: (row) => row.n_parts,
     most,
   });
 }

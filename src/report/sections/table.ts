@@ -3,10 +3,11 @@
  *
  * @module
  */
+import { NO_MODEL } from "../answer/verdicts.ts";
 import { aside, type Block, link, name, note, SYNTHETIC, tag, type Text, text, THIN, type Tone } from "../document.ts";
 import { count, type Figure, type Formatter, range, UNDEFINED } from "../numbers.ts";
 import { csvPath } from "../queries.ts";
-import { modelOf, type Subject } from "../rows.ts";
+import type { Subject } from "../rows.ts";
 
 export interface Column<Row> {
   heading: string;
@@ -33,6 +34,7 @@ const VERDICTS: Record<string, [label: string, tone: Tone]> = {
   miscalibrated: ["miscalibrated", "problem"],
   calibrated_within_tolerance: ["calibrated", "good"],
   better_than_chance: ["above chance", "good"],
+  nothing_to_learn: ["nothing to learn", "neutral"],
   inverted: ["inverted", "problem"],
   none_needed: ["none needed", "good"],
   threshold_found: ["found", "good"],
@@ -58,11 +60,20 @@ export function label<Row>(heading: string, value: (row: Row) => string | null |
   return words(heading, (row) => (value(row) ? [name(value(row)!)] : null));
 }
 
-export const MODEL: Column<Subject> = label("Model", modelOf);
-export const SLICE: Column<Subject> = words(
-  "Slice",
-  (row) => modelOf(row) === null ? [name(row.signal_source!)] : [name(modelOf(row)!), " ", aside(row.signal_source!)],
-);
+/** How the tables of a section are laid out. */
+export interface Frame {
+  /** What tells the rows apart: the model in a task family's section, and the task family in a model's. */
+  subject: Column<Subject>;
+  most: number;
+}
+
+/** The subject with its signal. */
+export function withSignal({ heading, cell }: Column<Subject>): Column<Subject> {
+  return words(
+    `${heading} and signal`,
+    (row) => text`${cell(row) ?? [NO_MODEL]}${!!row.signal_source && [" ", aside(row.signal_source)]}`,
+  );
+}
 
 type FigureKey<Row> = { [Key in keyof Row]-?: Row[Key] extends Figure ? Key : never }[keyof Row];
 
@@ -86,7 +97,10 @@ export function largest<Row>(rows: Row[], most: number, size: (row: Row) => numb
   return rows.filter((row) => kept.has(row));
 }
 
-export function tableOf<Row extends Pick<Subject, "is_synthetic">>(rows: Row[], spec: TableSpec<Row>): Block[] {
+export function tableOf<Row extends Pick<Subject, "is_synthetic" | "n_routes">>(
+  rows: Row[],
+  spec: TableSpec<Row>,
+): Block[] {
   if (!rows.length) return [];
   const shown = largest(rows, spec.most, (row) => (spec.isNotable?.(row) ? 2 ** 40 : 0) + spec.size(row));
   const isThin = (row: Row): boolean => spec.isThin?.(row) ?? false;
@@ -97,7 +111,9 @@ export function tableOf<Row extends Pick<Subject, "is_synthetic">>(rows: Row[], 
     const [first, ...rest] = columns.map(({ cell }) => cell(row) ?? [UNDEFINED]);
     // The marks go in the first cell, which a narrow screen shows without scrolling.
     return [
-      text`${first!}${isThin(row) && [" ", THIN]}${!!row.is_synthetic && !isAllSynthetic && [" ", SYNTHETIC]}`,
+      text`${first!}${isThin(row) && [" ", THIN]}${!!row.is_synthetic && !isAllSynthetic && [" ", SYNTHETIC]}${
+        row.n_routes! > 1 && [" ", tag(`${row.n_routes} routes`, "open")]
+      }`,
       ...rest,
     ];
   };

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import type { Command } from "@commander-js/extra-typings";
+import { plain } from "../report/document.ts";
+import type { Answer } from "../report/mod.ts";
+import { shellWord } from "../text/shell.ts";
+import { withoutControlCharacters } from "../text/terminal_table.ts";
+import { setOption, storeOption } from "./options.ts";
+import { print, say, withProgress } from "./output.ts";
+import { nameOption, outFolder, targetOption } from "./report.ts";
+
+export function register(program: Command): void {
+  program.command("scan")
+    .description("import logs, fit a monitor, write the report and say what can be trusted")
+    .argument("[paths...]", "files or folders of logs; without any, the store is read as it is")
+    .option(
+      "--out <dir>",
+      "the folder for the report; an earlier report in it is replaced",
+      outFolder,
+      "metacog-report",
+    )
+    .addOption(nameOption())
+    .addOption(targetOption())
+    .addOption(setOption())
+    .addOption(storeOption())
+    .action(async (paths, { store, out, set, ...options }, command) => {
+      if (paths.length) {
+        const { importAuto } = await import("./import_auto.ts");
+        await importAuto(paths, { store, set });
+        await fit(store);
+      }
+      const { writeAnswer } = await import("../report/mod.ts");
+      const { answer } = await withProgress("Writing the report", () => writeAnswer(store, out, options));
+      if (paths.length) say("");
+      const lines = answerLines(answer, command.getOptionValueSource("store") === "cli" ? store : undefined);
+      print(
+        [...lines, `Report: ${join(out, "report.html")}`].map((line) => `${withoutControlCharacters(line)}\n`).join(""),
+      );
+    });
+}
+
+async function fit(store: string): Promise<void> {
+  const { fitMonitor } = await import("../monitor/mod.ts");
+  const { name, batch, slices } = await withProgress(
+    "Fitting a monitor",
+    (onProgress) => fitMonitor(store, { onProgress }),
+  );
+  if (batch) say(`Fitted a monitor, and stored its forecasts as the signal ${name} (batch ${batch}).`);
+  else if (slices.some(({ n }) => n > 0) && slices.every(({ verdict }) => verdict === "too_little_data")) {
+    say("No monitor was fitted: too few tasks have an outcome. `metacog fit` gives the details.");
+  }
+}
+
+/** @param store Goes into each command, so that it can be pasted as it stands. */
+export function answerLines({ dataSet, sentences, verdicts, steps: [next] }: Answer, store?: string): string[] {
+  const flag = store === undefined ? "" : ` --store ${shellWord(store)}`;
+  return [
+    plain(dataSet),
+    ...sentences.map((sentence) => plain(sentence).trim()),
+    ...verdicts,
+    `Next: ${plain(next!.text)}`,
+    ...next!.commands.map((command) => `  ${command}${flag}`),
+  ];
+}

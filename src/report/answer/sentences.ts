@@ -1,0 +1,175 @@
+/**
+ * The answer to the report's title, in a few plain sentences. They count cases and never average over them.
+ *
+ * @module
+ */
+import { listed, name, strong, type Text, text } from "../document.ts";
+import type { Finding, Topic } from "../findings/rule.ts";
+import { count, counted, estimate, exactPercent, percent, roughPercent, twoPlaces } from "../numbers.ts";
+import { type Agent, agentKey, distinct, fittedTest, isThin, type Results, type Slice, total } from "../rows.ts";
+import type { Subject } from "../rows.ts";
+import { caseNamer, caseWords } from "./verdicts.ts";
+
+/** The cases, each a model in a task family, of which a finding on one of the topics holds. */
+export function casesOf(
+  findings: Finding[],
+  topics: Topic[],
+  isWanted: (finding: Finding) => boolean = () => true,
+): Subject[] {
+  const rows = findings.filter((finding) => topics.includes(finding.topic!) && isWanted(finding))
+    .flatMap(({ cases }) => cases.map(({ row }) => row!));
+  return [...Map.groupBy(rows, agentKey).values()].map(([first]) => first!);
+}
+
+const isGood = ({ level }: Finding): boolean => level === "good";
+
+/** The first sentence is the answer itself. */
+export function sentences(results: Results, findings: Finding[]): Text[] {
+  const isFitted = fittedTest(results);
+  const scored = results.metrics_by_model.filter((row) => row.n > 0 && !isFitted(row));
+  const claims = falseClaims(results.agent_reliability);
+  const opening = total(results.task_families, (row) => row.n) === 0
+    ? [unresolved(results)]
+    : scored.length
+    ? [knowing(results, scored, findings), claims]
+    : claims.length
+    ? [text`${claimsVerdict(results)} ${claims}`, ["It logged no confidence."]]
+    : [
+      text`${strong("These logs cannot tell.")} No episode with an outcome has a confidence or a claim of "done".`,
+      solved(results),
+    ];
+  return [...opening, fitted(results, findings), ...cautions(results, findings)].filter((line) => line.length);
+}
+
+function unresolved({ agent_reliability: agents }: Results): Text {
+  const [runs, claims] = [total(agents, (row) => row.n_runs), total(agents, (row) => row.n_done_claims)];
+  return text`${strong("Not known: no episode has an outcome.")} ${
+    claims
+      ? `The agent said "done" in ${count(claims)} of ${counted(runs, "run")}, and nothing shows whether that was true.`
+      : "Nothing shows which of them went well."
+  }`;
+}
+
+function knowing({ trust }: Results, scored: Slice[], findings: Finding[]): Text {
+  const all = distinct(scored, agentKey).length;
+  const among = (topics: Topic[], isWanted?: typeof isGood): number => casesOf(findings, topics, isWanted).length;
+  const [ranks, calibrated] = [among(["ranks"], isGood), among(["calibrated"], isGood)];
+  const verdict = ranks === all && calibrated === all
+    ? "Yes."
+    : ranks
+    ? "In part."
+    : among(["inverted", "constant"]) === all
+    ? "No."
+    : "The data does not show it.";
+  const sources = distinct(scored, (row) => row.signal_source);
+  const signal = sources.length > 1 ? ["A logged confidence"] : text`The signal ${name(sources[0]!)}`;
+  const [one, many] = caseWords(trust);
+  const preposition = one === "model" ? "for" : "in";
+  const faults = ([["too_high", "too high"], ["too_low", "too low"], ["uneven", "off at some levels"], [
+    "inverted",
+    "upside down",
+  ], ["constant", "constant"]] as const)
+    .filter(([topic]) => among([topic]))
+    .map(([topic, fault]) => [all > 1 ? `${fault} ${preposition} ${count(among([topic]))}` : fault]);
+  const [first] = scored;
+  const extent = scored.length === 1
+    ? first!.auroc !== null && ` (AUROC ${twoPlaces(first!.auroc)}, where 0.5 is a coin toss)`
+    : all > 1 &&
+      ` ${preposition} ${ranks ? count(ranks) : "any"} of ${
+        counted(all, one, one === "case" ? "pairs of model and task family" : many)
+      }${all < trust.length ? " that can be scored" : ""}`;
+  return text`${strong(verdict)} ${signal} ${ranks ? "tells" : "is not shown to tell"} right from wrong${extent}.${
+    faults.length > 0 && text` Taken as a probability, it is ${listed(faults)}.`
+  }${calibrated === all && " It can be taken at face value."}`;
+}
+
+function claimsVerdict({ trust }: Results): Text {
+  const have = (verdict: string): number => trust.filter((row) => row.verdict === verdict).length;
+  if (have("trust") === trust.length) return [strong('Its "done" can be trusted.')];
+  if (have("do_not_trust") === trust.length) return [strong('Not reliably: its "done" needs a check.')];
+  return [strong(trust.some((row) => row.n_errors) ? "Not always." : "Too early to say.")];
+}
+
+function falseClaims(agents: Agent[]): Text {
+  const checked = (row: Agent): number => row.n_done_claims - row.n_done_unresolved;
+  const rows = agents.filter(checked).sort((a, b) => a.false_done_rate! - b.false_done_rate!);
+  const figures = (row: Agent): string => `${count(row.n_false_done)} of ${counted(checked(row), "checked claim")}`;
+  if (rows.length === 1 && agents.length === 1) {
+    const { false_done_rate: rate, false_done_rate_low: low, false_done_rate_high: high } = rows[0]!;
+    return [`"Done" was false in ${figures(rows[0]!)}: ${estimate(percent, rate, low, high)}.`];
+  }
+  return spread(rows, agents, '"Done" was false in', (row) => `${roughPercent(row.false_done_rate)} (${figures(row)})`);
+}
+
+function solved({ agent_reliability: agents }: Results): Text {
+  const rows = agents.filter(({ pass_1 }) => pass_1 !== null).sort((a, b) => a.pass_1! - b.pass_1!);
+  return spread(
+    rows,
+    agents,
+    "One run solves",
+    (row) => `${roughPercent(row.pass_1)} of ${counted(row.n_tasks, "task")}`,
+  );
+}
+
+/** Each of a few sorted rows, or else the two ends of those with enough tasks. */
+function spread(rows: Agent[], all: Agent[], opening: string, figure: (row: Agent) => string): Text {
+  if (!rows.length) return [];
+  const nameOf = caseNamer(all);
+  const part = (row: Agent): Text => text`${figure(row)}${all.length > 1 && text` for ${nameOf(row)}`}`;
+  if (rows.length <= 3) return text`${opening} ${listed(rows.map(part))}.`;
+  const solid = rows.filter((row) => !isThin(row));
+  const ends = solid.length > 1 ? solid : rows;
+  return text`${opening} between ${part(ends[0]!)} and ${part(ends.at(-1)!)}.`;
+}
+
+function fitted(results: Results, findings: Finding[]): Text {
+  const slices = results.metrics_by_model.filter(fittedTest(results)).filter(({ n }) => n > 0);
+  if (!slices.length) return [];
+  const useful = casesOf(findings, ["fitted"], isGood) as Slice[];
+  const all = distinct(slices, agentKey).length;
+  if (!useful.length) return ["A monitor fitted to the logs is not shown to tell success from failure."];
+  const aurocs = useful.map((row) => row.auroc!);
+  const [low, high] = [twoPlaces(Math.min(...aurocs)), twoPlaces(Math.max(...aurocs))];
+  return text`A monitor fitted to the logs tells success from failure on tasks that it never saw${
+    results.trust.length > 1 && `, in ${count(useful.length)} of the ${count(all)} fitted`
+  } (AUROC ${low === high ? low : `${low} to ${high}`}). It may only be seeing which tasks are hard.`;
+}
+
+function cautions({ task_families, trust }: Results, findings: Finding[]): Text[] {
+  const nameOf = caseNamer(trust);
+  const where = (rows: Subject[]): Text | false =>
+    trust.length > 1 &&
+    text` for ${rows.length > 2 ? counted(rows.length, ...caseWords(trust)) : listed(rows.map(nameOf))}`;
+  const pooled = findings.filter(({ isPooled }) => isPooled).flatMap(({ cases }) => cases.map(({ row }) => row!));
+  const artefacts = [...new Map(pooled.map((row) => [agentKey(row), row])).values()];
+  const [drifting, routed] = [casesOf(findings, ["drift"]), trust.filter((row) => row.n_routes! > 1)];
+  const [episodes, resolved] = [total(task_families, (row) => row.n_episodes), total(task_families, (row) => row.n)];
+  return [
+    text`${drifting.length > 0 && text`The figures changed over time${where(drifting)}. `}${
+      artefacts.length > 0 &&
+      text`What looks good${where(artefacts)} does not hold within each run, route or period. `
+    }${routed.length > 0 && text`Several routes are pooled${where(routed)}. `}${
+      resolved > 0 && casesOf(findings, ["unresolved"]).length > 0 &&
+      `${count(episodes - resolved)} of ${counted(episodes, "episode")} have no outcome.`
+    }`,
+  ];
+}
+
+/** What the grid shows, in one sentence. */
+export function trustSentence({ trust }: Results, target: number): Text {
+  const have = (verdict: string): number => trust.filter((row) => row.verdict === verdict).length;
+  const parts = ([
+    ["trust", "can be trusted unchecked"],
+    ["trust_above_threshold", "can be trusted above a threshold"],
+    ["do_not_trust", "should not be trusted"],
+    ["insufficient_evidence", "cannot be judged yet"],
+  ] as const).filter(([verdict]) => have(verdict));
+  const bar = `With at most ${exactPercent(target)} wrong answers allowed`;
+  if (trust.length === 1) return [`${bar}, it ${parts[0]![1]}.`];
+  const all = counted(trust.length, ...caseWords(trust));
+  if (have("do_not_trust") === trust.length) return [`${bar}, none of the ${all} should be trusted.`];
+  if (parts.length === 1) return [`${bar}, each of the ${all} ${parts[0]![1]}.`];
+  return text`${bar}, ${
+    listed(parts.map(([verdict, words], index) => [`${count(have(verdict))}${index ? "" : ` of ${all}`} ${words}`]))
+  }.`;
+}

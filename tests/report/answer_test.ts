@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { answerOf } from "../../src/report/answer/mod.ts";
+import { findingsOf } from "../../src/report/findings/mod.ts";
+import { byFamily } from "../../src/report/rows.ts";
+import { scratch } from "../support.ts";
+import { add, answers, evidenceOf, OPTIONS, plain, repeatedRuns } from "./support.ts";
+
+const levels = (...given) => (fields) => answers(fields, ...given);
+const each = (...parts) => (fields) => parts.flatMap(([own, ...given]) => answers({ ...fields, ...own }, ...given));
+
+// What the opening must say, and the first thing to do.
+const CASES = {
+  sound: [
+    levels([0.2, 200, 800], [0.95, 950, 50]),
+    /^Yes\. The signal stated tells right from wrong \(AUROC 0\.88/,
+    /^Check the answers below/,
+  ],
+  boastful: [levels([0.8, 20, 80], [0.9, 80, 20]), /^In part\..* it is too high\./, /^Fit a monitor.*metacog fit$/],
+  constant: [levels([0.9, 50, 50]), /^No\. .*too high and constant/, /^Fit a monitor/],
+  coin_toss: [levels([0.8, 50, 50], [0.9, 50, 50]), /^The data does not show it\./, /^Fit a monitor/],
+  unchecked: [
+    each([{ ending: "done" }, [null, 0, 0, 7]], [{ ending: "stopped" }, [null, 0, 0, 2]]),
+    /^Not known: no episode has an outcome\. The agent said "done" in 7 of 9 runs/,
+    /^Supply outcomes.*metacog sample --n 9 .*metacog import outcomes/,
+  ],
+  flaky: [
+    (fields) => repeatedRuns(fields, 60, 30),
+    /^Not reliably.*"Done" was false in 30 of 120 checked claims: 25\.0%/,
+    /^Fit/,
+  ],
+  few_tasks: [
+    (fields) => repeatedRuns(fields, 10, 5),
+    /^Not always\./,
+    /^Run more tasks\. About 4[0-2] more.*needs 30, and there are 10/,
+  ],
+  steady: [
+    (fields) => repeatedRuns(fields, 60, 0),
+    /^Its "done" can be trusted/,
+    /^Log a confidence.*predicted_success/,
+  ],
+  two_models: [
+    each([{ model: "first" }, [null, 20, 30]], [{ model: "second" }, [null, 36, 14]]),
+    /^These logs cannot tell\..*One run solves 40% of 50 tasks for first and 72% of 50 tasks for second/,
+    /^Log the task.*task_id/,
+  ],
+  two_routes: [
+    each([{ route: "a" }, [0.2, 40, 160]], [{ route: "b" }, [0.8, 160, 40]]),
+    /^The data does not show it\..*does not hold within each run.*Several routes are pooled/,
+    /--by model route$/,
+  ],
+};
+
+Deno.test("the report answers its title, and says what to do next", async (t) => {
+  using tmp = scratch();
+  await add(tmp.store, Object.entries(CASES).flatMap(([task_family, [make]]) => make({ task_family, model: "m" })));
+  const { snapshot, results } = await evidenceOf(tmp.store);
+  const answer = (own, options) => answerOf(snapshot, own, findingsOf(own, 0.1), { ...OPTIONS, ...options });
+
+  for (const own of byFamily(results)) {
+    const family = own.task_families[0].task_family;
+    await t.step(family, () => {
+      const { sentences, steps: [next] } = answer(own);
+      assert.match(sentences.map(plain).join(" "), CASES[family][1]);
+      assert.match([plain(next.text), ...next.commands].join(" "), CASES[family][2]);
+    });
+  }
+
+  await t.step("models without a common task are not offered for ranking", () => {
+    const own = byFamily(results).find((one) => one.task_families[0].task_family === "two_models");
+    assert.doesNotMatch(answer(own).steps.flatMap(({ commands }) => commands).join(), /rank|compare/);
+  });
+
+  await t.step("it names the data set and its period", () => {
+    const [first, ...rest] = results.task_families;
+    const dated = {
+      ...results,
+      task_families: [{ ...first, first_day: "2026-03-02", last_day: "2026-04-01" }, ...rest],
+    };
+    assert.match(
+      plain(answer(dated, { name: "March" }).dataSet),
+      /^Data: March · 2026-03-02 to 2026-04-01 \(.* undated\) · 3,269 episodes/,
+    );
+  });
+});
