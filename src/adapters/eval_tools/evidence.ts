@@ -58,7 +58,8 @@ export class Evidence {
     const isOther = (id: string | undefined): boolean => id !== undefined && id !== episode.episode_id;
     if (attempt) {
       const started = Date.parse(episode.observed_at ?? "") * 1000;
-      if (isOther(this.#attempts.get(timing(episode, started)))) return "copy";
+      const isPrecise = /\.\d/.test(episode.observed_at ?? "");
+      if (isPrecise && isOther(this.#attempts.get(timing(episode, started)))) return "copy";
       if (isOther(claim(this.#attempts, `${episode.model} ${attempt}`, episode))) return "copy";
     }
     if (isReplay && isOther(this.#answers.get(answerKey(episode, false)))) return "replay";

@@ -3,15 +3,18 @@ import type { AdapterContext } from "../adapter.ts";
 import { changedFields, outcomeOf, refuseOtherOptions } from "./changes.ts";
 import { Evidence, newestVersions, REPLAYED } from "./evidence.ts";
 import type { Remarks } from "./remarks.ts";
-import { lookUpStored, refOf, REFS } from "./stored.ts";
+import { lookUpStored, REFS, type StoredEpisode } from "./stored.ts";
 import { Summaries } from "./summaries.ts";
 import { TaskNames } from "./task_names.ts";
 import type { Sample } from "./tool.ts";
 
 const DOUBLES = {
-  copy: "copies of other samples, such as those that a retry takes over",
-  replay: "replayed from the tool's cache, like or after another run",
+  copy: "copied from another log or run, as by a retry",
+  replay: "replayed from the tool's cache",
 };
+
+const undoAdvice = (batch: number): string =>
+  `pass_k takes these for no repeats. To drop them from the other counts too, run \`metacog undo ${batch}\``;
 
 /** Turns samples into events, in the light of each other and of what the store holds. */
 export class Reconciler {
@@ -43,44 +46,39 @@ export class Reconciler {
       (isReplay ? 2 : 0) + Number(!storedById.has(episode.episode_id));
     for (const sample of samples.sort((a, b) => turn(a) - turn(b))) {
       const before = storedById.get(sample.episode.episode_id);
-      const isNamed = sample.question !== undefined && refOf(before?.refs, REFS.question) === sample.question;
-      const task_id = isNamed ? before!.task_id! : this.#names.nameOf(sample);
+      const task_id = this.#names.nameOf(sample, before);
       if (task_id !== sample.episode.task_id) {
         remarks.tally("have an id that another run gave to another question, so they are matched by their question.");
       }
       const episode = { ...withRefs(sample), task_id, ...settings, tags: tagsOf(sample, settings.tags) };
       this.summaries.add(sample);
-
-      const double = this.#evidence.doubleOf(sample, episode);
-      if (double && !before) {
-        remarks.tally(`${DOUBLES[double]}. They count once.`);
-        continue;
-      }
-      if (double) {
-        episode.stop_reason = REPLAYED;
-        remarks.tally(
-          `${DOUBLES[double]}, and stored earlier. They are no repeats in pass_k. To drop them from the other ` +
-            `counts too, run \`metacog undo ${before!.batch}\` and import again.`,
-        );
-      } else if (episode.stop_reason === REPLAYED) {
-        remarks.tally("replayed from the tool's cache, and so not counted as repeats in pass_k.");
-      }
-      const replayBatch = before || sample.isReplay ? undefined : this.#evidence.batchOfReplay(episode);
-      if (replayBatch) {
-        remarks.tally(
-          "the store holds a replay of the same task, which is no repeat in pass_k. To drop it from the other " +
-            `counts too, run \`metacog undo ${replayBatch}\`.`,
-        );
-      }
+      if (!this.#admit(sample, episode, before)) continue;
       if (before) {
         refuseOtherOptions(sample, episode, before, settings);
-        remarks.addChange(changedFields(sample, episode, before));
+        remarks.addChange(episode.episode_id, changedFields(sample, episode, before));
       }
       remarks.add(sample, episode);
       yield episode;
       const outcome = outcomeOf(sample, before);
       if (outcome) yield outcome;
     }
+  }
+
+  /** Whether the episode is to be stored. A double that is in the store cannot be left out, so it is marked. */
+  #admit(sample: Sample, episode: Episode, before?: StoredEpisode): boolean {
+    const { tally } = this.remarks;
+    const double = this.#evidence.doubleOf(sample, episode);
+    if (double && !before) {
+      tally(`${DOUBLES[double]}, and left out because the other run counts.`);
+      return false;
+    }
+    const replayBatch = before || sample.isReplay ? undefined : this.#evidence.batchOfReplay(episode);
+    if (double) {
+      episode.stop_reason = REPLAYED;
+      tally(`${DOUBLES[double]}, and stored earlier. ${undoAdvice(before!.batch)} and import again.`);
+    } else if (replayBatch) tally(`the store holds a replay of the same task. ${undoAdvice(replayBatch)}.`);
+    else if (episode.stop_reason === REPLAYED) tally(`${DOUBLES.replay}, and so not counted as repeats in pass_k.`);
+    return true;
   }
 }
 

@@ -21,7 +21,7 @@ export class Remarks {
   /** By id, so that an episode which this import revises can be taken out. */
   readonly #storedRoutes = new Map<string, Routed>();
   readonly #imported = new Set<string>();
-  #nChanged = 0;
+  readonly #changed = new Set<string>();
 
   readonly tally = (remark: string): void => count(this.#counts, remark);
 
@@ -45,8 +45,9 @@ export class Remarks {
     this.#routes.set(slice, (this.#routes.get(slice) ?? new Set()).add(episode.route ?? null));
   }
 
-  addChange(fields: string[]): void {
-    if (fields.length) this.#nChanged++;
+  addChange(episodeId: string, fields: string[]): void {
+    if (fields.length === 0 || this.#changed.has(episodeId)) return;
+    this.#changed.add(episodeId);
     for (const field of fields) count(this.#changes, field);
   }
 
@@ -60,7 +61,7 @@ export class Remarks {
         [...this.#graders].join(", ")
       }) are stored as signals, not as outcomes. ${LABELLING_STEPS}`,
       changes &&
-      `${this.#nChanged} stored samples now read differently, since the log, the options or metacog changed: ` +
+      `${this.#changed.size} stored samples now read differently, since the log, the options or metacog changed: ` +
         `${changes}. Each still counts once. \`metacog undo\` takes this import back.`,
     ].filter((note): note is string => Boolean(note));
   }

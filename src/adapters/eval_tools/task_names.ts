@@ -1,4 +1,4 @@
-import type { Stored } from "./stored.ts";
+import { refOf, REFS, type Stored, type StoredEpisode } from "./stored.ts";
 import type { Sample } from "./tool.ts";
 
 const keyOf = (...parts: unknown[]): string => JSON.stringify(parts);
@@ -14,19 +14,21 @@ export class TaskNames {
   /** The logged id that was given a name within a run, so that no two get the same. */
   readonly #holders = new Map<string, string>();
 
+  /** Call it between runs. */
   learn(questions: Stored["questions"]): void {
+    this.#holders.clear();
     for (const { task_family, task_id, question } of questions) this.#add(task_family, task_id, question);
   }
 
   /** The tool's own id, unless that is taken; then the id of the task that asks this question, or a new one. */
-  nameOf({ question, episode: { task_family, task_id, run_id } }: Sample): string {
+  nameOf({ question, episode: { task_family, task_id, run_id } }: Sample, stored?: StoredEpisode): string {
     if (question === undefined) return task_id;
     const asked = this.#questions.get(keyOf(task_family, task_id)) ?? question;
-    const twin = this.#tasks.get(keyOf(task_family, question));
-    const preferred = asked === question ? task_id : twin;
+    const storedName = refOf(stored?.refs, REFS.question) === question ? stored?.task_id : undefined;
+    const preferred = storedName ?? (asked === question ? task_id : this.#tasks.get(keyOf(task_family, question)));
     const isFree = preferred && (this.#holders.get(keyOf(run_id, task_family, preferred)) ?? task_id) === task_id;
     const name = isFree ? preferred : `${task_id.slice(0, 247)}#${question.slice(0, 8)}`;
-    if (name !== task_id) this.#holders.set(keyOf(run_id, task_family, name), task_id);
+    this.#holders.set(keyOf(run_id, task_family, name), task_id);
     this.#add(task_family, name, question);
     return name;
   }

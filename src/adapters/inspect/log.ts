@@ -49,7 +49,11 @@ const headerSchema = z.object({
     finish: planStep.nullish(),
     config: anyFields.default({}),
   }).nullish(),
-  results: z.object({ total_samples: amount, scores: z.array(summarySchema).nullish() }).nullish(),
+  results: z.object({
+    total_samples: amount,
+    scores: z.array(summarySchema).nullish(),
+    headline: z.object({ scorer: z.string().nullish() }).nullish(),
+  }).nullish(),
 });
 
 const logprobs = z.object({ content: z.array(z.object({ logprob: z.unknown() })).nullish() });

@@ -89,13 +89,16 @@ export function chooseScorers(path: string, log: Log, { options, note }: ReadCon
     return { checker, modelGraded };
   }
 
-  // Inspect shows its first scorer as the headline. The keys of an object have no such order.
+  // Inspect shows its first scorer as the headline, unless the task names another. The keys of an object have no such order.
   const whole = new Set(log.samples.flatMap(({ scores }) => Object.keys(scores ?? {})));
-  const checker = checkers.filter((name) => whole.has(name)).find((name) => {
-    const odd = oddGrade(name);
-    if (odd !== undefined) note(`${task}: ${name} gives no outcome, because it has the grade ${shown(odd)}.`);
-    return odd === undefined;
-  });
+  const isHeadline = (name: string): number => Number(name === log.header.results?.headline?.scorer);
+  const checker = checkers.filter((name) => whole.has(name)).sort((a, b) => isHeadline(b) - isHeadline(a)).find(
+    (name) => {
+      const odd = oddGrade(name);
+      if (odd !== undefined) note(`${task}: ${name} gives no outcome, because it has the grade ${shown(odd)}.`);
+      return odd === undefined;
+    },
+  );
   if (checker === undefined && checkers.length > 0) {
     note(
       `${task}: outcomes are unknown, because no scorer gives one pass-or-fail grade. ` +

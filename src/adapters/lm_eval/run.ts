@@ -3,6 +3,7 @@
  *
  * @module
  */
+import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { readText } from "../../text/files.ts";
@@ -62,9 +63,10 @@ export const namesBeside = (path: string): string[] =>
 
 export async function describeRun(path: string, { note, settings }: ReadContext): Promise<Run> {
   const [, task = basename(path), timestamp] = SAMPLES_NAME.exec(basename(path)) ?? [];
-  const names = timestamp ? namesBeside(path).filter((name) => resultsTimestamp(name) === timestamp) : [];
-  const usualName = names.find((name) => name === `results_${timestamp}.json`);
-  const file = names.length ? join(dirname(path), usualName ?? names[0]!) : undefined;
+  const usual = join(dirname(path), `results_${timestamp}.json`);
+  const isUsual = timestamp !== undefined && existsSync(usual);
+  const name = timestamp && !isUsual && namesBeside(path).find((name) => resultsTimestamp(name) === timestamp);
+  const file = isUsual ? usual : name && join(dirname(path), name);
   const results = file
     ? parseWith(resultsSchema, parsePythonJson(await readText(file), file), file, LAYOUT_ADVICE)
     : undefined;
@@ -82,7 +84,7 @@ export async function describeRun(path: string, { note, settings }: ReadContext)
     task,
     timestamp,
     model: namedModel ?? folder,
-    modelInLayout: usualName ? namedModel : folderModel,
+    modelInLayout: isUsual ? namedModel : folderModel,
     folder,
     outputType: results?.configs?.[task]?.output_type,
     delimiter: results?.configs?.[task]?.target_delimiter ?? " ",

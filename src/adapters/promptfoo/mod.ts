@@ -49,6 +49,8 @@ async function* read(path: string, context: ReadContext): AsyncGenerator<Sample>
       summary: summaries.get(row.promptIdx),
       // A row keeps its UUID in every format that the run was saved in.
       attempt: row.id?.match(/^[0-9a-f-]{36}$/)?.[0],
+      editedAt: output.exportedAt,
+      version: output.exportedAt,
       isReplay: row.response?.cached ?? false,
       episode: {
         episode_id: stableId("promptfoo", evalId, row.id ?? `${row.testIdx} ${row.promptIdx}`),

@@ -19,6 +19,7 @@ const columnSchema = z.object({
 const outputSchema = z.object({
   evalId: z.string().nullish(),
   config: z.object({ description: z.string().nullish(), providers: z.unknown().optional() }).nullish(),
+  metadata: z.object({ exportedAt: z.string().nullish() }).nullish(),
   runtimeOptions: z.object({ repeat: amount }).nullish(),
   results: z.object({ timestamp, prompts: z.array(columnSchema).nullish(), results: z.array(z.unknown()) }),
 });
@@ -87,6 +88,8 @@ export interface Output {
   providers: unknown[];
   /** How often each test was run, if the file says. */
   repeat?: number | null;
+  /** One run may be exported again, after people have rated its answers. */
+  exportedAt?: string;
   /** JSON Lines hold the rows and nothing else. */
   isLines?: boolean;
 }
@@ -96,7 +99,7 @@ export async function readOutput(path: string): Promise<Output> {
   if (/\.jsonl$/i.test(path)) return await readLines(path);
   const document = await readDocument(path, "promptfoo");
   requireVersion(path, valueAt(document, ["results", "version"]), RESULTS_VERSION);
-  const { evalId, config, results, runtimeOptions } = parseWith(outputSchema, document, path, LAYOUT_ADVICE);
+  const { evalId, config, results, runtimeOptions, metadata } = parseWith(outputSchema, document, path, LAYOUT_ADVICE);
   return {
     evalId: evalId ?? results.timestamp,
     description: config?.description,
@@ -104,6 +107,7 @@ export async function readOutput(path: string): Promise<Output> {
     rows: results.results.map((record, index) => parseRow(record, `${path}, results[${index}]`)).sort(asPlanned),
     prompts: results.prompts ?? [],
     providers: [config?.providers ?? []].flat(),
+    exportedAt: metadata?.exportedAt ?? undefined,
     repeat: runtimeOptions?.repeat,
   };
 }

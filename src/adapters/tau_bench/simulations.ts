@@ -10,7 +10,7 @@ import type { Episode } from "../../events/schema.ts";
 import { readText } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
 import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
-import { parsePythonJson } from "../json.ts";
+import { parsePythonJson, valueAt } from "../json.ts";
 import { amount, asLabel, timestamp } from "../fields.ts";
 import { gradeSignals } from "../eval_tools/grades.ts";
 import { routeOf, shaping, withoutBlanks } from "../eval_tools/route.ts";
@@ -85,11 +85,11 @@ type Simulation = z.infer<typeof simulationSchema>;
 
 export async function readSimulations(path: string, document: unknown, context: ReadContext): Promise<Sample[]> {
   const { info, tasks, simulations, simulation_index } = parseWith(resultsSchema, document, path, LAYOUT_ADVICE);
-  const route = routeOfRun(info);
-  const samples = simulations.map((record, index) => toSample(record, `${path}, simulations[${index}]`, info, route));
+  const file = { info, route: routeOfRun(info), id: valueAt(simulations[0] ?? simulation_index?.[0], ["id"]) };
+  const samples = simulations.map((record, index) => toSample(record, `${path}, simulations[${index}]`, file));
   for (const { id } of simulations.length ? [] : simulation_index ?? []) {
-    const file = join(dirname(path), "simulations", `${id}.json`);
-    samples.push(toSample(parsePythonJson(await readText(file), file), file, info, route));
+    const where = join(dirname(path), "simulations", `${id}.json`);
+    samples.push(toSample(parsePythonJson(await readText(where), where), where, file));
   }
   const questions = new Map(
     tasks?.map(({ id, user_scenario, ticket }) => {
@@ -113,11 +113,10 @@ function routeOfRun({ agent_info, user_info, ...rest }: Results["info"]): string
 function toSample(
   record: unknown,
   where: string,
-  info: Results["info"],
-  route?: string,
+  file: { info: Results["info"]; route?: string; id: unknown },
 ): Sample & { reward?: number | null } {
   const simulation = parseWith(simulationSchema, record, where, LAYOUT_ADVICE);
-  const { agent_info: agent, environment_info: { domain_name } } = info;
+  const { agent_info: agent, environment_info: { domain_name } } = file.info;
   const { task_id, trial, start_time, duration, reward_info, ticks } = simulation;
   const messages = simulation.messages?.length ? simulation.messages : messagesOf(ticks);
   const steps = stepsOf(messages);
@@ -138,16 +137,15 @@ function toSample(
     result,
     reward: reward_info?.reward,
     doubt: ending === "crashed" ? "error" : !result && judged.length ? "opinion" : undefined,
-    // A merge may give a copy a new id.
+    // A resume or a merge may store one conversation under two ids.
     attempt: configHash([
-      domain_name,
+      file.id,
       task_id,
       trial ?? simulation.id,
       start_time,
       duration,
       reward_info?.reward,
       messages,
-      route,
     ]),
     episode: {
       episode_id: stableId("tau2-bench", agent.llm ?? null, domain_name, simulation.id),
@@ -164,7 +162,7 @@ function toSample(
       task_id: asLabel(task_id),
       trial,
       model: agent.llm ? asLabel(agent.llm) : undefined,
-      route,
+      route: file.route,
       ...counts,
       // Speech has no turns to count.
       steps: simulation.messages && !ticks?.length ? counts.steps : undefined,

@@ -44,7 +44,7 @@ Deno.test("a run and its replays are one trial, in one import or in any order of
       ({ notes } = await importInto(tmp.store, inspect, faultFile(`inspect_cache_replay/${name}.json`)));
     }
     assert.deepEqual(await values(tmp.store, "select k, n from pass_k"), [[1, n]]);
-    assert.match(notes, order === "ba" ? /store holds a replay[^]*metacog undo 1/ : /They count once/);
+    assert.match(notes, order === "ba" ? /store holds a replay[^]*metacog undo 1/ : /replayed .* left out/);
   }
 });
 

@@ -49,6 +49,9 @@ Deno.test("the first scorer gives the outcome unless --scorer names another, or 
   const first = await readLog(log);
   assert.deepEqual(first.column("outcome"), ["failure"]);
   assert.match(first.notes, /outcomes come from the scorer exact/);
+  assert.deepEqual((await readLog({ ...log, results: { headline: { scorer: "fuzzy" } } })).column("outcome"), [
+    "success",
+  ]);
   assert.deepEqual((await readLog(log, { grade: ["absent", "fuzzy"] })).column("outcome"), ["success"]);
   assert.deepEqual((await readLog(log, { grade: ["parts.safe"] })).column("outcome"), ["success"]);
   await assertRefused(
@@ -119,7 +122,7 @@ Deno.test("a sample that a retry copied from a failed log counts once", async ()
   tmp.write("2.json", JSON.stringify(inspectLog([done, scored({ match: "I" }, { uuid: "u2" })], { eval_id: "e2" })));
   const { column, notes } = await read(inspect, tmp.dir);
   assert.deepEqual(column("task_id"), ["1", "2"]);
-  assert.match(notes, /status error and holds 1 of 2 samples[^]*They count once/);
+  assert.match(notes, /status error and holds 1 of 2 samples[^]*left out because the other run counts/);
 });
 
 Deno.test("all that shapes a run makes another route, and nothing else does", async () => {
@@ -148,7 +151,7 @@ Deno.test("all that shapes a run makes another route, and nothing else does", as
 
 Deno.test("one id never stands for two questions, and a moved question keeps its task", async () => {
   using tmp = scratch();
-  for (const [eval_id, inputs] of Object.entries({ a: "xy", b: "yxz", c: "w" })) {
+  for (const [eval_id, inputs] of Object.entries({ a: "xy", b: "yxz", c: "w", d: "xx" })) {
     const log = inspectLog([...inputs].map((input) => ({ input, output: { completion: input } })), { eval_id });
     await importInto(tmp.store, inspect, tmp.write(`${eval_id}.json`, JSON.stringify(log)));
   }
@@ -156,7 +159,7 @@ Deno.test("one id never stands for two questions, and a moved question keeps its
     tmp.store,
     "select task_id, string_agg(run_id, '' order by run_id) from episodes group by 1 order by 1",
   );
-  assert.match(tasks.join(" "), /^1,ab 1#\w{8},c 2,ab 3,b$/);
+  assert.match(tasks.join(" "), /^1,abd 1#\w{8},c 2,ab 2#\w{8},d 3,b$/);
   assert.equal((await importInto(tmp.store, inspect, tmp.dir)).batch, undefined);
 });
 

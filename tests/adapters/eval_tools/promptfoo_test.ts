@@ -106,3 +106,17 @@ Deno.test("a cost of 0 is unknown, and cached input counts once", async () => {
   );
   assert.deepEqual([column("input_tokens"), column("actual_cost")], [[100, 100], [undefined, undefined]]);
 });
+
+Deno.test("of two exports of one run, the later one counts", async () => {
+  using tmp = scratch();
+  const output = sampleJson("promptfoo/repeat_2.json");
+  tmp.write("b.json", JSON.stringify({ ...output, metadata: { exportedAt: "2026-03-02" } }));
+  Object.assign(output.results.results[0], { gradingResult: asserting({ human: false }).gradingResult });
+  tmp.write("a.json", JSON.stringify({ ...output, metadata: { exportedAt: "2026-03-03" } }));
+  const { episodes } = await read(promptfoo, tmp.dir);
+  assert.deepEqual([episodes.length, episodes[0].outcome, episodes[0].outcome_source], [
+    6,
+    "failure",
+    "human_decision",
+  ]);
+});
