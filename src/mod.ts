@@ -1,8 +1,10 @@
 /**
- * What a TypeScript agent needs to record its decisions. It loads zod and nothing heavier.
+ * What an agent needs to record its decisions and to score them with a saved monitor, in Node or Deno. It loads zod
+ * and nothing heavier.
  *
  * @module
  */
 export { configHash, type IdPart, stableId } from "./events/ids.ts";
 export { type EpisodeFields, Recorder, type RecorderOptions } from "./events/recorder.ts";
-export type { Control, Episode, Event, KnowledgeBoundary, Outcome, Ref, Signal } from "./events/schema.ts";
+export type { Control, Episode, Event, KnowledgeBoundary, Outcome, Ref, Signal, SignalEvent } from "./events/schema.ts";
+export { type Monitor, type MonitorScore, type ScoredEpisode, scoreEpisode } from "./monitor/score.ts";
