@@ -18,6 +18,11 @@ create or replace macro exact_sum(x) as
   sum(trunc(x::double)::bigint)::double + sum(((x::double - trunc(x::double)) * pow(2, 60))::bigint)::double / pow(2, 60);
 comment on macro exact_sum is 'A sum of doubles that is the same for every row order and thread count.';
 
+-- The same in half the time, for sums below 2^33 and to 1e-14 a term. Adding and taking away a large number rounds x to
+-- a grid on which doubles add up exactly; the remainder goes on a finer one.
+create or replace macro _quick_sum(x) as
+  sum(x + 6442450944e0 - 6442450944e0) + sum(x - (x + 6442450944e0 - 6442450944e0) + 96e0 - 96e0);
+
 create or replace macro wilson_bound(rate, n, z) as
   clamp01((rate * n + z * z / 2 + z * sqrt(rate * (1 - rate) * n + z * z / 4)) / (n + z * z));
 comment on macro wilson_bound is 'One end of the Wilson interval of a rate over n trials; z is negative for the lower.';

@@ -37,12 +37,12 @@ summed as (
     sum(n_success + n_failure + n_unresolved) as n_episodes,
     sum(case p when 0 then n_success when 1 then n_failure else 0 end)::bigint as n_certain_wrong,
     sum(case p when 0 then n_failure when 1 then n_success else 0 end)::bigint as n_certain_right,
-    exact_sum(squared_errors) as squared_errors,
-    exact_sum(fourth_powers) as fourth_powers,
-    exact_sum(unresolved_at_best) as unresolved_at_best,
-    exact_sum(unresolved_at_worst) as unresolved_at_worst,
-    exact_sum(finite_log_losses) as finite_log_losses,
-    exact_sum(z_term) as z_sum,
+    _quick_sum(squared_errors) as squared_errors,
+    _quick_sum(fourth_powers) as fourth_powers,
+    _quick_sum(unresolved_at_best) as unresolved_at_best,
+    _quick_sum(unresolved_at_worst) as unresolved_at_worst,
+    _quick_sum(finite_log_losses) as finite_log_losses,
+    _quick_sum(z_term) as z_sum,
     exact_sum(z_variance) as z_variance
   from terms
   group by slice_id

@@ -37,7 +37,7 @@ summed as (
     sum(n_success + n_failure)::bigint as n,
     sum(n_success)::bigint as n_success,
     sum(n_unresolved)::bigint as n_unresolved,
-    exact_sum(columns('_p$|_errors$|_variance$'))
+    _quick_sum(columns('_p$|_errors$|_variance$'))
   from terms
   group by slice_id, bin
 )

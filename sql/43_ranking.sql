@@ -28,8 +28,8 @@ join (from query_table(aurocs) where auroc is not null) using (slice_id);
 create or replace macro _delong_variance(placements) as table
 select
   slice_id,
-  ratio(exact_sum(n_success * success_deviation * success_deviation), any_value(all_successes * (all_successes - 1)))
-    + ratio(exact_sum(n_failure * failure_deviation * failure_deviation), any_value(all_failures * (all_failures - 1)))
+  ratio(_quick_sum(n_success * success_deviation * success_deviation), any_value(all_successes * (all_successes - 1)))
+    + ratio(_quick_sum(n_failure * failure_deviation * failure_deviation), any_value(all_failures * (all_failures - 1)))
     as auroc_variance
 from query_table(placements)
 group by slice_id;

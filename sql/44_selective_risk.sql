@@ -40,8 +40,8 @@ terms as (
 )
 select
   slice_id,
-  exact_sum(risks) / sum(n_tied) as aurc,
-  exact_sum(trapezoid) / sum(n_tied) as aurc_trapezoid,
+  _quick_sum(risks) / sum(n_tied) as aurc,
+  _quick_sum(trapezoid) / sum(n_tied) as aurc_trapezoid,
   sum(doubled_errors) / (2 * sum(n_tied) * sum(n_tied)) as augrc
 from terms
 group by slice_id;

@@ -12,7 +12,7 @@ import { type Job, metacog, type Runner } from "./runner.ts";
 export const THREE_FIGURES = "select task_family, model, n, brier, ece, auroc from metrics_by_model";
 
 const COLUMNS = "--id id --confidence confidence --outcome correct --task-family task --model model".split(" ");
-const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
+export const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
 
 export class Workspace {
   constructor(private readonly dir: string, readonly runner: Runner, readonly rows: number) {}
@@ -60,7 +60,7 @@ export class Workspace {
     return existsSync(path) ? path : writeEvents(path, count);
   }
 
-  /** A query with no result kept from an earlier run. */
+  /** A query with no tallies kept from an earlier run. */
   firstQuery(store: string, sql: string = THREE_FIGURES): Job {
     return { command: metacog("sql", sql, "--format", "csv", "--store", store), reset: () => remove(cacheDir(store)) };
   }

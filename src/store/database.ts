@@ -10,7 +10,7 @@ import { type DuckDBConnection, DuckDBInstance, type DuckDBValue, listValue } fr
 import type { Cell, Table } from "../text/formats.ts";
 import { toCell } from "./cells.ts";
 import { definitionsFor, sqlDefinitions, wordsOf } from "./definitions.ts";
-import { isWorthKeeping, keepTallies, KEPT_NAMES, prepareTallies } from "./kept_tallies.ts";
+import { isWorthKeeping, keepTallies, KEPT_NAMES, type Prepared, prepareTallies, rowsIn } from "./kept_tallies.ts";
 import { EPISODES_FILE } from "./layout.ts";
 import { OnDemand } from "./on_demand.ts";
 import { readSnapshot, type Snapshot } from "./snapshot.ts";
@@ -30,6 +30,8 @@ const readsCatalogue = (word: string): boolean =>
 // What may stand before the name in a statement that creates, drops or renames something.
 const BEFORE_TARGET = ["view", "table", "macro", "function", "exists", "to", "main", "temp", "memory"];
 
+const SMALL_STORE = { name: "_is_small_store", sql: "create or replace macro _is_small_store() as true;" };
+
 /** A connection on which the views of `sql/` exist over one snapshot of a store. */
 export class Database {
   readonly #views: OnDemand;
@@ -44,7 +46,12 @@ export class Database {
     readonly connection: DuckDBConnection,
     readonly snapshot: Snapshot,
   ) {
-    this.#views = new OnDemand(connection, [...storeDefinitions(snapshot, "snapshot"), ...sqlDefinitions()]);
+    this.#views = new OnDemand(connection, [
+      ...storeDefinitions(snapshot, "snapshot"),
+      ...sqlDefinitions().map((
+        one,
+      ) => (one.name === SMALL_STORE.name && rowsIn(snapshot.batches) < 2 ** 26 ? SMALL_STORE : one)),
+    ]);
     this.#tallies = isWorthKeeping(snapshot) ? "keepable" : "computed";
   }
 
@@ -133,11 +140,12 @@ export class Database {
     return this.#tallies === "keepable" && namesFor(sql).includes("_model_tallies");
   }
 
-  async #useTallies({ statements, isNew }: { statements: string; isNew: boolean }): Promise<void> {
+  async #useTallies(prepared: Prepared | undefined): Promise<void> {
+    if (!prepared) return await this.ignoreKeptTallies();
     await this.#views.createFor(KEPT_NAMES);
-    await this.connection.run(statements);
+    await this.connection.run(prepared.statements);
     this.#tallies = "kept";
-    if (isNew) void this.aside(this.snapshot, keepTallies);
+    if (prepared.isNew) void this.aside(this.snapshot, keepTallies);
   }
 
   /** The names and keywords of `sql`, in lower case. */

@@ -18,7 +18,7 @@ import { touchedIds } from "./stored_views.ts";
 
 /** Below these, computing is as quick as reading. */
 export const KEEP_FROM = { rows: 100_000, batches: 50 };
-/** Where scores hardly tie, writing the tallies costs more than they save. */
+/** Where scores hardly tie, a tally stands for one row. Beyond this many, copying them costs more than it saves. */
 const MOST_TALLIES = 4_000_000;
 
 /** The definitions that kept copies stand in for. */
@@ -34,18 +34,22 @@ export function isWorthKeeping({ batches }: Snapshot): boolean {
   return batches.length >= KEEP_FROM.batches || rowsIn(batches) >= KEEP_FROM.rows;
 }
 
-/**
- * Loads or computes the tallies, on a connection set aside for it.
- *
- * @returns The statements that point the views at them, and whether they are newer than those on disk.
- */
-export async function prepareTallies(db: Database): Promise<{ statements: string; isNew: boolean }> {
+export interface Prepared {
+  /** They point the views at the tallies. */
+  statements: string;
+  /** Whether the tallies are newer than those on disk. */
+  isNew: boolean;
+}
+
+/** Loads or computes the tallies, on a connection set aside for it. Undefined if they are not worth keeping. */
+export async function prepareTallies(db: Database): Promise<Prepared | undefined> {
   const kept = findKept(db.snapshot);
   // Another command may replace the files at any moment.
   const isLoaded = kept && await load(db, kept).then(() => true, (error) => {
     if (!messageOf(error).includes(cacheDir(db.snapshot.dir))) throw error;
   });
   if (!isLoaded) {
+    if (rowsIn(db.snapshot.batches) > MOST_TALLIES && await scoresHardlyTie(db)) return;
     await db.run(`
       create or replace table memory._kept_tallies as from _model_tallies;
       create or replace table memory._kept_labels as from _model_labels`);
@@ -56,6 +60,10 @@ export async function prepareTallies(db: Database): Promise<{ statements: string
     create or replace view _model_labels as from memory._kept_labels;
     create or replace macro _has_tasks() as ${hasTasks}`;
   return { statements, isNew: !isLoaded || kept.batch < db.snapshot.batches.length };
+}
+
+function scoresHardlyTie(db: Database): Promise<boolean> {
+  return db.value("select count(distinct score) > count(*) / 2 from (select score from stored_forecasts limit 50000)");
 }
 
 async function load(db: Database, { batch, dir }: Kept): Promise<void> {
@@ -140,7 +148,6 @@ function findKept(snapshot: Snapshot): Kept | undefined {
 export async function keepTallies(db: Database): Promise<void> {
   const parent = cacheDir(db.snapshot.dir);
   try {
-    if (!await db.value<boolean>(`select count(*) <= ${MOST_TALLIES} from memory._kept_tallies`)) return;
     Deno.mkdirSync(parent, { recursive: true });
     for (const { name } of Deno.readDirSync(parent)) Deno.removeSync(join(parent, name), { recursive: true });
     Deno.writeTextFileSync(join(parent, ".gitignore"), "*\n");
@@ -155,6 +162,7 @@ export async function keepTallies(db: Database): Promise<void> {
   } catch { /* a store that cannot be written to is queried without them */ }
 }
 
-function rowsIn(batches: Snapshot["batches"]): number {
+/** The rows of every kind in these batches. */
+export function rowsIn(batches: Snapshot["batches"]): number {
   return batches.flatMap(({ files }) => Object.values(files)).reduce((total, file) => total + (file?.rows ?? 0), 0);
 }
