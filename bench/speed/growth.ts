@@ -16,7 +16,9 @@ import { remove, type Workspace } from "./workspace.ts";
 const COLUMNS = [
   ..."--id id --outcome correct --task-family family --model model --task-id task".split(" "),
   ...["stated", "token", "judge"].flatMap((signal) => ["--confidence", signal]),
-  ...["run_id", "trial", "ending", "actual_cost", "seconds", "plain_control"].flatMap((name) => ["--column", `${name}=${name}`]),
+  ...["run_id", "trial", "ending", "actual_cost", "seconds", "plain_control"].flatMap((
+    name,
+  ) => ["--column", `${name}=${name}`]),
 ];
 
 /** Five families and four models; each task is run twice by each model in each of two runs. */
@@ -26,7 +28,11 @@ function tableOf(rows: number): string {
     select
       'ep-' || id as id, 'family' || id // 16 % 5 as family, 'model' || id % 4 as model, 'task' || id // 16 as task,
       'run' || id // 4 % 2 as run_id, id // 8 % 2 as trial,
-      ${["stated", "token", "judge"].map((name, at) => `round(ease * ${0.4 + at / 5} + ${draw(name)} * ${0.6 - at / 5}, 12) as ${name}`)},
+      ${
+    ["stated", "token", "judge"].map((name, at) =>
+      `round(ease * ${0.4 + at / 5} + ${draw(name)} * ${0.6 - at / 5}, 12) as ${name}`
+    )
+  },
       if(${draw("known")} < 0.95, ${draw("y")} < 0.2 + 0.8 * ease, null) as correct,
       if(${draw("ending")} < 0.8, 'done', 'stopped') as ending, 'proceed' as plain_control,
       round(${draw("cost")}, 4) as actual_cost, round(100 * ${draw("time")}, 1) as seconds
@@ -34,13 +40,20 @@ function tableOf(rows: number): string {
 }
 
 async function jobsAt(space: Workspace, rows: number): Promise<Record<string, Job>> {
-  const [table, store, copy, out] = ["table.parquet", "store", "copy", "out"].map((name) => space.path(`${rows}-${name}`)) as [string, string, string, string];
+  const [table, store, copy, out] = ["table.parquet", "store", "copy", "out"].map((name) =>
+    space.path(`${rows}-${name}`)
+  ) as [string, string, string, string];
   const views = await withDatabase(async (db) => {
     await writeParquet(db, table, tableOf(rows));
     return await describeViews(db);
   });
   const importInto = (dir: string): string[] => metacog("import", "table", table, ...COLUMNS, "--store", dir);
   await space.runner.once({ command: importInto(store) });
+  const monitor = space.path(`${rows}-monitor.json`);
+  cpSync(store, copy, { recursive: true });
+  await space.runner.once({
+    command: metacog("fit", "--where", "hash(task_id) % 10 = 0", "--out", monitor, "--store", copy),
+  });
   const reading = (...args: string[]): Job => ({
     command: metacog(...args, "--store", store),
     reset: () => [cacheDir(store), out].forEach(remove),
@@ -56,11 +69,27 @@ async function jobsAt(space: Workspace, rows: number): Promise<Record<string, Jo
     lines.map((line) => [line, job(...line.split(" ").map((word) => (word === "OUT" ? out : word)))]);
   return Object.fromEntries([
     ["import table", { command: importInto(copy), reset: () => remove(copy) }],
-    ...views.map(({ name }) => [`from ${name}`, reading("sql", `copy (from ${name}) to ${literal(out)} (format parquet)`)]),
-    ...named(reading, ["metrics", "thresholds", "benefit", "rank", "rank --figure auroc", "compare signals", "compare models"]),
-    ...named(reading, ["compare run_id run0 run1", "estimate --assume-random", "export episodes --out OUT", "report --out OUT"]),
+    ...views.map((
+      { name },
+    ) => [`from ${name}`, reading("sql", `copy (from ${name}) to ${literal(out)} (format parquet)`)]),
+    ...named(reading, [
+      "metrics",
+      "thresholds",
+      "benefit",
+      "rank",
+      "rank --figure auroc",
+      "compare signals",
+      "compare models",
+    ]),
+    ...named(reading, [
+      "compare run_id run0 run1",
+      "estimate --assume-random",
+      "export episodes --out OUT",
+      "report --out OUT",
+    ]),
     ...named(reading, ["log", "verify"]),
     ...named(writing, ["fit", "sample --n 100 --out OUT", "scan --out OUT", "undo"]),
+    ["apply", writing("apply", monitor)],
   ]);
 }
 
@@ -71,9 +100,15 @@ export async function growth(space: Workspace): Promise<Comparison[]> {
   const comparisons: Comparison[] = [];
   for (const work of Object.keys(many).filter((name) => only.some((part) => name.includes(part)))) {
     const { small, large } = await space.runner.inTurns({ small: few[work]!, large: many[work]! });
-    console.error(`${work}: ${small.seconds.toFixed(1)} s, then ${large.seconds.toFixed(1)} s in ${(large.bytes / 1e9).toFixed(2)} GB`);
+    console.error(
+      `${work}: ${small.seconds.toFixed(1)} s, then ${large.seconds.toFixed(1)} s in ${
+        (large.bytes / 1e9).toFixed(2)
+      } GB`,
+    );
     comparisons.push([work, large, "a tenth of the rows", small]);
   }
-  const [report, metrics] = ["report --out OUT", "from metrics_by_model"].map((name) => comparisons.find(([work]) => work === name)?.[1]);
+  const [report, metrics] = ["report --out OUT", "from metrics_by_model"].map((name) =>
+    comparisons.find(([work]) => work === name)?.[1]
+  );
   return report && metrics ? [...comparisons, ["report", report, "from metrics_by_model", metrics]] : comparisons;
 }

@@ -3,10 +3,15 @@
  *
  * @module
  */
+import { cpSync } from "node:fs";
+import { cacheDir } from "../../src/store/layout.ts";
 import { assertAgreement } from "./agreement.ts";
+import { fit } from "./fit.ts";
+import { growth } from "./growth.ts";
+import { transcripts } from "./transcripts.ts";
 import { derive, splitStore } from "./inputs.ts";
-import { type Measure, metacog } from "./runner.ts";
-import type { Workspace } from "./workspace.ts";
+import { type Job, type Measure, metacog } from "./runner.ts";
+import { remove, type Workspace } from "./workspace.ts";
 
 export type Comparison = [work: string, ours: Measure, against: string, theirs: Measure];
 
@@ -17,9 +22,11 @@ const CAP_BYTES = 4e9;
 async function queries(space: Workspace): Promise<Comparison[]> {
   const table = await space.table("parquet");
   const store = await space.store(table);
-  const { first, again, everyColumn, late, polars, sklearn } = await space.runner.inTurns({
+  const { first, again, moreEpisodes, moreOutcomes, everyColumn, late, polars, sklearn } = await space.runner.inTurns({
     first: space.firstQuery(store),
     again: { command: space.firstQuery(store).command },
+    moreEpisodes: await afterMoreEvents(space, store, "episodes"),
+    moreOutcomes: await afterMoreEvents(space, store, "outcomes"),
     everyColumn: space.firstQuery(store, "from metrics_by_model"),
     late: space.firstQuery(await storeWithLateOutcomes(space, table)),
     polars: space.peer("with_polars.py", table),
@@ -32,9 +39,48 @@ async function queries(space: Workspace): Promise<Comparison[]> {
     ["First query", first, "Polars", polars],
     ["First query", first, "scikit-learn", sklearn],
     ["The same query again", again, "Polars", polars],
+    ["After 1,000 events of new episodes", moreEpisodes, "Polars", polars],
+    ["After 1,000 late outcomes", moreOutcomes, "Polars", polars],
     ["Every column", everyColumn, "scikit-learn", sklearn],
     ["10% of outcomes late", late, "first query", first],
   ];
+}
+
+/** The query on a store whose kept tallies lack its last batch. The events fall in every slice. */
+async function afterMoreEvents(space: Workspace, store: string, kind: "episodes" | "outcomes"): Promise<Job> {
+  const [grown, stale, file] = ["store", "tallies", "jsonl"].map((name) => space.path(`more-${kind}.${name}`)) as [
+    string,
+    string,
+    string,
+  ];
+  const events = Array.from({ length: kind === "episodes" ? FEW_EVENTS / 2 : FEW_EVENTS }, (_, index) => {
+    const episode_id = kind === "episodes" ? `new-${index}` : `ep-${Math.floor(index * space.rows / FEW_EVENTS)}`;
+    const outcome = { type: "outcome", episode_id, outcome: "success", outcome_source: "human_decision" };
+    const fields = {
+      task_family: `task${index % 10}`,
+      model: `model${Math.floor(index / 10) % 20}`,
+      decision_seam: "answer",
+    };
+    const forecast = {
+      control: "proceed",
+      predicted_success: (index * 19 % 1000) / 1000,
+      prediction_source: "confidence",
+    };
+    return kind === "episodes" ? [{ type: "episode", episode_id, ...fields, ...forecast }, outcome] : [outcome];
+  });
+  await Deno.writeTextFile(file, events.flat().map((event) => `${JSON.stringify(event)}\n`).join(""));
+  cpSync(store, grown, { recursive: true });
+  const { command } = space.firstQuery(grown);
+  await space.runner.once({ command });
+  cpSync(cacheDir(grown), stale, { recursive: true });
+  await space.runner.once({ command: metacog("ingest", file, "--store", grown) });
+  return {
+    command,
+    reset: () => {
+      remove(cacheDir(grown));
+      cpSync(stale, cacheDir(grown), { recursive: true });
+    },
+  };
 }
 
 async function storeWithLateOutcomes(space: Workspace, table: string): Promise<string> {
@@ -89,15 +135,18 @@ async function noTies(space: Workspace): Promise<Comparison[]> {
 async function batches(space: Workspace): Promise<Comparison[]> {
   const [whole, split] = [await space.store(await space.table("parquet", space.rows / 10)), space.path("split")];
   await splitStore(whole, split, BATCHES);
-  const { many, one, toMany, toOne } = await space.runner.inTurns({
+  const { many, manyAgain, one, oneAgain, toMany, toOne } = await space.runner.inTurns({
     many: space.firstQuery(split),
+    manyAgain: { command: space.firstQuery(split).command },
     one: space.firstQuery(whole),
+    oneAgain: { command: space.firstQuery(whole).command },
     toMany: space.ingest(FEW_EVENTS, split),
     toOne: space.ingest(FEW_EVENTS, whole),
   });
-  assertAgreement(many.stdout, one.stdout);
+  for (const other of [many, manyAgain, oneAgain]) assertAgreement(other.stdout, one.stdout);
   return [
     ["2,000 batches: first query", many, "one batch", one],
+    ["2,000 batches: the same query again", manyAgain, "one batch", oneAgain],
     ["2,000 batches: adding 1,000 events", toMany, "one batch", toOne],
   ];
 }
@@ -116,4 +165,4 @@ async function tenfold(space: Workspace): Promise<Comparison[]> {
   ];
 }
 
-export const SCENARIOS = { queries, imports, "no-ties": noTies, batches, tenfold };
+export const SCENARIOS = { queries, imports, "no-ties": noTies, batches, tenfold, growth, fit, transcripts };
