@@ -47,10 +47,11 @@ function queries({ target, confidence, success, withhold, failure }: ReportOptio
       "from episodes group by task_family order by task_family",
     metrics_by_model: "from metrics_by_model",
     calibration_bins: "from calibration_bins",
-    // The widest threshold in each percent of coverage, and the first: at most 101 exact points of each curve.
-    risk_coverage: "from risk_coverage " +
-      "window surer as (partition by task_family, signal_source, model_family, model order by n_kept) " +
-      "qualify row_number() over surer = 1 or ceil(100 * coverage) is distinct from lead(ceil(100 * coverage)) over surer " +
+    // The widest threshold in each percent of coverage: at most 100 exact points of each curve.
+    risk_coverage: "select task_family, signal_source, model_family, model, min(threshold) as threshold, " +
+      "max(n_kept) as n_kept, max(n_errors) as n_errors, max(coverage) as coverage, arg_max(risk, n_kept) as risk, " +
+      "max(episode_coverage) as episode_coverage from risk_coverage " +
+      "group by task_family, signal_source, model_family, model, ceil(100 * coverage) " +
       "order by task_family, signal_source, model_family, model, n_kept",
     thresholds: `from thresholds_by(['model_family', 'model'], target := ${target}, confidence := ${confidence})`,
     signal_comparisons: "from signal_comparisons",
@@ -63,7 +64,7 @@ function queries({ target, confidence, success, withhold, failure }: ReportOptio
     fitted_signals: "from fitted_signals",
     trust: `from trust_at(target := ${target}, confidence := ${confidence})`,
     pooling: "from pooling",
-    ranks: "from ranks",
+    ranks: "from ranks_by([], 'success_rate')",
     drift: "from drift",
     confident_failures: "from confident_failures",
   };
@@ -84,21 +85,34 @@ function shortcuts({ target, confidence }: ReportOptions): Record<string, string
   };
 }
 
+/** Whether each of these tables can have a row, going by the results before it. If not, it is not even planned. */
+const IS_POSSIBLE: Record<string, (results: Results, hasParts: boolean) => boolean> = {
+  pooling: (results, hasParts) => hasParts && results.metrics_by_model.length > 0,
+  ranks: ({ task_families, agent_reliability }) =>
+    agent_reliability.length > task_families.length && task_families.some((row) => row.n_with_task_id > 0),
+  drift: (results) => results.metrics_by_model.length > 0,
+};
+
 /** Runs every query once. */
 export async function readResults(
   db: Database,
   options: ReportOptions,
 ): Promise<{ results: Results; sources: Source[] }> {
   const filter = options.where === undefined ? "" : ` --where ${shellWord(options.where)}`;
+  // Several queries read the parts.
+  await db.run("create temp table _report_parts as from _parts; create or replace view _parts as from _report_parts");
+  const hasParts = await db.value<boolean>("select exists(from _parts)");
   const sources: Source[] = [];
+  const results = {} as Results;
   for (const [name, sql] of Object.entries(queries(options))) {
-    if (KEPT[name]) await db.run(`create or replace temp table ${KEPT[name]} as ${sql}`);
+    Object.assign(results, { [name]: [] });
+    if (IS_POSSIBLE[name]?.(results, hasParts) === false) continue;
+    if (KEPT[name]) await db.run(`create temp table ${KEPT[name]} as ${sql}`);
     const table = await db.table(KEPT[name] ? `from ${KEPT[name]}` : shortcuts(options)[name] ?? sql);
     sources.push({ name, table, origin: { command: `metacog sql "${sql}"${filter} --format csv` } });
+    const records = table.rows.map((row) => Object.fromEntries(table.columns.map((column, at) => [column, row[at]])));
+    Object.assign(results, { [name]: records });
   }
-  const records = ({ columns, rows }: Table): object[] =>
-    rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index]])));
-  const results = Object.fromEntries(sources.map(({ name, table }) => [name, records(table)])) as unknown as Results;
   await addCautions(db, results, options);
   await addShownThresholds(db, results);
   addRoutes(results);
