@@ -73,6 +73,15 @@ Deno.test("a reply that could mean two things gets a correction, and is neither 
   for (const reply of replies) assert.equal(parse(reply).kind, "correction", reply);
 });
 
+Deno.test("a reply that is cut off is used only if its first line is a whole command", () => {
+  const cut = (text) => parseReply({ text, finish: "cut_off" });
+  // As SmolLM2-360M-Instruct wrote it.
+  assert.equal(cut("DONE [confidence=0.8] 1999\n\nExplanation: The task is asking me to").text, "1999");
+  assert.equal(cut("TOOL read a.md\nRESULT ok\n1: made u").path, "a.md");
+  const unfinished = ["DONE 19", "DONE a\n", "DONE a\nb", "DONE\n19", "Maybe\nDONE 8\n\nor no", "TOOL write a x\n\ny"];
+  for (const text of unfinished) assert.equal(cut(text).kind, "correction", text);
+});
+
 Deno.test("exec takes the whole rest of the line, and edit two texts in either form", () => {
   assert.deepEqual(parse('TOOL exec grep -c "a b" x'), {
     kind: "call",

@@ -4,6 +4,7 @@
  *
  * @module
  */
+import { isDeepStrictEqual } from "node:util";
 import { probabilityOf, tokensOf, withoutReasoning } from "../../model/answers.ts";
 import type { Reply, ToolCall } from "../../model/model.ts";
 import { type Action, correction } from "./actions.ts";
@@ -23,7 +24,9 @@ const COMMAND_CHARACTERS = 32_000;
  * ```
  */
 export function parseReply(reply: Pick<Reply, "text" | "finish"> & { tool_calls?: ToolCall[] }): Action {
-  if (reply.finish === "cut_off") return correction("Your reply was cut off, so it was not used. Keep it short.");
+  if (reply.finish === "cut_off" && (reply.tool_calls || !isCutInRemark(reply.text))) {
+    return correction("Your reply was cut off, so it was not used. Keep it short.");
+  }
   if (reply.finish === "filtered") return correction("Your reply was withheld by the provider.");
   const action = reply.tool_calls?.[0] ? readToolCall(reply.tool_calls[0]) : readLines(spokenPart(reply.text));
   const texts = Object.values(action).join("");
@@ -31,6 +34,13 @@ export function parseReply(reply: Pick<Reply, "text" | "finish"> & { tool_calls?
     return correction(`A command may have at most ${COMMAND_CHARACTERS} characters.`);
   }
   return texts.includes("\0") ? correction("Your reply holds a NUL character.") : action;
+}
+
+// Small models give their command and then talk on until the token limit, which takes nothing from the command.
+function isCutInRemark(text: string): boolean {
+  const [line = "", ...rest] = spokenPart(text).trim().split("\n");
+  const action = readLines(line);
+  return rest.length > 0 && action.kind !== "correction" && isDeepStrictEqual(action, readLines(spokenPart(text)));
 }
 
 /** A reply without its reasoning. A call that comes first has none, though the file that it writes may hold the tag. */
