@@ -3,7 +3,6 @@ import type { Command } from "@commander-js/extra-typings";
 import { plain } from "../report/document.ts";
 import type { Answer } from "../report/mod.ts";
 import { shellWord } from "../text/shell.ts";
-import { withoutControlCharacters } from "../text/terminal_table.ts";
 import { setOption, storeOption } from "./options.ts";
 import { print, say, withProgress } from "./output.ts";
 import { nameOption, outFolder, targetOption } from "./report.ts";
@@ -32,8 +31,9 @@ export function register(program: Command): void {
       const { answer } = await withProgress("Writing the report", () => writeAnswer(store, out, options));
       if (paths.length) say("");
       const lines = answerLines(answer, command.getOptionValueSource("store") === "cli" ? store : undefined);
+      // A name must not be able to steer the terminal.
       print(
-        [...lines, `Report: ${join(out, "report.html")}`].map((line) => `${withoutControlCharacters(line)}\n`).join(""),
+        [...lines, `Report: ${join(out, "report.html")}`].map((line) => `${line.replace(/\p{Cc}/gu, "?")}\n`).join(""),
       );
     });
 }
@@ -51,7 +51,7 @@ async function fit(store: string): Promise<void> {
 }
 
 /** @param store Goes into each command, so that it can be pasted as it stands. */
-export function answerLines({ dataSet, sentences, verdicts, steps: [next] }: Answer, store?: string): string[] {
+function answerLines({ dataSet, sentences, verdicts, steps: [next] }: Answer, store?: string): string[] {
   const flag = store === undefined ? "" : ` --store ${shellWord(store)}`;
   return [
     plain(dataSet),
