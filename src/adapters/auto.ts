@@ -4,7 +4,7 @@
  * @module
  */
 import { resolve } from "node:path";
-import { InputError } from "../errors.ts";
+import { InputError, shown } from "../errors.ts";
 import type { Adapter, Source } from "./adapter.ts";
 import { statOf } from "./observed.ts";
 import { Probe } from "./probe.ts";
@@ -77,6 +77,9 @@ export function nothingFound(paths: string[], expected: string, { found, tables 
     return new InputError(message, "Unpack it first.");
   }
   const cutOff = file?.isJson && !/[}\]]\s*$/.test(file.tail) ? "Its JSON is cut off. " : "";
-  const table = tables.length ? "`import table` reads tables. " : "";
-  return new InputError(message, `${cutOff}${table}\`metacog import --help\` lists the formats.`);
+  const notJson = file && !file.isJson && /\.jsonl?$/i.test(path!)
+    ? `It begins with ${shown(file.head)}, not with JSON. `
+    : "";
+  const table = tables.length && !notJson ? "`import table` reads tables. " : "";
+  return new InputError(message, `${cutOff}${notJson}${table}\`metacog import --help\` lists the formats.`);
 }

@@ -3,11 +3,10 @@ import type { Command } from "@commander-js/extra-typings";
 import type { Source } from "../adapters/adapter.ts";
 import type { Logs } from "../adapters/auto.ts";
 import { InputError } from "../errors.ts";
+import type { AppendSummary } from "../store/mod.ts";
 import { runAdapter } from "./import_summary.ts";
 import { setOption, storeOption } from "./options.ts";
 import { say } from "./output.ts";
-
-type AppendSummary = Awaited<ReturnType<typeof runAdapter>>;
 
 interface ImportOptions {
   store: string;

@@ -75,6 +75,7 @@ export async function attachGrades(runs: Runs, files: string[], isChosen: boolea
   const folders = [...new Set(folderOf.values())];
   const grades = new Map<Run, Set<Grade>>();
   const unclear = new Set<Run>();
+  const used = new Set<string>();
 
   for (const file of files) {
     const owners = ownersOf(resolve(file), folders);
@@ -84,8 +85,13 @@ export async function attachGrades(runs: Runs, files: string[], isChosen: boolea
       );
       if (candidates.length === 1 && (owners.length || isChosen || folders.length === 1)) {
         grades.set(candidates[0]!, (grades.get(candidates[0]!) ?? new Set<Grade>()).add(grade));
+        used.add(file);
       } else for (const run of candidates) unclear.add(run);
     }
+  }
+
+  if (used.size && !isChosen) {
+    runs.note(`The outcomes are from ${[...used][0]}${used.size > 1 ? ` and ${used.size - 1} more files` : ""}.`);
   }
 
   for (const run of runs.all()) {

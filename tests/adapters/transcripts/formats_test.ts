@@ -150,7 +150,7 @@ Deno.test("a forked Claude Code session leaves out the history that it copied", 
   }
 });
 
-Deno.test("the stream that Claude Code prints takes its output tokens and cost from the result", async () => {
+Deno.test("the stream that Claude Code prints takes its tokens and cost from the result", async () => {
   using temp = scratch();
   const lines = claudeStep("a", "ls", true).map(({ type, message }) => ({
     type,
@@ -158,9 +158,22 @@ Deno.test("the stream that Claude Code prints takes its output tokens and cost f
     parent_tool_use_id: null,
     session_id: SESSION,
   }));
-  const result = { type: "result", subtype: "success", total_cost_usd: 2, modelUsage: { toy: { outputTokens: 77 } } };
+  const result = {
+    type: "result",
+    subtype: "success",
+    total_cost_usd: 2,
+    modelUsage: { toy: { inputTokens: 300, cacheReadInputTokens: 20, outputTokens: 77 } },
+  };
   const { runs } = await read(temp.write("out.txt", jsonLines([{ type: "system" }, ...lines, result])));
-  assert.deepEqual(rows(runs, "id steps tool_errors output_tokens actual_cost ending"), [[SESSION, 1, 1, 77, 2, null]]);
+  assert.deepEqual(rows(runs, "id steps tool_errors input_tokens output_tokens actual_cost ending"), [[
+    SESSION,
+    1,
+    1,
+    320,
+    77,
+    2,
+    null,
+  ]]);
 });
 
 const line = (type, payload) => ({ timestamp: "2026-01-01T00:00:00Z", type, payload });

@@ -109,6 +109,7 @@ Deno.test("a foreign file is told where it belongs", async () => {
   };
   assert.match(said("a.json", ""), /is empty/);
   assert.match(said("a.json", '{"info": {"submission": "di'), /cut off/);
+  assert.match(said("a.jsonl", "```json\n{}"), /begins with "```json/);
   assert.match(said("a.zip", "PK"), /Unpack it/);
   assert.throws(() => findLogs([temp.path("none")]), /no such file or folder/);
 });
@@ -130,4 +131,7 @@ Deno.test("a file that Windows saved gives the same run", async () => {
 Deno.test("the other sources are known by their content too", () => {
   const sourcesIn = (path) => findLogs([fixture(path)]).found.map(({ source }) => source.name);
   assert.deepEqual(sourcesIn("herness"), ["herness"]);
+  assert.deepEqual(sourcesIn("joni"), ["joni"]);
+  assert.deepEqual(sourcesIn("eval_tools").sort(), ["inspect", "lm-eval", "promptfoo", "tau-bench"]);
+  assert.deepEqual(sourcesIn("store_format_1"), ["events"]);
 });

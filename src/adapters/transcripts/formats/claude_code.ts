@@ -32,10 +32,16 @@ const checkRecord = checker(z.object({
   forkedFrom: anything,
   message: z.object({ id: text, model: text, usage: usageSchema, content: z.unknown() }),
 }));
+const modelTotals = z.object({
+  inputTokens: tokens,
+  cacheReadInputTokens: tokens,
+  cacheCreationInputTokens: tokens,
+  outputTokens: tokens,
+});
 const checkTotals = checker(z.object({
   totalCostUSD: amount,
   total_cost_usd: amount,
-  modelUsage: z.record(z.string(), z.object({ outputTokens: tokens })).nullish(),
+  modelUsage: z.record(z.string(), modelTotals).nullish(),
 }));
 
 /** Records that are known to hold no step. */
@@ -112,13 +118,17 @@ class Session {
     }
   }
 
-  /** A fork's totals include its parent's. The printed stream has the output tokens only here. */
+  /** A fork's totals include its parent's. The printed stream has all of the tokens only in its result. */
   #setTotals({ totalCostUSD, total_cost_usd, modelUsage }: ReturnType<typeof checkTotals>): void {
-    const output = Object.values(modelUsage ?? {}).reduce((sum, { outputTokens }) => sum + (outputTokens ?? 0), 0);
     if (this.#isFork) return;
-    this.totals = total_cost_usd == null
-      ? { costUsd: totalCostUSD }
-      : { costUsd: total_cost_usd, outputTokens: output };
+    const sum = (field: keyof z.infer<typeof modelTotals>): number =>
+      Object.values(modelUsage ?? {}).reduce((total, usage) => total + (usage[field] ?? 0), 0);
+    this.totals = total_cost_usd == null ? { costUsd: totalCostUSD } : {
+      costUsd: total_cost_usd,
+      inputTokens: sum("inputTokens") + sum("cacheReadInputTokens") + sum("cacheCreationInputTokens"),
+      cachedTokens: sum("cacheReadInputTokens") || undefined,
+      outputTokens: sum("outputTokens"),
+    };
   }
 
   #add(record: ReturnType<typeof checkRecord>, where: string, isSubagent: boolean): void {

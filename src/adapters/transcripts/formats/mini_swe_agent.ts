@@ -132,7 +132,8 @@ export function endOf(status: string | null | undefined): Ending {
   return { ending, stop_reason: /^[\w.]+$/.test(reason) ? asLabel(reason) : "other" };
 }
 
-const INSTANCE = /^[\w.-]+__[\w.-]+$/;
+/** OWNER__REPOSITORY-NUMBER */
+const INSTANCE = /^(?!.*__.*__)[\w.-]+__[\w.-]+-\d+$/;
 const stemOf = (path: string): string => basename(path).replace(/(\.traj)?(\.json)?$/i, "");
 
 /** The SWE-bench instance that a file is named for. */
@@ -147,7 +148,7 @@ export function familyOf(task: string | undefined): string {
 /** The folder of the batch of runs that a trajectory belongs to: above the instance's own, and above `trajs`. */
 export function runFolderOf(path: string): string {
   let folder = dirname(resolve(path));
-  if (basename(folder) === stemOf(path)) folder = dirname(folder);
+  if (basename(folder) === stemOf(path) || INSTANCE.test(basename(folder))) folder = dirname(folder);
   return basename(folder) === "trajs" ? dirname(folder) : folder;
 }
 
