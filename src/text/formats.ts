@@ -5,7 +5,7 @@
  */
 import { stringify } from "csv-stringify/sync";
 import { escapeLatex, latexTable } from "./latex.ts";
-import { terminalTable } from "./terminal_table.ts";
+import defer * as terminal from "./terminal_table.ts";
 
 export type Cell = string | number | bigint | boolean | null | Cell[] | { [key: string]: Cell };
 export type Format = "table" | "csv" | "json" | "markdown" | "latex";
@@ -41,7 +41,12 @@ export function formatTable(table: Table, format: Format, width: number = Infini
     case "latex":
       return latexTable([table.columns, ...table.rows].map(asLatex), numericColumns(table));
     case "table":
-      return terminalTable(table.columns, table.rows.map((row) => row.map(readable)), numericColumns(table), width);
+      return terminal.terminalTable(
+        table.columns,
+        table.rows.map((row) => row.map(readable)),
+        numericColumns(table),
+        width,
+      );
   }
 }
 
