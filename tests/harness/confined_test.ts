@@ -41,7 +41,7 @@ testIn(
       read_outside: `cat ${secret}`,
       read_by_link: `ln -s ${secret} link; cat link`,
       read_by_proc: `cat /proc/1/root${secret}`,
-      read_hidden_file: `test -s ${hiddenFile}`,
+      read_hidden_file: `test -s ${hiddenFile} || test -s /bin/tac`,
       read_hidden_folder: `ls ${hiddenFolder} | grep .`,
       see_home: `ls ${homedir()}`,
       see_passwords: "ls /etc/shadow",

@@ -3,7 +3,7 @@
  *
  * @module
  */
-import { existsSync, statSync } from "node:fs";
+import { existsSync, lstatSync, statSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 
 export interface Mount {
@@ -57,10 +57,17 @@ export function bubblewrapArgs({ shared, hidden, mounts, hasNetwork }: View): st
   return [
     ...["--unshare-all", ...hasNetwork ? ["--share-net"] : [], "--die-with-parent", "--new-session"],
     ...["--cap-drop", "ALL", "--dev", "/dev", "--tmpfs", "/tmp"],
-    ...shared.flatMap((path) => ["--ro-bind-try", path, path]),
+    ...shared.flatMap((path) =>
+      isLinkIntoUsr(path) ? ["--symlink", Deno.readLinkSync(path), path] : ["--ro-bind-try", path, path]
+    ),
     ...hidden.flatMap((path) => statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path]),
     ...mounts.flatMap(({ source, target, isWritable }) => [isWritable ? "--bind" : "--ro-bind", source, target]),
   ];
+}
+
+// As a mount, /lib would be a second way to what is hidden under /usr/lib.
+function isLinkIntoUsr(path: string): boolean {
+  return /^\/(s?bin|lib(64)?)$/.test(path) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 }
 
 /** The whole of bubblewrap's arguments for a command in a room. */
