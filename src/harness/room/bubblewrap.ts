@@ -9,7 +9,7 @@ import { HostError } from "../host_error.ts";
 import { asFirstProcess, type Job, type JobResult, OUTPUT_BYTES, STARTED, WATCH_MILLISECONDS } from "./job.ts";
 import { spawn } from "./process.ts";
 import type { CommandLimits } from "./records.ts";
-import { inRoom } from "./view.ts";
+import { bubblewrapArgs } from "./view.ts";
 
 export function bubblewrap(): string {
   const program = findProgram("bwrap");
@@ -19,7 +19,7 @@ export function bubblewrap(): string {
 
 export async function runInBubblewrap({ view, words, env, input = "", limits, signal }: Job): Promise<JobResult> {
   // Bubblewrap names the job's first process on stdout, before the job prints anything.
-  const confined = [bubblewrap(), "--info-fd", "3", ...inRoom(view, asFirstProcess(words))];
+  const confined = [bubblewrap(), "--info-fd", "3", ...bubblewrapArgs(view, asFirstProcess(words))];
   const child = spawn({ program: "/bin/sh", args: ["-c", 'exec "$@" 3>&1', "sh", ...confined], cwd: "/", env });
   const fed = new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
   const printed = { stdout: "", stderr: "" };

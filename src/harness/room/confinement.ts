@@ -15,7 +15,17 @@ import { discard } from "./files.ts";
 import type { Job, JobResult } from "./job.ts";
 import { type Launch, RoomProcess } from "./process.ts";
 import type { Confinement } from "./records.ts";
-import { DENO, holds, inRoom, LIBRARIES, type Mount, ROOM, searchPath, systemPaths, type View } from "./view.ts";
+import {
+  bubblewrapArgs,
+  DENO,
+  holds,
+  LIBRARIES,
+  type Mount,
+  ROOM,
+  searchPath,
+  systemPaths,
+  type View,
+} from "./view.ts";
 import { Machines } from "./vm/machine.ts";
 
 export type ConfinementChoice = "auto" | Confinement["kind"];
@@ -86,7 +96,7 @@ export async function prepareSandbox(
         if (kind === "deno_permissions") return withPermissionsOnly(folder, room, isAllWritable);
         const { view, words, env } = toolsProcess(folder, room, isAllWritable);
         return machines?.serving({ view, words, env }) ??
-          { program: bubblewrap(), args: inRoom(view, words), cwd: room, env };
+          { program: bubblewrap(), args: bubblewrapArgs(view, words), cwd: room, env };
       });
     try {
       const refused = await probe(folder, kind, open);

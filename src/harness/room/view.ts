@@ -52,25 +52,28 @@ export function holds(folder: string, path: string): boolean {
   return join(path, "/").startsWith(join(folder, "/"));
 }
 
-/** The arguments that come before the command. */
-export function bubblewrapArgs({ shared, hidden, mounts, hasNetwork }: View): string[] {
+/** The whole of bubblewrap's arguments for a command. `more` are further mounts, or options. */
+export function bubblewrapArgs(view: View, words: string[], more = ["--chdir", ROOM]): string[] {
   return [
-    ...["--unshare-all", ...hasNetwork ? ["--share-net"] : [], "--die-with-parent", "--new-session"],
-    ...["--cap-drop", "ALL", "--dev", "/dev", "--tmpfs", "/tmp"],
-    ...shared.flatMap((path) =>
-      isLinkIntoUsr(path) ? ["--symlink", Deno.readLinkSync(path), path] : ["--ro-bind-try", path, path]
-    ),
-    ...hidden.flatMap((path) => statSync(path).isDirectory() ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path]),
-    ...mounts.flatMap(({ source, target, isWritable }) => [isWritable ? "--bind" : "--ro-bind", source, target]),
+    ...["--unshare-all", ...view.hasNetwork ? ["--share-net"] : [], "--die-with-parent", "--new-session"],
+    ...["--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
+    ...[...mountArgs(view), ...more, "--remount-ro", "/", ...words],
+  ];
+}
+
+/** The arguments that lay a view out under a folder. */
+export function mountArgs({ shared, hidden, mounts }: View, top = "/"): string[] {
+  const at = (path: string): string => join(top, path);
+  return [
+    ...shared.flatMap((
+      path,
+    ) => [...isLinkIntoUsr(path) ? ["--symlink", Deno.readLinkSync(path)] : ["--ro-bind-try", path], at(path)]),
+    ...hidden.flatMap((path) => [...statSync(path).isDirectory() ? ["--tmpfs"] : ["--ro-bind", "/dev/null"], at(path)]),
+    ...mounts.flatMap(({ source, target, isWritable }) => [isWritable ? "--bind" : "--ro-bind", source, at(target)]),
   ];
 }
 
 // As a mount, /lib would be a second way to what is hidden under /usr/lib.
 function isLinkIntoUsr(path: string): boolean {
   return /^\/(s?bin|lib(64)?)$/.test(path) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
-}
-
-/** The whole of bubblewrap's arguments for a command in a room. */
-export function inRoom(view: View, words: string[]): string[] {
-  return [...bubblewrapArgs(view), "--proc", "/proc", "--remount-ro", "/", "--chdir", ROOM, ...words];
 }

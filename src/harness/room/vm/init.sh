@@ -6,7 +6,6 @@ PATH=/usr/sbin:/usr/bin:/sbin:/bin
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t cgroup2 cgroup2 /sys/fs/cgroup
-mount -t tmpfs tmpfs /tmp
 # Not cached, unlike the root: the host changes a room between calls, and reads the command's output as it comes.
 mount -t 9p -o trans=virtio,version=9p2000.L,msize=262144,cache=mmap live /metacog/live
 cd /metacog/live/control
@@ -35,10 +34,10 @@ confined() (
 code=0
 if [ "$mode" = job ]; then
   # Pipes, as on the host, so that the command cannot rewrite its output and can open /dev/stderr.
-  mkfifo /tmp/stdout /tmp/stderr
-  cat /tmp/stdout >stdout &
-  cat /tmp/stderr >stderr &
-  cat stdin | confined "$@" >/tmp/stdout 2>/tmp/stderr || code=$?
+  mkfifo /dev/out /dev/err
+  cat /dev/out >stdout &
+  cat /dev/err >stderr &
+  cat stdin | confined "$@" >/dev/out 2>/dev/err || code=$?
   wait
 else
   until [ -e /dev/vport*p1 ]; do sleep 0.1; done

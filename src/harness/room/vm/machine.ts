@@ -1,11 +1,11 @@
 /**
- * A virtual machine for each confined process. QEMU runs inside bubblewrap and shares that view with the guest as its
- * root, so a process that broke out of QEMU would find nothing new. `init.sh` is the guest's side.
+ * A virtual machine for each confined process. QEMU runs inside bubblewrap and sees no more of the host than the
+ * guest does, so a process that broke out of QEMU would find nothing new. `init.sh` is the guest's side.
  *
  * @module
  */
 import { existsSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { InputError } from "../../../errors.ts";
 import { findProgram } from "../../commands.ts";
 import { HostError } from "../../host_error.ts";
@@ -13,7 +13,7 @@ import { bubblewrap } from "../bubblewrap.ts";
 import { asFirstProcess, type Job, type JobResult, OUTPUT_BYTES, STARTED, WATCH_MILLISECONDS } from "../job.ts";
 import { type Launch, spawn } from "../process.ts";
 import type { Confinement } from "../records.ts";
-import { bubblewrapArgs, DENO, inRoom, systemPaths, type View } from "../view.ts";
+import { bubblewrapArgs, DENO, mountArgs, systemPaths, type View } from "../view.ts";
 import init from "./init.sh" with { type: "text" };
 
 type Process = Pick<Job, "view" | "words" | "env">;
@@ -26,7 +26,7 @@ const KERNEL_MB = 128;
 const BOOT_SECONDS = 120;
 const KERNEL_ARGS = [
   "root=root rootfstype=9p rootflags=trans=virtio,version=9p2000.L,msize=262144,cache=loose ro init=/metacog/init",
-  "console=ttyS0 quiet panic=-1 reboot=t random.trust_cpu=on",
+  "console=ttyS0 quiet panic=-1 reboot=t random.trust_cpu=on fb_tunnels=none",
 ].join(" ");
 
 export class Machines {
@@ -104,41 +104,48 @@ export class Machines {
     const outer = view.mounts.map((mount, index) => mount === DENO ? mount : { ...mount, target: `${LIVE}/${index}` });
     const inner = view.mounts.map((mount, index) => ({ ...mount, source: outer[index]!.target }));
     const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-    const command = ["env", "-i", ...variables, "/metacog/bwrap", ...inRoom({ ...view, mounts: inner }, words)];
+    const command = ["env", "-i", ...variables, "/metacog/bwrap", ...bubblewrapArgs({ ...view, mounts: inner }, words)];
     const quoted = command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(" ");
     const settings = `mode=${mode} memory_mb=${size.memory_mb} processes=${size.processes}`;
     Deno.writeTextFileSync(join(control, "command.sh"), `${settings}\nset -- ${quoted}\n`);
 
-    const around: View = {
-      shared: [...new Set([...systemPaths(), ...view.shared, this.#qemu, join(dirname(this.#qemu), "../share/qemu")])],
+    const forGuest: View = {
+      shared: [...new Set([...systemPaths(), ...view.shared])],
       hidden: this.hidden,
       mounts: [
         { source: join(this.folder, "init"), target: "/metacog/init" },
-        { source: this.#kernel, target: "/metacog/kernel" },
         { source: bubblewrap(), target: "/metacog/bwrap" },
         { source: control, target: `${LIVE}/control`, isWritable: true },
         ...outer,
       ],
+    };
+    const forQemu: View = {
+      shared: [...systemPaths(), this.#qemu],
+      hidden: this.hidden,
+      mounts: [{ source: this.#kernel, target: "/kernel" }],
     };
     const share = (tag: string, options: string): string[] => [
       ...["-fsdev", `local,id=${tag},security_model=none,multidevs=remap,${options}`],
       ...["-device", `virtio-9p-device,fsdev=${tag},mount_tag=${tag}`],
     ];
     const hasKvm = canUseKvm();
-    const args = [
-      ...bubblewrapArgs(around),
-      // The guest's root user must own the room's files. It gets no /proc, which would show it QEMU's memory.
-      ...["--unshare-user", "--uid", "0", "--gid", "0", "--dir", "/proc", "--dir", "/sys"],
-      ...hasKvm ? ["--dev-bind", "/dev/kvm", "/dev/kvm"] : [],
-      ...["--remount-ro", "/", this.#qemu, ...hasKvm ? ["-accel", "kvm"] : [], "-accel", "tcg"],
+    const qemu = [
+      ...[this.#qemu, ...hasKvm ? ["-accel", "kvm"] : [], "-accel", "tcg"],
       ...["-M", "microvm,acpi=off,rtc=on", "-cpu", "max", "-m", `${size.memory_mb + KERNEL_MB}`],
       ...["-nodefaults", "-no-user-config", "-nic", "none", "-display", "none", "-no-reboot", "-sandbox", "on"],
-      ...["-kernel", "/metacog/kernel", "-append", KERNEL_ARGS, "-serial", `file:${LIVE}/control/console`],
-      ...share("root", "path=/,readonly=on"),
-      ...share("live", `path=${LIVE}`),
+      ...["-kernel", "/kernel", "-append", KERNEL_ARGS, "-serial", `file:/guest${LIVE}/control/console`],
+      ...share("root", "path=/guest,readonly=on"),
+      ...share("live", `path=/guest${LIVE}`),
       ...mode === "job" ? [] : ["-chardev", "stdio,id=io,signal=off", "-device", "virtio-serial-device"],
       ...mode === "job" ? [] : ["-device", "virtserialport,chardev=io,nr=1"],
     ];
+    const args = bubblewrapArgs(forQemu, qemu, [
+      ...mountArgs(forGuest, "/guest"),
+      ...["proc", "sys", "dev", "tmp"].flatMap((name) => ["--dir", `/guest/${name}`]),
+      // The guest's root user must own the room's files.
+      ...["--unshare-user", "--uid", "0", "--gid", "0"],
+      ...hasKvm ? ["--dev-bind", "/dev/kvm", "/dev/kvm"] : [],
+    ]);
     return { program: bubblewrap(), args, cwd: "/", env: {} };
   }
 }
