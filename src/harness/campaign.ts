@@ -13,7 +13,7 @@ import { findJournals, readJournal } from "./journal/read.ts";
 import type { Confinement, JournalRecord, PauseReason } from "./journal/records.ts";
 import { type Spending, spendingOf, summarizeRun } from "./journal/summary.ts";
 import { openLocked } from "./journal/writer.ts";
-import { DEFAULT_WAIT_SECONDS, type Model } from "../model/model.ts";
+import type { Model } from "../model/model.ts";
 import { sideBySide } from "../model/side_by_side.ts";
 import { type ConfinementChoice, prepareSandbox, type Sandbox, type SandboxOptions } from "./room/confinement.ts";
 import { advanceRun, refuseOtherJournal, type RunPlan } from "./run.ts";
@@ -104,8 +104,8 @@ export async function runCampaign(options: CampaignOptions): Promise<Campaign> {
 
 /** The model, waiting out outages up to the campaign's deadline, if it has one. */
 function waitingUntil(model: Model, deadline: number | undefined): Model {
-  const waitSeconds = (): number =>
-    deadline === undefined ? DEFAULT_WAIT_SECONDS : (deadline - performance.now()) / 1000;
+  if (deadline === undefined) return model;
+  const waitSeconds = (): number => (deadline - performance.now()) / 1000;
   return { ...model, reply: (messages, options) => model.reply(messages, { ...options, waitSeconds: waitSeconds() }) };
 }
 
