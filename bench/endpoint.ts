@@ -4,8 +4,7 @@
  * @module
  */
 import { InputError, messageOf } from "../src/errors.ts";
-import { BILLED_CURRENCY, DEFAULT_WAIT_SECONDS, EndpointError } from "../src/model/model.ts";
-import type { Model, Reply, Usage } from "../src/model/model.ts";
+import { BILLED_CURRENCY, EndpointError, type Model, type Reply, type Usage } from "../src/model/model.ts";
 import { sideBySide } from "../src/model/side_by_side.ts";
 import { BENCH_VERSION, type Item } from "./items.ts";
 import { total } from "./metad/counts.ts";
@@ -63,7 +62,6 @@ async function ask(model: Model, item: Item, seed: number): Promise<Entry> {
   let finish: Entry["finish"];
   try {
     reply = await model.reply([{ role: "user", content: promptFor(item) }], {
-      waitSeconds: DEFAULT_WAIT_SECONDS,
       onFailure: ({ usage }) => usage && billed.push(usage),
     });
     billed.push(reply);

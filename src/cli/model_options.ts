@@ -111,13 +111,26 @@ export async function connectFrom(options: ModelOptions): Promise<Model | undefi
   const apiKey = takeApiKey(apiKeyEnv);
   // The name is not quoted, in case the key itself was given here.
   if (apiKeyEnv !== undefined && !apiKey) throw new InputError("the variable that --api-key-env names is not set");
-  return connectModel({
+  const connected = connectModel({
     ...{ endpoint, model, apiKey, settings, retries },
     prices: pricesFrom(options),
     timeoutSeconds: options.timeout,
     waitSeconds: options.wait ?? (retries === undefined ? undefined : 0),
     onWait: (message, seconds) => say(`note: ${message} (trying again in ${Math.ceil(seconds)} s)`),
   });
+  return options.logprobs ? notingMissingLogprobs(connected) : connected;
+}
+
+function notingMissingLogprobs(model: Model): Model {
+  let isNoted = false;
+  const reply: Model["reply"] = async (...request) => {
+    const reply = await model.reply(...request);
+    if (reply.tokens || !reply.text || isNoted) return reply;
+    say("note: a reply came without sound log-probabilities. Such replies give no answer_probability.");
+    isNoted = true;
+    return reply;
+  };
+  return { ...model, reply };
 }
 
 function settingsFrom(options: ModelOptions): Settings | undefined {

@@ -6,7 +6,7 @@
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, failureOf } from "./failures.ts";
-import { EndpointError, OutOfTime, type Reply, type ReplyOptions } from "./model.ts";
+import { DEFAULT_WAIT_SECONDS, EndpointError, OutOfTime, type Reply, type ReplyOptions } from "./model.ts";
 
 export interface RetryOptions {
   /** Further tries that are made however little time there is for waiting. */
@@ -32,8 +32,9 @@ export function retrying(
   // One request that keeps failing must not hold up the rest for days. If the next one fails too, it is the endpoint.
   let wasRequestBlamed = false;
 
-  return async (send, { waitSeconds: callersLimit = 0, onFailure }) => {
-    const [began, limit] = [performance.now(), waitSeconds ?? callersLimit];
+  return async (send, { waitSeconds: callersLimit, onFailure }) => {
+    const chosenLimit = waitSeconds ?? callersLimit;
+    const [began, limit] = [performance.now(), chosenLimit ?? DEFAULT_WAIT_SECONDS];
     let unclearSince: number | undefined;
     for (let failures = 0;; failures++) {
       let failure: Failure;
@@ -54,8 +55,9 @@ export function retrying(
       const isBlamed = unclearSince !== undefined && !wasRequestBlamed && limit > 0 &&
         !fits(unclearSince, Math.min(limit, unclearSeconds));
       const isRetry = failures < retries && delay <= LONGEST_DELAY_SECONDS;
-      // An address that has never answered is more likely mistyped than down.
-      const goesOn = mayPass && (isRetry || (wasReached && !isBlamed && fits(began, limit)));
+      // An address that has never answered is more likely mistyped than down, so it is waited for only on request.
+      const isWorthWaiting = wasReached || chosenLimit !== undefined;
+      const goesOn = mayPass && (isRetry || (isWorthWaiting && !isBlamed && fits(began, limit)));
 
       const lastingKind = mayPass ? (isBlamed ? "request" : "endpoint") : kind;
       const error = new EndpointError(lastingKind, describe(failure), failure.usage);

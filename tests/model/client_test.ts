@@ -6,7 +6,10 @@ const KEY = "test-key-of-the-bridge";
 const HELLO = [{ role: "user", content: "hello" }];
 const prices = { input: 2, output: 10, currency: "USD" };
 const ask = (server, options = {}, replyOptions) =>
-  connectModel({ endpoint: server.url, model: "m", apiKey: KEY, prices, ...options }).reply(HELLO, replyOptions);
+  connectModel({ endpoint: server.url, model: "m", apiKey: KEY, prices, waitSeconds: 0, ...options }).reply(
+    HELLO,
+    replyOptions,
+  );
 
 Deno.test("a reply carries its text, tokens and the cost at the declared prices", async () => {
   await using server = scriptedServer(["DONE 1"]);

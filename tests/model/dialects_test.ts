@@ -5,7 +5,8 @@ import { completion, failure, scriptedServer } from "./scripted_server.ts";
 
 const HELLO = [{ role: "user", content: "hello" }];
 const prices = { input: 2, output: 10, currency: "USD" };
-const connect = (server, options) => connectModel({ endpoint: server.url, model: "m", prices, ...options });
+const connect = (server, options) =>
+  connectModel({ endpoint: server.url, model: "m", prices, waitSeconds: 0, ...options });
 
 async function replyTo(respond, options) {
   await using server = scriptedServer(respond);
@@ -88,18 +89,20 @@ Deno.test("rate limits are waited out as long as the server asks, if there is ti
   await assert.rejects(replyTo(() => limited(inAnHour), patient), { kind: "endpoint", message: /429/ });
 });
 
-Deno.test("a server that restarts is waited for, and an address that never answered is not", async () => {
+Deno.test("a server that restarts is waited for, and an address that never answered only on request", async () => {
   const first = scriptedServer(["up"]);
-  const restarted = Promise.withResolvers();
+  const bothWaiting = Promise.withResolvers();
+  let waits = 0;
   const port = Number(new URL(first.url).port);
-  const onWait = () => restarted.resolve(scriptedServer(["again"], port));
-  const [known, unknown] = [0, 1].map(() => connect(first, { retries: 0, waitSeconds: 60, onWait }));
+  const onWait = () => ++waits === 2 && bothWaiting.resolve();
+  const [known, unknown] = [0, 1].map(() => connect(first, { retries: 0, waitSeconds: undefined, onWait }));
   await known.reply(HELLO);
   await first[Symbol.asyncDispose]();
   await assert.rejects(unknown.reply(HELLO), { kind: "endpoint", message: /Connection error/ });
-  const [reply, second] = await Promise.all([known.reply(HELLO), restarted.promise]);
-  await second[Symbol.asyncDispose]();
-  assert.equal(reply.text, "again");
+  const replies = Promise.all([known.reply(HELLO), unknown.reply(HELLO, { waitSeconds: 60 })]);
+  await bothWaiting.promise;
+  await using _restarted = scriptedServer(["again"], port);
+  assert.deepEqual((await replies).map(({ text }) => text), ["again", "again"]);
 });
 
 Deno.test("one request that keeps getting a 500 is set aside, and a second in a row is taken for an outage", async () => {
