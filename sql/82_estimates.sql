@@ -80,7 +80,9 @@ weighted as (
     greatest(0, mean_y * (1 - mean_y) - 2 * weight * covariance + weight * weight * (mean_ff - mean_f * mean_f)) / n
       + if(weight = 0, 0, weight * weight * var_other / n_other) as variance,
     -- The labels that this is worth. Two imaginary errors keep a score that has not erred yet from seeming perfect.
-    n * greatest(1, (n * mean_y * (1 - mean_y) + 2) / (n * n * variance + 2)) as n_worth
+    n * greatest(1, (n * mean_y * (1 - mean_y) + 2) / (n * n * variance + 2)) as n_worth,
+    -- Student's quantile, to first order.
+    z95() + (pow(z95(), 3) + z95()) / (4 * n) as t
   from moments
   join query_table(strata) using (stratum)
 )
@@ -91,8 +93,8 @@ select
   any_value(weight) filter (skipped_as is null) as weight,
   any_value(rate) filter (skipped_as is null) as rate,
   any_value(variance) filter (skipped_as is null) as variance,
-  min(_agresti_coull(weighted.rate, n_worth, -z95())) as low,
-  max(_agresti_coull(weighted.rate, n_worth, z95())) as high,
+  min(_agresti_coull(weighted.rate, n_worth, -t)) as low,
+  max(_agresti_coull(weighted.rate, n_worth, t)) as high,
   any_value(mean_y) filter (skipped_as is null) as labels_rate,
   min(wilson_low(mean_y, n)) as labels_low,
   max(wilson_high(mean_y, n)) as labels_high

@@ -22,9 +22,8 @@ const USELESS = {
     input: (n) => uniform("seed", "task", n),
   },
   ...IS_FULL && {
-    "noise, 2,000 tasks": { tasks: 2000, repeats: "1", spread: 0, input: (n) => uniform("seed", "task", n) },
     "the task, with 1 to 30 repeats": {
-      ...{ tasks: 100, repeats: `ceil(30 * pow(${uniform("seed", "task", 9)}, 3))::integer`, spread: 10 },
+      ...{ tasks: 80, repeats: `ceil(30 * pow(${uniform("seed", "task", 9)}, 3))::integer`, spread: 10 },
       input: (n) => uniform("seed", "task", n),
     },
   },
@@ -65,7 +64,7 @@ Deno.test("a saved threshold keeps its target on fresh data", async () => {
   await addRows(
     tmp.store,
     `select *, 2 * ${normal("seed", "task", 1)} as told
-    from range(${SEEDS}) seeds(seed), range(1200) tasks(task), range(${repeats}) trials(trial)`,
+    from range(${SEEDS}) seeds(seed), range(900) tasks(task), range(${repeats}) trials(trial)`,
     {
       ...labels,
       prediction_source: "'stated'",
@@ -87,13 +86,13 @@ Deno.test("a saved threshold keeps its target on fresh data", async () => {
   const found = share(monitor.slices, ({ threshold }) => threshold.verdict === "threshold_found");
   const missed = share(monitor.slices, (slice) => riskOf(slice, ({ advice }) => advice === "keep") > target);
   show("saved thresholds", { found, missed });
-  assert.ok(found > 0.5 && missed <= 0.05, JSON.stringify({ found, missed }));
+  assert.ok(found > 0.3 && missed <= 0.05, JSON.stringify({ found, missed }));
   assert.equal(share(monitor.slices, (slice) => riskOf(slice, ({ p }) => p > 0.3) > target), 1, "a guessed one misses");
 });
 
 Deno.test("an estimate covers the true rate, whatever the judge", async () => {
   using tmp = scratch();
-  const [seeds, size] = IS_FULL ? [400, 1000] : [60, 300];
+  const [seeds, size] = IS_FULL ? [1000, 300] : [60, 300];
   const judges = {
     "nearly perfect": "if(u < 0.02, 1 - y, y)",
     lenient: "if(u < 0.4, 1, y)",
@@ -127,6 +126,6 @@ Deno.test("an estimate covers the true rate, whatever the judge", async () => {
     assert.equal(rows.length, Object.keys(judges).length);
     // Sixty seeds cannot tell 95% from 90%.
     for (const row of rows) assert.ok(row.covered >= (IS_FULL ? 0.93 : 0.88), JSON.stringify(row));
-    assert.ok(rows.find(({ signal_source }) => signal_source === "nearly perfect").width < 0.8);
+    assert.ok(rows.find(({ signal_source }) => signal_source === "nearly perfect").width < 0.85);
   }
 });

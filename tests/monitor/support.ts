@@ -51,6 +51,6 @@ export function addRows(store, rows, columns) {
 }
 
 /** A seeded uniform number in SQL, and a normal one. */
-export const uniform = (...parts) => `((md5_number_lower(concat_ws(':', ${parts})) >> 11) + 0.5) / pow(2, 53)`;
+export const uniform = (...parts) => `((hash(concat_ws(':', ${parts})) >> 11) + 0.5) / pow(2, 53)`;
 export const normal = (...parts) =>
   `(sqrt(-2 * ln(${uniform(...parts, 1)})) * cos(2 * pi() * ${uniform(...parts, 2)}))`;
