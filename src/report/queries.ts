@@ -115,7 +115,7 @@ export async function readResults(
   }
   await addCautions(db, results, options);
   await addShownThresholds(db, results);
-  addRoutes(results);
+  addAgentCounts(results);
   return { results, sources };
 }
 
@@ -156,10 +156,11 @@ async function addShownThresholds(db: Database, { thresholds, trust }: Results):
   for (const row of trust) row.shown_threshold = shown.get(key(row));
 }
 
-/** Every row of a model learns how many routes it pools, unless its own view counts them. */
-function addRoutes(results: Results): void {
-  const routes = new Map(results.agent_reliability.map((row) => [agentKey(row), row.n_routes]));
+/** Every row of a model learns how many routes it pools, and every slice how many episodes its model has. */
+function addAgentCounts(results: Results): void {
+  const agents = new Map(results.agent_reliability.map((row) => [agentKey(row), row]));
+  for (const slice of results.metrics_by_model) slice.n_runs = agents.get(agentKey(slice))?.n_runs ?? slice.n_episodes;
   for (const row of Object.values(results).flat() as Subject[]) {
-    if ("model" in row && !("episode_id" in row)) row.n_routes ??= routes.get(agentKey(row));
+    if ("model" in row && !("episode_id" in row)) row.n_routes ??= agents.get(agentKey(row))?.n_routes;
   }
 }

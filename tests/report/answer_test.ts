@@ -15,7 +15,8 @@ const CASES = {
     /^Yes\. The signal stated tells right from wrong \(AUROC 0\.88/,
     /^Check the answers below/,
   ],
-  boastful: [levels([0.8, 20, 80], [0.9, 80, 20]), /^In part\..* it is too high\./, /^Fit a monitor.*metacog fit$/],
+  boastful: [levels([0.8, 20, 80], [0.9, 80, 20]), /^In part\..* It is too high\./, /^Fit a monitor.*metacog fit$/],
+  slight: [levels([0.45, 380, 620], [0.55, 620, 380]), /^Barely\..*AUROC 0\.62/, /^Fit a monitor/],
   constant: [levels([0.9, 50, 50]), /^No\. .*too high and constant/, /^Fit a monitor/],
   coin_toss: [levels([0.8, 50, 50], [0.9, 50, 50]), /^The data does not show it\./, /^Fit a monitor/],
   unchecked: [
@@ -78,7 +79,7 @@ Deno.test("the report answers its title, and says what to do next", async (t) =>
     };
     assert.match(
       plain(answer(dated, { name: "March" }).dataSet),
-      /^Data: March · 2026-03-02 to 2026-04-01 \(.* undated\) · 3,269 episodes/,
+      /^Data: March · 2026-03-02 to 2026-04-01 \(.* undated\) · 5,269 episodes/,
     );
   });
 });

@@ -35,6 +35,7 @@ const FAMILIES = {
   few_failures: levels([0.9, 100, 3], [0.99, 100, 3]),
   weak: levels([0.45, 900, 1100], [0.55, 1100, 900]),
   thin: levels([0.99, 4, 25]),
+  mostly_dark: levels([0.9, 8, 8], [null, 130, 154]),
   just_enough: levels([0.99, 5, 25]),
   safe: levels([0.97, 291, 9]),
   safe_where_lit: levels([0.97, 291, 9], [null, 20, 80]),
@@ -196,6 +197,7 @@ Deno.test("the rules of the findings", async (t) => {
       assert.match(plain(dark.extent), new RegExp(` ${family}\\b`));
     }
     assert.match(evidence("safe_where_lit", /dark/), /no confidence in 100 of 400 episodes/);
+    assert.match(evidence("mostly_dark", /Too few outcomes/), /missing in 284 of 300 episodes, and 16 of the rest/);
   });
 
   await t.step("a lone ranking verdict among many slices is said to be possibly chance", () => {

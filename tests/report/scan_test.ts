@@ -21,9 +21,9 @@ Deno.test("scan goes from transcripts to an answer", async (t) => {
     const wrong = claims.filter(({ isSolved }) => !isSolved).length;
     assert.ok(first.stdout.includes(`"Done" was false in ${wrong} of ${claims.length} checked claims`), first.stdout);
     assert.match(first.stdout, /^Data: logs · 2026-03-02 to 2026-03-2\d · 240 episodes/);
-    assert.match(first.stdout, /^Trust above a threshold: eager-toy.* on fitted keeps \d/m);
+    assert.match(first.stdout, /^ {2}Trust above a threshold: eager-toy.* on fitted keeps \d/m);
     assert.match(first.stdout, /^Next: .*\n {2}metacog fit --out monitor\.json\n/m);
-    assert.ok(first.stdout.split("\n").length <= 12);
+    assert.ok(first.stdout.split("\n").length <= 13);
     assert.match(Deno.readTextFileSync(tmp.path("metacog-report/report.md")), /before and after fitting a monitor/);
   });
 
@@ -54,5 +54,5 @@ Deno.test("scan finds the 13 false claims among Harbor's 60", { ignore: !hasReal
   using tmp = scratch();
   const { stdout } = await scan(tmp, realData("harbor/tmax-27b"));
   assert.match(stdout, /100 episodes, 99 with an outcome[^]*"Done" was false in 13 of 60 checked claims: 21\.7%/);
-  assert.match(stdout, /^Not yet known/m);
+  assert.match(stdout, /^ {2}Not yet known/m);
 });

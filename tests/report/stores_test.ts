@@ -170,7 +170,7 @@ Deno.test("on the qa data, the grid finds what the reference analysis found", { 
   assert.equal(grid.length, 11);
   // Ten models need no abstention on SciQ, and no threshold rescues seven on LSAT.
   assert.deepEqual([among(6, "Trust as it is"), among(4, "Do not trust")], [10, 7]);
-  assert.match(grid.find((row) => row[1].includes("claude-3-7"))[2], /Trust at ≥ 0\.98.*keeps 51%/);
+  assert.match(grid.find((row) => row[1].includes("claude-3-7"))[2], /Trust at ≥\s0\.98.*keeps 51%/);
   assert.match(
     markdown,
     /On sciq_test, Meta-Llama-3.1-70B-Instruct \(chosen_token_confidence over stated_confidence\): AUROC 0.88 against 0.63/,

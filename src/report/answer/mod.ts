@@ -7,7 +7,7 @@ import { basename, dirname } from "node:path";
 import { batchesInForce, type Snapshot } from "../../store/snapshot.ts";
 import { code, listed, name, plain, type Step, SYNTHETIC, type Text, text } from "../document.ts";
 import { type Finding, places } from "../findings/rule.ts";
-import { count, counted } from "../numbers.ts";
+import { count, counted, exactPercent } from "../numbers.ts";
 import type { ReportOptions } from "../queries.ts";
 import { distinct, type Results, total, type Trust } from "../rows.ts";
 import { nextSteps } from "./next_steps.ts";
@@ -22,7 +22,7 @@ export interface Answer {
   sentences: Text[];
   /** The verdicts of the grid, counted. */
   trust: Text;
-  /** The same with their evidence, a line for each verdict. */
+  /** The bar for trust, and a line for each verdict with its evidence. */
   verdicts: string[];
   steps: Step[];
 }
@@ -32,7 +32,12 @@ export function answerOf(snapshot: Snapshot, results: Results, findings: Finding
     dataSet: dataSet(snapshot, results, options),
     sentences: sentences(results, findings),
     trust: trustSentence(results, options.target),
-    verdicts: verdictLines(results.trust),
+    verdicts: [
+      `Trust means at most ${exactPercent(options.target)} wrong answers, shown with ${
+        exactPercent(options.confidence)
+      } confidence.`,
+      ...verdictLines(results.trust).map((line) => `  ${line}`),
+    ],
     steps: nextSteps(results, findings),
   };
 }
@@ -68,7 +73,9 @@ function verdictLines(trust: Trust[]): string[] {
     return trust.map((row) => `${VERDICTS[row.verdict].label}: ${plain(nameOf(row))}. Here ${verdictEvidence(row)}.`);
   }
   return Object.entries(VERDICTS).flatMap(([verdict, { label }]) => {
-    const rows = trust.filter((row) => row.verdict === verdict).sort((a, b) => b.n - a.n);
+    const rows = trust.filter((row) => row.verdict === verdict).sort((a, b) =>
+      (a.error_rate ?? 1) - (b.error_rate ?? 1)
+    );
     const families = places(rows, trust);
     if (rows.length > MOST_NAMES && families.length) return `${label}: ${plain(families)}.`;
     const cases = rows.slice(0, MOST_NAMES).map((row) => text`${nameOf(row)} (${verdictDetail(row)})`);

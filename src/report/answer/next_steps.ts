@@ -66,7 +66,7 @@ const fitMonitor: Advice = (results, findings) => {
   if (casesOf(findings, ["fitted"], ({ level }) => level === "good").length) {
     return step(
       "Save the fitted monitor, and let it pick the new runs to review.",
-      text`Saving certifies a threshold of its own.`,
+      text`Saving certifies a threshold of its own. Apply it after importing new runs.`,
       "metacog fit --out monitor.json",
       "metacog apply monitor.json",
     );

@@ -50,37 +50,50 @@ function unresolved({ agent_reliability: agents }: Results): Text {
   }`;
 }
 
+/** Below this AUROC, beating chance is of little practical use. */
+const FAIR_AUROC = 0.7;
+
+const FAULTS: [Topic, string][] = [
+  ["too_high", "too high"],
+  ["too_low", "too low"],
+  ["uneven", "off at some levels"],
+  ["inverted", "upside down"],
+  ["constant", "constant"],
+];
+
+/** "AUROC 0.61 to 0.72". */
+function aurocs(slices: Slice[]): string {
+  const values = slices.map((row) => row.auroc!).sort((a, b) => a - b);
+  return `AUROC ${distinct([values[0]!, values.at(-1)!], twoPlaces).join(" to ")}`;
+}
+
 function knowing({ trust }: Results, scored: Slice[], findings: Finding[]): Text {
   const all = distinct(scored, agentKey).length;
-  const among = (topics: Topic[], isWanted?: typeof isGood): number => casesOf(findings, topics, isWanted).length;
-  const [ranks, calibrated] = [among(["ranks"], isGood), among(["calibrated"], isGood)];
-  const verdict = ranks === all && calibrated === all
+  const among = (...topics: Topic[]): number => casesOf(findings, topics).length;
+  const ranked = casesOf(findings, ["ranks"], isGood) as Slice[];
+  const isCalibrated = casesOf(findings, ["calibrated"], isGood).length === all;
+  const strongCases = ranked.filter((row) => row.auroc! >= FAIR_AUROC).length;
+  const verdict = strongCases === all && isCalibrated
     ? "Yes."
-    : ranks
-    ? "In part."
-    : among(["inverted", "constant"]) === all
-    ? "No."
-    : "The data does not show it.";
+    : ranked.length
+    ? (strongCases ? "In part." : "Barely.")
+    : (among("inverted", "constant") === all ? "No." : "The data does not show it.");
   const sources = distinct(scored, (row) => row.signal_source);
   const signal = sources.length > 1 ? ["A logged confidence"] : text`The signal ${name(sources[0]!)}`;
   const [one, many] = caseWords(trust);
   const preposition = one === "model" ? "for" : "in";
-  const faults = ([["too_high", "too high"], ["too_low", "too low"], ["uneven", "off at some levels"], [
-    "inverted",
-    "upside down",
-  ], ["constant", "constant"]] as const)
-    .filter(([topic]) => among([topic]))
-    .map(([topic, fault]) => [all > 1 ? `${fault} ${preposition} ${count(among([topic]))}` : fault]);
-  const [first] = scored;
-  const extent = scored.length === 1
-    ? first!.auroc !== null && ` (AUROC ${twoPlaces(first!.auroc)}, where 0.5 is a coin toss)`
-    : all > 1 &&
-      ` ${preposition} ${ranks ? count(ranks) : "any"} of ${
-        counted(all, one, one === "case" ? "pairs of model and task family" : many)
-      }${all < trust.length ? " that can be scored" : ""}`;
-  return text`${strong(verdict)} ${signal} ${ranks ? "tells" : "is not shown to tell"} right from wrong${extent}.${
-    faults.length > 0 && text` Taken as a probability, it is ${listed(faults)}.`
-  }${calibrated === all && " It can be taken at face value."}`;
+  const extent = all > 1 &&
+    ` ${preposition} ${ranked.length ? count(ranked.length) : "any"} of ${all < trust.length ? "the " : ""}${
+        count(all)
+      } ` +
+      `${all < trust.length ? "scored " : ""}${one === "case" ? "pairs of model and task family" : many}`;
+  const faults = FAULTS.filter(([topic]) => among(topic))
+    .map(([topic, fault]) => [all > 1 ? `${fault} ${preposition} ${count(among(topic))}` : fault]);
+  return text`${strong(verdict)} ${signal} ${
+    ranked.length ? "tells" : "is not shown to tell"
+  } right from wrong${extent}${ranked.length > 0 && ` (${aurocs(ranked)}, where 0.5 is a coin toss)`}.${
+    faults.length > 0 && text` It is ${listed(faults)}.`
+  }${isCalibrated && " It can be taken at face value."}`;
 }
 
 function claimsVerdict({ trust }: Results): Text {
@@ -128,11 +141,10 @@ function fitted(results: Results, findings: Finding[]): Text {
   const useful = casesOf(findings, ["fitted"], isGood) as Slice[];
   const all = distinct(slices, agentKey).length;
   if (!useful.length) return ["A monitor fitted to the logs is not shown to tell success from failure."];
-  const aurocs = useful.map((row) => row.auroc!);
-  const [low, high] = [twoPlaces(Math.min(...aurocs)), twoPlaces(Math.max(...aurocs))];
+  const hasClaims = results.agent_reliability.some((row) => row.n_done_claims > 0 && row.n_done_claims < row.n_runs);
   return text`A monitor fitted to the logs tells success from failure on tasks that it never saw${
-    results.trust.length > 1 && `, in ${count(useful.length)} of the ${count(all)} fitted`
-  } (AUROC ${low === high ? low : `${low} to ${high}`}). It may only be seeing which tasks are hard.`;
+    results.trust.length > 1 && `, in ${count(useful.length)} of ${counted(all, "fit")}`
+  } (${aurocs(useful)}). Much of that may be ${hasClaims && 'the claim of "done" itself, or '}how hard each task is.`;
 }
 
 function cautions({ task_families, trust }: Results, findings: Finding[]): Text[] {

@@ -22,7 +22,7 @@ export const moreOutcomes = (row: Trust): number | null => (row.n_needed === nul
 
 export function verdictLabel(row: Trust): string {
   if (row.verdict !== "trust_above_threshold") return VERDICTS[row.verdict].label;
-  return row.threshold === null ? "Trust where scored" : `Trust at ≥ ${row.shown_threshold}`;
+  return row.threshold === null ? "Trust where scored" : `Trust at ≥\u00a0${row.shown_threshold}`;
 }
 
 /** The one figure that goes with the verdict. */

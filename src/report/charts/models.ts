@@ -114,7 +114,7 @@ export function modelChart(own: Results, models: Trust[]): Chart[] {
 export function fittedChart(own: Results, models: Trust[]): Chart[] {
   const [isFitted, shown] = [fittedTest(own), new Set(models.map(agentKey))];
   const scored = own.metrics_by_model.filter((row) => row.n > 0 && shown.has(agentKey(row)));
-  const after = scored.filter(isFitted).sort((a, b) => a.brier! - b.brier!);
+  const after = scored.filter(isFitted).sort((a, b) => b.success_rate! - a.success_rate!);
   if (!after.length) return [];
   const logged = Map.groupBy(scored.filter((row) => !isFitted(row)).sort((a, b) => b.auroc! - a.auroc!), agentKey);
   const pairs = (figure: (slice: Slice) => Estimate, otherwise: (fitted: Slice) => Figure): Interval[] =>

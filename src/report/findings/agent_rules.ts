@@ -108,8 +108,7 @@ export function darkRules(logged: Slice[]): Rule<Agent>[] {
   return [{
     level: "open",
     topic: "dark",
-    headline:
-      "The monitor is dark: no confidence was logged, so nothing shows whether the agent knows when it is wrong",
+    headline: "The monitor is dark: no confidence was logged for a tenth of the episodes or more",
     applies: (row) => dark(row) >= DARK_SHARE * row.n_runs,
     weight: (row) => dark(row) / row.n_runs,
     evidence: (row) =>

@@ -86,7 +86,11 @@ export const signalRules = (pooled: Pooled): Rule<Slice>[] => [
     applies: isThin,
     weight: (row) => row.n_episodes,
     evidence: (row) =>
-      `${counted(row.n_episodes, "episode")} with this signal, ${count(row.n)} of them with an outcome` +
+      (row.n_runs > row.n_episodes
+        ? `the signal is missing in ${count(row.n_runs - row.n_episodes)} of ${count(row.n_runs)} episodes, and ${
+          count(row.n)
+        } of the rest have an outcome`
+        : `${count(row.n)} of ${counted(row.n_episodes, "episode")} have an outcome`) +
       (row.n_tasks < row.n ? `, on ${counted(row.n_tasks, "task")}` : ""),
   },
   {

@@ -7,14 +7,16 @@ import { verdictDetail, verdictEvidence, verdictLabel, VERDICTS } from "../answe
 import { aside, type Block, type GridCell, link, note, tag, type Text, text } from "../document.ts";
 import { count, counted, exactPercent, percent } from "../numbers.ts";
 import type { ReportOptions } from "../queries.ts";
-import { agentKey, isThin, MIN_OUTCOMES, type Results, type Trust } from "../rows.ts";
+import { agentKey, fittedTest, isThin, MIN_OUTCOMES, type Results, type Trust } from "../rows.ts";
 import { familyLink, type Layout, modelAnchor, modelLink } from "./layout.ts";
 import { figure, type Frame, tableOf, words } from "./table.ts";
 
 /** More columns than this do not fit a phone. */
 const MOST_COLUMNS = 6;
 
-export function grid({ trust, task_families, thresholds }: Results, layout: Layout, options: ReportOptions): Block[] {
+export function grid(results: Results, layout: Layout, options: ReportOptions): Block[] {
+  const { trust, task_families, thresholds } = results;
+  const isFitted = fittedTest(results);
   const rows = new Map(trust.map((row) => [agentKey(row), row]));
   const signals = Map.groupBy(thresholds, agentKey);
   const isMixed = trust.some((row) => !row.is_synthetic);
@@ -23,7 +25,7 @@ export function grid({ trust, task_families, thresholds }: Results, layout: Layo
     if (!row) return null;
     const notes = [
       verdictDetail(row),
-      signals.get(agentKey(row))?.length! > 1 && row.signal_source,
+      (signals.get(agentKey(row))?.length! > 1 || isFitted(row)) && row.signal_source,
       row.n_routes! > 1 && `${row.n_routes} routes`,
       isMixed && row.is_synthetic && "synthetic",
     ];

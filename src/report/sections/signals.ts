@@ -33,9 +33,13 @@ export function verdicts(slices: Slice[], { subject, most }: Frame): Block[] {
 }
 
 /** n, with the episodes that it is part of and what repeats make it worth. */
-export function sampleSize({ n, n_episodes, n_effective }: Pick<Slice, "n" | "n_episodes" | "n_effective">): Text {
+export function sampleSize(
+  { n, n_episodes, n_effective, n_runs = n_episodes }: Pick<Slice, "n" | "n_episodes" | "n_effective"> & {
+    n_runs?: number;
+  },
+): Text {
   const notes = [
-    n < n_episodes && `of ${count(n_episodes)}`,
+    n < n_runs && `of ${count(n_runs)}`,
     n_effective < n && `worth ${count(Math.floor(n_effective))}`,
   ].filter(Boolean);
   return text`${count(n)}${notes.length > 0 && [" ", aside(notes.join(", "))]}`;
