@@ -16,7 +16,7 @@ create or replace macro _paired_n_needed(verdict, n, n_tasks, difference, low, h
 );
 
 -- sides has a row per slice, item and side: slice_id, item, side, task_id, score, has_p, y and is_synthetic.
-create or replace macro _paired(sides, a, b) as table
+create or replace macro _paired(sides, a, b, is_small := false) as table
 with _keyed as materialized (
   select slice_id, hash(slice_id, item) as item, side, _task_key(task_id) as task_id, score, has_p, y::tinyint as y, is_synthetic
   from query_table(sides)
@@ -45,7 +45,7 @@ _side_rows as not materialized (
   union all
   select hash(id_a, 'b'), score_b, y_b from items
 ),
-_side_tallies as materialized (from _tallies(_side_rows)),
+_side_tallies as materialized (from _tallies(_side_rows, is_small)),
 _side_bins as materialized (from _bins(_side_tallies)),
 _side_aurocs as materialized (from _auroc(_side_tallies)),
 sides_alone as materialized (
@@ -102,10 +102,8 @@ pulls as (
     join _side_aurocs as one on one.slice_id = id_a
     join _side_aurocs as other on other.slice_id = id_b
   ) as weights on weights.id_a = items.id_a
-  left join (from placed where slice_id in (select id_a from pairs)) as place_a
-    on place_a.slice_id = items.id_a and place_a.score = score_a
-  left join (from placed where slice_id in (select id_b from pairs)) as place_b
-    on place_b.slice_id = hash(items.id_a, 'b') and place_b.score = score_b
+  left join placed as place_a on place_a.slice_id = items.id_a and place_a.score = score_a
+  left join placed as place_b on place_b.slice_id = hash(items.id_a, 'b') and place_b.score = score_b
   left join signed as bin_a on bin_a.slice_id = items.id_a and bin_a.bin = bin_of(_as_probability(score_a))
   left join signed as bin_b on bin_b.slice_id = hash(items.id_a, 'b') and bin_b.bin = bin_of(_as_probability(score_b))
 ),

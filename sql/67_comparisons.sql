@@ -14,7 +14,7 @@ with _signal_sides as (
   where y is not null and (a is null or b is null or signal_source in (a, b))
 )
 select unnest(labels), side_a as signal_a, side_b as signal_b, figures.* exclude (slice_id, side_a, side_b)
-from _paired(_signal_sides, a, b) as figures
+from _paired(_signal_sides, a, b, source = 'forecasts' and _is_small_store()) as figures
 join _labels_of(['task_family'] || slicing::varchar[], source) using (slice_id)
 order by labels, signal_a, signal_b;
 comment on macro table compare_signals is 'Signal sources a and b on the resolved episodes that have both, per task family and the columns in slicing.';

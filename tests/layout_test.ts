@@ -14,6 +14,7 @@ const LAYERS = [
   ["src/gate"],
   ["src/report", "bench"],
   ["src/mod.ts"],
+  ["src/deno.ts"],
   ["src/cli"],
   ["src/cli.ts"],
 ];
