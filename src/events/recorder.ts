@@ -2,7 +2,7 @@ import { constants, open } from "node:fs/promises";
 import { resolve } from "node:path";
 import { messageOf } from "../errors.ts";
 import { type IdPart, stableId } from "./ids.ts";
-import type { Episode, Outcome } from "./schema.ts";
+import type { Episode, Outcome, SignalEvent } from "./schema.ts";
 import { validateEvent } from "./validate.ts";
 
 /** The fields of an episode. Those in the recorder's `defaults` may be left out. */
@@ -73,6 +73,11 @@ export class Recorder {
   /** Records how a decision turned out, or corrects that. */
   outcome(episodeId: string, fields: Omit<Outcome, "type" | "episode_id">): void {
     this.#record(() => ({ type: "outcome", episode_id: episodeId, ...fields }));
+  }
+
+  /** Records a score or a feature that arrives after its decision. A later one from the same source supersedes it. */
+  signal(episodeId: string, fields: Omit<SignalEvent, "type" | "episode_id">): void {
+    this.#record(() => ({ type: "signal", episode_id: episodeId, ...fields }));
   }
 
   /** Waits until every event is written or dropped. Call it before an explicit exit. */
