@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
-import { ingestFiles, verifyStore } from "../../src/store/mod.ts";
+import { ingestFiles, undo, verifyStore } from "../../src/store/mod.ts";
 import { assertClose, fixture, metacog, outcome, query, scratch } from "../support.ts";
-import { add, answered } from "./support.ts";
+import { add, answered, fileHashes } from "./support.ts";
 
 const STORE = fixture("store_format_1");
 const input = (name) => fixture("store_format_1/inputs", name);
@@ -47,4 +47,37 @@ Deno.test("a store of format 1 knows its own inputs, and takes new ones", async 
   assert.equal((await add(tmp.store, outcome("e4", "failure"), ...answered("e6"))).batch, 4);
   assert.deepEqual((await verifyStore(tmp.store)).problems, []);
   assertClose((await verbal(tmp.store)).brier, (0.82 + 0.09 + 0.04) / 6);
+});
+
+Deno.test("a store of format 1 takes tags, a further score and an undo, and its files stay as they are", async () => {
+  using tmp = scratch();
+  cpSync(STORE, tmp.store, { recursive: true });
+  const before = await fileHashes(tmp.store);
+  const [header, ...rows] = Deno.readTextFileSync(input("third.csv")).trim().split(/\r?\n/);
+  const wider = tmp.write("third.csv", [`${header},judge,level`, ...rows.map((row) => `${row},0.5,hard`)].join("\n"));
+  const options = "--confidence judge --confidence confidence --tag level --outcome correct --task-family topic".split(
+    " ",
+  );
+  const { stderr } = await metacog([
+    "import",
+    "table",
+    wider,
+    ...options,
+    "--set=is_synthetic=true",
+    "--store",
+    tmp.store,
+  ]);
+  assert.match(stderr, /Episodes: 0 added[^]*Late signals: 2 added/);
+  await add(tmp.store, ...answered("e6", "success", { tags: { level: "easy" } }));
+
+  const levels = () => query(tmp.store, "select level, count(*) as n from episodes group by all order by all");
+  assert.deepEqual(await levels(), [{ level: "easy", n: 1 }, { level: "hard", n: 2 }, { level: null, n: 5 }]);
+  assert.deepEqual(
+    await query(tmp.store, "select count(*) as n from forecasts where signal_source = 'judge' and level = 'hard'"),
+    [{ n: 2 }],
+  );
+  await undo(tmp.store, [3, 4]);
+  assert.deepEqual(await levels(), [{ level: "easy", n: 1 }, { level: null, n: 5 }]);
+  const after = await fileHashes(tmp.store);
+  assert.deepEqual(after, { ...after, ...before });
 });
