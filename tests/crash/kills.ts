@@ -10,7 +10,6 @@ import { everyWrite } from "./steps.ts";
 
 /** First imports are killed too. */
 const KILLS_PER_STORE = 40;
-const COMMIT_MS = 20;
 
 type Moments = Record<"before_commit" | "during_commit" | "after_commit", number>;
 
@@ -26,7 +25,8 @@ export async function killWriters(
   const moments: Record<string, Moments> = {};
   const started = performance.now();
   await new Ledger(join(dir, "timing"), dir, rows, everyWrite).start(0).ending;
-  const importMs = performance.now() - started;
+  // How long a kill may wait. Both follow the machine's load, so that about a third of the kills fall after the commit.
+  const reachMs = { start: performance.now() - started, commit: 20 };
 
   for (let killed = 0; killed < kills;) {
     const ledger = new Ledger(join(dir, `killed-${killed}`), dir, rows, everyWrite);
@@ -42,17 +42,18 @@ export async function killWriters(
       let sawNone = !existsSync(pending);
       while (aimsAtCommit && !isOver && !(sawNone && existsSync(pending))) {
         sawNone ||= !existsSync(pending);
-        await sleep(1);
+        await sleep(2);
       }
-      await sleep(random() * (aimsAtCommit ? COMMIT_MS : importMs));
-      stop(child, "SIGKILL");
-      const { isKilled, isReported, stderr } = await ending;
+      const since = aimsAtCommit ? "commit" : "start";
+      const timer = setTimeout(() => stop(child, "SIGKILL"), random() * reachMs[since]);
+      const { isKilled, isReported, stderr } = await ending.finally(() => clearTimeout(timer));
       assert(isKilled || isReported, stderr);
 
       // An earlier kill may have left the folder, which only a commit of this writer makes anew.
       const isPending = unlessMissing(() => Deno.statSync(pending).mtime!.getTime())! >= startedAt;
       const before = held;
       held = await ledger.check();
+      reachMs[since] *= held > before ? 0.75 : 1.15;
       if (!isKilled) continue;
       killed++;
       const counts = moments[everyWrite(before).kind] ??= { before_commit: 0, during_commit: 0, after_commit: 0 };
