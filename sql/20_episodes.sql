@@ -27,8 +27,8 @@ create or replace macro to_label(outcome) as case outcome when 'success' then 1 
 comment on macro to_label is '1 for success, 0 for failure, and null for an outcome that cannot score a forecast.';
 
 -- An outcome without a cycle ranks below every outcome that has one.
-create or replace macro outcome_rank(outcome_cycle, batch, position) as
-  (coalesce(outcome_cycle, -1) + 1)::hugeint * (1::hugeint << 80) + batch::hugeint * (1::hugeint << 48) + position;
+create or replace macro outcome_rank(outcome_cycle, batch, "position") as
+  (coalesce(outcome_cycle, -1) + 1)::hugeint * (1::hugeint << 80) + batch::hugeint * (1::hugeint << 48) + "position";
 comment on macro outcome_rank is 'Orders the outcomes of one episode: the highest cycle wins, then the latest appended.';
 
 create or replace macro late_outcomes() as table

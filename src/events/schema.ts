@@ -43,7 +43,6 @@ const time = z.string().max(40).regex(ZONED_TIME, "must be a time with its zone,
 const control = z.enum(CONTROLS);
 const refs = z.array(z.strictObject({ kind: label, id })).max(EVENT_LIMITS.refs);
 
-export const TAG_NAME = /^\p{L}[\p{L}\p{M}\p{N}_]*$/u;
 const tags = z.record(z.string(), label).meta({
   maxProperties: EVENT_LIMITS.tags,
   // Checked by `validateEvent`, which can say more about a name than a pattern can.

@@ -4,13 +4,10 @@
  * @module
  */
 import { InputError, shown } from "../errors.ts";
-import { EVENT_LIMITS } from "./limits.ts";
-import { episodeFields, TAG_NAME } from "./schema.ts";
+import { EVENT_LIMITS, VIEW_COLUMNS } from "./limits.ts";
+import { episodeFields } from "./schema.ts";
 
-/** Columns that the views add to an episode's fields. */
-const VIEW_COLUMNS = `batch n_signals outcome outcome_source outcome_cycle outcome_refs y plain_outcome shadow_outcome
-  signal_source kind p score slice_id n n_episodes verdict`.split(/\s+/);
-
+const TAG_NAME = /^\p{L}[\p{L}\p{M}\p{N}_]*$/u;
 const TAKEN = new Set([...Object.keys(episodeFields.shape).filter((field) => field !== "type"), ...VIEW_COLUMNS]);
 
 /** Why a tag cannot have this name, if it cannot. */

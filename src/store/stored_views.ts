@@ -4,8 +4,8 @@
  * @module
  */
 import { join } from "node:path";
-import { tagNameProblem } from "../events/tags.ts";
-import { addedColumns, FILE_COLUMNS, noRows } from "./columns.ts";
+import { VIEW_COLUMNS } from "../events/limits.ts";
+import { addedColumns, EPISODE_COLUMNS, FILE_COLUMNS, noRows } from "./columns.ts";
 import type { Definition } from "./definitions.ts";
 import * as layout from "./layout.ts";
 import { exactPattern, identifier, literal, parquetScan } from "./quote.ts";
@@ -83,7 +83,8 @@ function withRevisions(episodes: string): string {
 /** SQL ignores letter case, so names that differ only in that share a column. */
 function tagColumns(snapshot: Snapshot): string[] {
   // A name that a later release has taken for a column of its own stays in the map.
-  const names = tagNames(snapshot).filter((name) => !tagNameProblem(name));
+  const taken = [...Object.keys(EPISODE_COLUMNS), ...VIEW_COLUMNS];
+  const names = tagNames(snapshot).filter((name) => !taken.includes(name.toLowerCase()));
   return [...Map.groupBy(names, (name) => name.toLowerCase()).values()].map((spellings) =>
     `coalesce(${spellings.map((name) => `tags[${literal(name)}]`)}) as ${identifier(spellings[0]!)}`
   );

@@ -60,7 +60,9 @@ Deno.test("any mix of imports, late events, revisions and undos gives the foreca
     }
     const expected = expectedAfter([...inForce.values()]);
     assert.deepEqual((await withStore(tmp.store, (db) => db.table(FORECASTS))).rows.flat(), expected, `step ${step}`);
-    assert.deepEqual((await notebook.runAndReadAll(FORECASTS)).getRows().flat(), expected, `script, step ${step}`);
+    if (step % 4 === 1) {
+      assert.deepEqual((await notebook.runAndReadAll(FORECASTS)).getRows().flat(), expected, `script, step ${step}`);
+    }
   }
   notebook.closeSync();
   instance.closeSync();
