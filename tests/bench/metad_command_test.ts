@@ -113,3 +113,11 @@ Deno.test("six real participants get their published meta-d′", { ignore: !hasR
     assertClose(fit.meta_d, expected.published, 1e-3);
   }
 });
+
+Deno.test("n/a is no class, but a stimulus may be called none", async () => {
+  using tmp = scratch();
+  const read = (rows) => readTrials(tmp.write("t.csv", `stimulus,response,rating\n${rows}`), COLUMNS);
+  await assert.rejects(read("a,a,1\nn/a,n/a,2\n"), /t\.csv:3: stimulus is "n\/a", which stands for no value/);
+  await assert.rejects(read("a,a,1\na,none,2\n"), /t\.csv:3: response is "none"/);
+  assert.deepEqual(await read("signal,none,1\nnone,none,2\n"), await read("b,a,1\na,a,2\n"));
+});

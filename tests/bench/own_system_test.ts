@@ -120,3 +120,12 @@ Deno.test("items written by the command can be answered from their evidence and 
   assertClose(row.accuracy, 0.894, 0.07);
   assert.ok(row.auroc_low > 0.5);
 });
+
+Deno.test("answers are read by the rules of import table: N/A is no answer, and WAHR is yes", async () => {
+  using files = scratch();
+  const responses = await readAnswers(files.write("a.csv", csv("N/A,N/A,NA", "WAHR,80%,")), new Set(ids), 1);
+  assert.deepEqual([...responses.values()], [undefined, {
+    guess: { answer: "yes", confidence: 0.8 },
+    control: "proceed",
+  }]);
+});

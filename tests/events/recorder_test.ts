@@ -105,3 +105,15 @@ Deno.test(
     assert.match(stderr, /metacog dropped an event/);
   },
 );
+
+Deno.test("a late signal joins its episode", async () => {
+  using tmp = scratch();
+  const { recorder } = listening(tmp.path("log.jsonl"));
+  recorder.signal(recorder.episode("q1", {}), { source: "judge", name: "grade", kind: "probability", value: 0.3 });
+  await recorder.flush();
+  await ingestFiles(tmp.store, [tmp.path("log.jsonl")]);
+  assert.deepEqual(await query(tmp.store, "select signal_source, p from forecasts"), [{
+    signal_source: "judge",
+    p: 0.3,
+  }]);
+});
