@@ -161,8 +161,10 @@ bounded as (
   select
     *,
     auroc_a - auroc_b as auroc_difference,
-    auroc_difference - z95() * auroc_se as auroc_floor,
-    auroc_difference + z95() * auroc_se as auroc_ceiling,
+    -- Like Student's t, it widens where repeats leave few effective tasks.
+    z95() * (1 + 1.5 * on_success_rate.pairs / n / n) * auroc_se as auroc_margin,
+    auroc_difference - auroc_margin as auroc_floor,
+    auroc_difference + auroc_margin as auroc_ceiling,
     brier_a - brier_b as brier_difference,
     mean_difference_bound(brier_difference, on_brier.row_squares / n, n_for_brier, 1, -z95()) as brier_floor,
     mean_difference_bound(brier_difference, on_brier.row_squares / n, n_for_brier, 1, z95()) as brier_ceiling,
