@@ -12,7 +12,7 @@ export function rowOf({ task, trial, records }: CampaignRun) {
   const summary = summarizeRun(records);
   const [end, verdict] = summary?.isCommitted ? [ofKind(records, "end").at(-1), ofKind(records, "verdict").at(-1)] : [];
   const last = records.at(-1);
-  const reasons = verdict?.reasons.length ? [...verdict.reasons, ofKind(records, "agent").at(-1)?.note] : [];
+  const reasons = verdict ? [...verdict.reasons, ofKind(records, "agent").at(-1)?.note] : [];
   return {
     task_id: task.id,
     trial,

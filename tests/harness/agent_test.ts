@@ -100,6 +100,7 @@ testIn(
       assert.equal(JSON.parse(byId[id].file("transcript.json")).steps.length, 3);
     }
     assert.deepEqual([byId.several.outcome, byId.several.steps], ["success", null]);
+    assert.match(byId.several.why, /several transcripts/);
     for (const id of ["over", "running"]) assert.deepEqual(ended(byId[id]), ["stopped", "step_budget", "failure"], id);
     assert.ok(episodeOf(byId.running).seconds < 100);
 

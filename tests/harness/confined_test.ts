@@ -18,7 +18,7 @@ async function shell(temp, { confinement, kernel }, options) {
 }
 
 async function until(isTrue, what) {
-  for (const deadline = Date.now() + 180_000; !isTrue(); await new Promise((wake) => setTimeout(wake, 20))) {
+  for (const deadline = Date.now() + 600_000; !isTrue(); await new Promise((wake) => setTimeout(wake, 20))) {
     assert.ok(Date.now() < deadline, what);
   }
 }

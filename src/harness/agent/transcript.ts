@@ -3,6 +3,7 @@
  *
  * @module
  */
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { BILLED_CURRENCY, costOf, type Prices } from "../../model/model.ts";
@@ -46,4 +47,30 @@ export async function countFile(
     has_crashed: found.ending === "crashed",
   };
   return { text, counts };
+}
+
+export interface Search {
+  transcript?: CountedTranscript;
+  /** Why none could be counted, if the agent seems to have left one. */
+  problem?: string;
+}
+
+/** The transcript in the agreed place, or else the only one among some other files. */
+export async function findTranscript(
+  agreed: string,
+  others: () => string[],
+  count: (path: string) => Promise<CountedTranscript | undefined>,
+): Promise<Search> {
+  try {
+    const transcript = await count(agreed);
+    if (transcript) return { transcript };
+    if (existsSync(agreed)) return { problem: "METACOG_TRANSCRIPT is in no known format" };
+    const found = [];
+    for (const path of others()) found.push(await count(path));
+    const [first, second] = found.filter((one) => one !== undefined);
+    return second ? { problem: "of several transcripts, none is in METACOG_TRANSCRIPT" } : { transcript: first };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { problem: error.message };
+  }
 }

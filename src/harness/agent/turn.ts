@@ -13,10 +13,10 @@ import { type Entry, type EntryOf, type JournalRecord, type Limits, ofKind } fro
 import { type PauseReason, progressOf, type StopReason } from "../journal/records.ts";
 import { type Spending, spendingOf } from "../journal/summary.ts";
 import { discard, reclaim } from "../room/files.ts";
-import { couldNotStart, describeEnd } from "../room/job.ts";
+import { couldNotStart, describeEnd, type JobResult } from "../room/job.ts";
 import type { Workspace } from "../room/workspace.ts";
 import { jsonFilesIn, readResult } from "./leavings.ts";
-import { type CountedTranscript, countFile } from "./transcript.ts";
+import { type CountedTranscript, countFile, findTranscript, type Search } from "./transcript.ts";
 
 export interface Turn {
   records: readonly JournalRecord[];
@@ -53,88 +53,87 @@ async function runAgent({ records, workspace, model }: Turn, scratch: string): P
   const { agent, limits, commandLimits } = workspace.task;
   const own = join(scratch, "agent");
   Deno.mkdirSync(join(own, "home"), { recursive: true });
-  const notes: string[] = [];
-  const noting = (error: unknown): undefined => {
-    if (!(error instanceof InputError)) throw error;
-    notes.push(`${error.message}.`);
-  };
-  const count = (path: string) => countFile(path, scratch, model.prices);
+  const count = (path: string): Promise<CountedTranscript | undefined> => countFile(path, scratch, model.prices);
   const spent = spendingOf(records);
-
-  const prompt = promptOf(records);
-  const variables = {
-    METACOG_PROMPT: prompt,
-    METACOG_RESULT: join(OWN, RESULT),
-    METACOG_TRANSCRIPT: join(OWN, TRANSCRIPT),
-  };
   const watch = watchBudget(async () => {
     // The agent may be in the middle of writing it.
     const sofar = await count(join(own, TRANSCRIPT)).catch(() => undefined);
     const { steps, cost } = sofar?.counts ?? {};
     return overBudget(limits, { steps: spent.steps + (steps ?? 0), cost: (spent.cost ?? 0) + (cost ?? 0) }) && sofar;
   });
-  const jobLimits = { ...commandLimits, seconds: limits.seconds - records.at(-1)!.seconds };
-  let transcript: CountedTranscript | undefined;
-  const result = await workspace.run({
+
+  const prompt = promptOf(records);
+  const files = { METACOG_RESULT: join(OWN, RESULT), METACOG_TRANSCRIPT: join(OWN, TRANSCRIPT) };
+  const command = {
     words: ["sh", "-c", agent!.command],
-    env: { HOME: join(OWN, "home"), ...agent!.env, ...variables, METACOG_MODEL: model.name },
+    env: { HOME: join(OWN, "home"), ...agent!.env, ...files, METACOG_PROMPT: prompt, METACOG_MODEL: model.name },
     input: prompt,
     mounts: [{ source: own, target: OWN, isWritable: true }],
     hasNetwork: agent!.hasNetwork,
-    limits: jobLimits,
+    limits: { ...commandLimits, seconds: limits.seconds - records.at(-1)!.seconds },
     signal: watch.signal,
-  }, async (room, before) => {
+  };
+  let search: Search = {};
+  const result = await workspace.run(command, async (room, before) => {
     const overspent = await watch.stop();
     await reclaim(own);
-    transcript = await count(join(own, TRANSCRIPT)).catch(noting) ?? overspent;
-    if (transcript || notes.length) return;
-    const found = [];
-    for (const path of [...jsonFilesIn(own), ...jsonFilesIn(room, (path) => !before.has(path))]) {
-      const counted = await count(path).catch(noting);
-      if (counted) found.push(counted);
-    }
-    if (found.length > 1) notes.push("It left several transcripts. Write the one to count to METACOG_TRANSCRIPT.");
-    else transcript = found[0];
+    const elsewhere = (): string[] => [...jsonFilesIn(own), ...jsonFilesIn(room, (path) => !before.has(path))];
+    search = await findTranscript(join(own, TRANSCRIPT), elsewhere, count);
+    search.transcript ??= overspent;
   }).finally(watch.stop);
 
-  const turns = ofKind(records, "agent").length;
+  const { exit_code, exceeded, changes, stdout, stderr } = result;
+  const answers = ofKind(records, "answer").length;
   for (
-    const [name, text] of [["stdout.txt", result.stdout], ["stderr.txt", result.stderr], [TRANSCRIPT, transcript?.text]]
+    const [name, text] of Object.entries({
+      "stdout.txt": stdout,
+      "stderr.txt": stderr,
+      [TRANSCRIPT]: search.transcript?.text,
+    })
   ) {
-    if (text === undefined) continue;
-    Deno.writeTextFileSync(join(workspace.folder, turns ? `answer-${turns}-${name}` : name!), model.redact(text));
+    const path = join(workspace.folder, answers ? `answer-${answers}-${name}` : name);
+    if (text !== undefined) Deno.writeTextFileSync(path, model.redact(text));
   }
-  const { exit_code, exceeded } = result;
+  const counts = search.transcript?.counts ?? null;
+  const has_worked = changes?.length !== 0 || Boolean(counts?.steps);
+  const how = watch.signal.aborted
+    ? "passed its budget"
+    : describeEnd({ exit_code, exceeded }, { ...commandLimits, seconds: limits.seconds });
   const failure = exit_code !== 0 &&
-    `The agent ${watch.signal.aborted ? "passed its budget" : describeEnd(result, jobLimits)}.`;
-  const hasWorked = result.changes?.length !== 0 || Boolean(transcript?.counts.steps);
-  if (exit_code === TRY_LATER || (couldNotStart(exit_code) && !hasWorked)) {
-    const advice = couldNotStart(exit_code) ? " It sees only the system's programs and each --mount." : "";
-    throw new HostError(`${failure} ${lastLine(result.stderr).slice(0, 500)}.${advice}`.replace(" .", ""));
+    `the agent ${how}${exceeded || !stderr.trim() ? "" : `: ${lastLine(stderr).slice(0, 300)}`}`;
+  if (exit_code === TRY_LATER) throw new HostError(`${failure}`);
+  if (couldNotStart(exit_code) && !has_worked) {
+    throw new HostError(`${failure}; it sees only the system's programs and each --mount`);
   }
-  let stated: EntryOf<"agent">["stated"] = null;
-  let isUnreadable = false;
-  try {
-    const given = readResult(join(own, RESULT));
-    if (given || exit_code === 0) {
-      const text = given?.answer ?? lastLine(result.stdout).replaceAll("\0", "");
-      stated = {
-        ending: given?.ending ?? "done",
-        text: text.slice(0, ANSWER_CHARACTERS).toWellFormed(),
-        confidence: given?.confidence ?? null,
-      };
-    }
-  } catch (error) {
-    noting(error);
-    isUnreadable = true;
-  }
+  const { stated, problem } = statedEnding(join(own, RESULT), result);
+  const note = [failure, problem, search.problem, result.note].filter(Boolean).join("; ").toWellFormed();
   return {
     kind: "agent",
-    ...{ exit_code, exceeded, stated, is_unreadable: isUnreadable, has_worked: hasWorked },
-    counts: transcript?.counts ?? null,
-    changes: result.changes,
-    note: [failure, ...notes, result.note].filter(Boolean).join(" "),
+    exit_code,
+    exceeded,
+    stated,
+    is_unreadable: Boolean(problem),
+    has_worked,
+    counts,
+    changes,
+    note,
   };
+}
+
+/** What the agent wrote as its result, or else what its exit says. */
+function statedEnding(
+  path: string,
+  { exit_code, stdout }: JobResult,
+): Pick<EntryOf<"agent">, "stated"> & { problem?: string } {
+  try {
+    const given = readResult(path);
+    if (!given && exit_code !== 0) return { stated: null };
+    const text = (given?.answer ?? lastLine(stdout).replaceAll("\0", "")).slice(0, ANSWER_CHARACTERS).toWellFormed();
+    return { stated: { ending: given?.ending ?? "done", text, confidence: given?.confidence ?? null } };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { stated: null, problem: error.message };
+  }
 }
 
 /** The task, with each question that the agent has asked and the user's answer. */

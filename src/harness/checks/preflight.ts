@@ -19,9 +19,8 @@ export async function preflight(
   openSandbox: () => Promise<Sandbox>,
   onNote?: (text: string) => void,
 ): Promise<void> {
-  for (
-    const task of new Set(runs.filter(({ records }) => !summarizeRun(records)?.isCommitted).map((run) => run.task))
-  ) {
+  const open = runs.filter(({ records }) => !summarizeRun(records)?.isCommitted);
+  for (const task of new Set(open.map((run) => run.task))) {
     if (!task.isCoding && !task.agent) continue;
     const sandbox = await openSandbox();
     const runsCode = task.agent || task.tools.includes("exec") || isCheckerConfined(task);

@@ -36,9 +36,16 @@ if [ "$mode" = job ]; then
   # Pipes, as on the host, so that the command cannot rewrite its output and can open /dev/stderr.
   mkfifo /dev/out /dev/err
   cat /dev/out >stdout &
+  copiers=$!
   cat /dev/err >stderr &
+  copiers="$copiers $!"
+  # At its limit the kernel only refuses further processes. Bubblewrap's watcher ends the command, and so does this.
+  while sleep 1; do
+    read -r _ refused <$group/pids.events
+    [ "$refused" = 0 ] || echo 1 >$group/cgroup.kill
+  done &
   cat stdin | confined "$@" >/dev/out 2>/dev/err || code=$?
-  wait
+  wait $copiers
 else
   until [ -e /dev/vport*p1 ]; do sleep 0.1; done
   confined "$@" <>"$(echo /dev/vport*p1)" >&0 2>stderr || code=$?

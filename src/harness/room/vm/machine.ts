@@ -27,6 +27,8 @@ const BOOT_SECONDS = 120;
 const KERNEL_ARGS = [
   "root=root rootfstype=9p rootflags=trans=virtio,version=9p2000.L,msize=262144,cache=loose ro init=/metacog/init",
   "console=ttyS0 quiet panic=-1 reboot=t random.trust_cpu=on fb_tunnels=none",
+  // On a busy host the kernel's test of its timer misses its ticks, and panics.
+  "no_timer_check",
 ].join(" ");
 
 export class Machines {
