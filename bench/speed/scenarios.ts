@@ -6,6 +6,7 @@
 import { cpSync } from "node:fs";
 import { cacheDir } from "../../src/store/layout.ts";
 import { assertAgreement } from "./agreement.ts";
+import { csv } from "./csv.ts";
 import { fit } from "./fit.ts";
 import { growth } from "./growth.ts";
 import { transcripts } from "./transcripts.ts";
@@ -95,10 +96,10 @@ async function storeWithLateOutcomes(space: Workspace, table: string): Promise<s
 }
 
 async function imports(space: Workspace): Promise<Comparison[]> {
-  const [csv, events] = [await space.table("csv"), space.rows / 10];
+  const [text, events] = [await space.table("csv"), space.rows / 10];
   const { table, copy, ingest, parse, larger, toFull, toEmpty } = await space.runner.inTurns({
-    table: space.importTable(csv, space.path("imported")),
-    copy: space.peer("copy_csv.ts", csv, space.path("copy.parquet")),
+    table: space.importTable(text, space.path("imported")),
+    copy: space.peer("copy_csv.ts", text, space.path("copy.parquet")),
     ingest: space.ingest(events),
     parse: space.peer("parse_lines.ts", space.events(events)),
     larger: space.ingest(4 * events),
@@ -165,4 +166,4 @@ async function tenfold(space: Workspace): Promise<Comparison[]> {
   ];
 }
 
-export const SCENARIOS = { queries, imports, "no-ties": noTies, batches, tenfold, growth, fit, transcripts };
+export const SCENARIOS = { queries, imports, "no-ties": noTies, batches, tenfold, growth, csv, fit, transcripts };

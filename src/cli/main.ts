@@ -64,7 +64,7 @@ export async function buildProgram(name?: string): Promise<Command> {
   for (const [heading, entries] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);
     for (const [names, load] of entries) {
-      if (!isKnown || names.includes(name!)) (await load().catch(unlessUnwritten))?.register(program);
+      if (!isKnown || names.includes(name!)) (await load()).register(program);
     }
   }
   acceptStoreEverywhere(program);
@@ -105,8 +105,4 @@ function reported(error: unknown): number {
   if (error instanceof Deno.errors.BrokenPipe) return 0;
   sayError(error);
   return 2;
-}
-
-function unlessUnwritten(error: { code?: string }): undefined {
-  if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
 }

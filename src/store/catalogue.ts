@@ -46,8 +46,11 @@ export async function describeMacros(db: Database): Promise<{ macro: string; com
   }));
 }
 
+const VERSION_CHECK = `set variable metacog_duckdb = if(split_part(version()[2:], '.', 1)::integer >= 2, version(), error(
+  'These views need DuckDB 2.0 or newer, and this is ' || version() || '. In Python: pip install --upgrade duckdb'));`;
+
 /** A script that creates every view over this store, batches added later included. */
 export async function viewsScript(db: Database): Promise<string> {
   const definitions = [...storeDefinitions(db.snapshot, "live"), ...sqlDefinitions()];
-  return `${[...definitions.map(({ sql }) => sql), ...await db.defineAll()].join("\n")}\n`;
+  return `${[VERSION_CHECK, ...definitions.map(({ sql }) => sql), ...await db.defineAll()].join("\n")}\n`;
 }
