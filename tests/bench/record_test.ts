@@ -8,7 +8,7 @@ import { runBench } from "../../bench/run.ts";
 import { situationsNamed } from "../../bench/situations.ts";
 import { connectModel } from "../../src/model/client.ts";
 import { completion, failure, scriptedServer } from "../model/scripted_server.ts";
-import { assertClose, query, scratch } from "../support.ts";
+import { assertClose, fixture, metacog, query, scratch } from "../support.ts";
 
 // Gold labels alternate: yes, no, yes, ...
 const ITEMS = generateItems(situationsNamed(["known_answer"]), 8, 1);
@@ -116,4 +116,21 @@ Deno.test("the interval of d′ matches a hand calculation", () => {
   assertClose((from + to) / 2, 2 * 0.841621, 1e-5);
   assertClose((to - from) / 2, 1.959964 * Math.sqrt(2 * 0.0016) / 0.279962, 1e-5);
   assert.equal(dPrimeInterval({ nR_S1: [0, 0], nR_S2: [1, 1] }), undefined);
+});
+
+Deno.test("a real model's record is scored offline, alone or beside the simulated subjects", async () => {
+  const record = fixture("bench/smollm2_360m.jsonl");
+  const answers = Deno.readTextFileSync(record).trim().split("\n").map((line) => JSON.parse(JSON.parse(line).reply));
+  const gold = new Map(
+    generateItems(situationsNamed(["known_answer"]), 100, 1).map((it) => [it.item.item_id, it.gold]),
+  );
+  const right = [...(await readRecord(record)).keys()].filter((id, index) => gold.get(id) === answers[index].answer);
+  for (const [option, simulated] of [["--record", 0], ["--alongside", 7]]) {
+    const args = ["bench", option, record, "--situation", "known_answer", "--trials", "100", "--resamples", "0"];
+    const { stdout } = await metacog([...args, "--format", "json"], { denoFlags: ["--deny-net"] });
+    const rows = JSON.parse(stdout).slice(simulated);
+    assert.deepEqual(rows.map(({ subject }) => subject), ["SmolLM2-360M-Instruct", "SmolLM2-360M-Instruct (logprobs)"]);
+    assert.equal(rows[0].n, answers.length);
+    assertClose(rows[0].accuracy, right.length / answers.length);
+  }
 });
