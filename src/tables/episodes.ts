@@ -83,6 +83,18 @@ export function stageTable(
       numbered !== undefined,
       (rows) => writeParquet(db, join(workDir, "agreement.parquet"), agreementSignals(rows, fields, answerValue)),
     );
+    // The store cannot see this conflict, because it never gets the answers.
+    const torn = signals &&
+      await db.value<string | null>(
+        `select episode_id from ${signals.scan} group by all having count(*) > 1 order by all limit 1`,
+      );
+    if (torn) {
+      const places = await selection.locate(ids.episode, torn);
+      throw new InputError(
+        `${places.at(-1)}: the id ${shown(torn)} has different answers here and at ${places[0]}`,
+        "Repeat --id until the columns identify a row.",
+      );
+    }
     if (signals && signals.rows < episodes.rows) {
       note(`${episodes.rows - signals.rows} rows get no agreement: they have no answer, or no other repeat has one.`);
     }

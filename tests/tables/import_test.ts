@@ -165,6 +165,7 @@ Deno.test("agreement is the share of a model's other repeats with the same answe
   const stored = (store) =>
     query(store, `from read_parquet('${store}/batches/00000001/*.parquet', union_by_name = true)`);
   assert.deepEqual(await stored(other.store), await stored(tmp.store));
+  await assert.rejects(agreement(`${table}1,a,q,Paris\n`), /t\.csv:8: the id "1" has different answers/);
   await assertRefused(table, /--answer needs --task-id/, { scores: [], outcome: undefined, answer: "answer" });
 });
 
