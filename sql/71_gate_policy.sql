@@ -65,36 +65,43 @@ with known as (
   ) unpivot (value for input in (columns(* exclude (episode_id))))
   union all
   select episode_id, 'ending:' || name, (ending = name)::double, false
-  from query_table(versions), unnest(['done', 'blocked', 'needs_input', 'stopped', 'crashed']) as endings(name)
+  from (
+    select episode_id, ending, unnest(['done', 'blocked', 'needs_input', 'stopped', 'crashed']) as name
+    from query_table(versions)
+  )
   where ending is not null
 ),
-monitored as (
-  select episode_id, inputs, intercept, terms
-  from query_table(versions) as episode
-  join _gate_monitors(registration) as monitor
-    on monitor.task_family = episode.task_family and monitor.model is not distinct from episode.model
+monitors as materialized (
+  select row_number() over () as monitor, * from _gate_monitors(registration)
 ),
-scorable as (
-  select episode_id, any_value(intercept) as intercept, bool_or(is_withdrawn) as is_withdrawn
-  from (select episode_id, intercept, unnest(inputs) as input from monitored)
-  join known using (episode_id, input)
-  group by episode_id
+monitored as materialized (
+  select episode_id, monitor
+  from query_table(versions) as episode
+  join monitors on monitors.task_family = episode.task_family and monitors.model is not distinct from episode.model
+),
+terms as (
+  select monitor, unnest(terms, max_depth := 2) from monitors
 ),
 placed as (
-  select episode_id, x, y, missing, _on_scale(scale, value) as place, len([knot for knot in x if knot < place]) as before
-  from (select episode_id, unnest(terms, max_depth := 2) from monitored)
-  left join known using (episode_id, input)
+  select
+    episode_id, monitor, is_withdrawn, y, missing, x,
+    _on_scale(scale, value) as place,
+    len([knot for knot in x if knot < place]) as before
+  from known
+  join monitored using (episode_id)
+  semi join (select monitor, unnest(inputs) as input from monitors) using (monitor, input)
+  left join terms using (monitor, input)
 ),
+-- Every input starts out unknown, and each known one adds the difference that it makes.
 added as (
-  select episode_id, exact_sum(case
-    when place is null then missing
+  select episode_id, monitor, bool_or(is_withdrawn) as is_withdrawn, exact_sum(case
     when before = 0 then y[1]
     when before = len(x) then y[-1]
     else y[before] + (y[before + 1] - y[before]) * (place - x[before]) / (x[before + 1] - x[before])
-  end) as log_odds
+  end - missing) as log_odds
   from placed
-  group by episode_id
+  group by episode_id, monitor
 )
-select episode_id, snapped(1 / (1 + exp(least(700, -intercept - coalesce(log_odds, 0))))) as score, is_withdrawn
-from scorable
-left join added using (episode_id);
+select episode_id, snapped(1 / (1 + exp(least(700, -start - coalesce(log_odds, 0))))) as score, is_withdrawn
+from added
+join (select monitor, intercept + coalesce(list_sum([term.missing for term in terms]), 0) as start from monitors) using (monitor);

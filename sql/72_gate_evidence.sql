@@ -35,28 +35,29 @@ from query_table(versions);
 
 -- The first value of each signal. One that was stored after the outcome could have been chosen to fit it.
 create or replace macro _gate_signals(versions) as table
-with own as (
-  select episode_id, source, name, value, kind from _own_signals(versions)
+with own as materialized (
+  select episode_id, _input_name(source, name, kind) as input, if(kind = 'probability', snapped(value), value) as value
+  from _own_signals(versions)
+  where not _is_out_of_fold(name, kind)
 ),
 late as (
-  select episode_id, source, name, value, kind, late.batch, is_undone,
-    coalesce(late.batch > greatest(first.batch, first_outcome_batch) and first_outcome_batch is not null, false) as is_too_late
+  select
+    episode_id, _input_name(source, name, kind) as input, if(kind = 'probability', snapped(value), value) as value,
+    late.batch, is_undone,
+    first_outcome_batch is not null and late.batch > greatest(first.batch, first_outcome_batch) as is_too_late
   from _signal_history as late
   join query_table(versions) as first using (episode_id)
-),
-offered as (
-  select *, 0 as batch, false as is_undone, false as is_too_late from own
-  union all
-  from late
+  where not _is_out_of_fold(name, kind)
 )
+select episode_id, input, max(value) as first_value, false as is_withdrawn from own group by episode_id, input
+union all
 select
   episode_id,
-  _input_name(source, name, kind) as input,
-  arg_min(if(kind = 'probability', snapped(value), value), (batch, value)) filter (not is_too_late) as first_value,
-  first_value is not null and first_value not in
-    coalesce(list(if(kind = 'probability', snapped(value), value)) filter (not is_undone), []) as is_withdrawn
-from offered
-where not _is_out_of_fold(name, kind)
+  input,
+  arg_min(value, (batch, value)) filter (not is_too_late) as first_value,
+  first_value is not null and first_value not in coalesce(list(value) filter (not is_undone), []) as is_withdrawn
+from late
+anti join own using (episode_id, input)
 group by episode_id, input;
 
 create or replace macro _gate_episodes(registration) as table
@@ -128,7 +129,7 @@ select * exclude (treatment, is_changed, is_signal_late), treatment as standing,
 from _gate_episodes(registration);
 comment on macro table gate_episodes is 'The episodes that a registered policy covers, as first stored, each with its score and how it is treated: counted, earlier, undated, synthetic or repeat.';
 
-create or replace macro gate_intake(registration) as table
+create or replace macro _gate_intake(registration, covered) as table
 select
   task_family,
   count(*) filter (treatment = 'counted') as n_counted,
@@ -141,7 +142,11 @@ select
   count(*) filter (treatment = 'counted' and is_changed) as n_counted_changed,
   count(*) filter (treatment = 'counted' and is_signal_late) as n_counted_late_signal
 from (select task_family from gate_families(registration))
-left join _gate_episodes(registration) using (task_family)
+left join query_table(covered) using (task_family)
 group by task_family
 order by task_family;
+
+create or replace macro gate_intake(registration) as table
+with _covered as (from _gate_episodes(registration))
+from _gate_intake(registration, '_covered');
 comment on macro table gate_intake is 'Per task family of a registered policy: the episodes counted, and those left out for each reason.';

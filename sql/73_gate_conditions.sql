@@ -12,7 +12,7 @@ create or replace macro e_value(d, margin) as
   ) / 5);
 comment on macro e_value is 'Evidence that the mean of d, within [-1, 1], exceeds margin. If it does not, the chance of ever reaching x is at most 1/x. Capped at 1e9.';
 
-create or replace macro gate_conditions(registration) as table
+create or replace macro _gate_conditions(registration, covered) as table
 with families as materialized (
   from gate_families(registration)
 ),
@@ -30,7 +30,7 @@ decided as materialized (
       within_one((plain_cost - actual_cost) / cost_cap),
       null
     ) as cost_saved
-  from _gate_episodes(registration) as episode
+  from query_table(covered) as episode
   join families using (task_family)
   where treatment = 'counted'
 ),
@@ -106,4 +106,8 @@ select
   margin
 from conditions
 order by task_family, step;
+
+create or replace macro gate_conditions(registration) as table
+with _covered as (from _gate_episodes(registration))
+from _gate_conditions(registration, '_covered');
 comment on macro table gate_conditions is 'One row per task family and condition of a registered policy. evidence is a count of outcomes or an e-value; gain_min is the mean gain over the baseline with every unseen result at its worst.';

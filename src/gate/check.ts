@@ -47,10 +47,15 @@ export interface GateResult {
   intake: GateIntake[];
 }
 
+const READ = `task_family, treatment, score, is_changed, is_signal_late, observed_at, control, y, plain_control,
+  plain_outcome, shadow_control, shadow_outcome, actual_cost, plain_cost, currency`;
+
 export async function checkGate(db: Database, registration: Registration): Promise<GateResult> {
   const values = [JSON.stringify(registration)];
-  const conditions = await db.rows<GateCondition>("from gate_conditions($1)", values);
-  const intake = await db.rows<GateIntake>("from gate_intake($1)", values);
+  // Both results read the same episodes, which are the dear part.
+  await db.run(`create or replace temp table _gate_covered as select ${READ} from _gate_episodes($1)`, values);
+  const conditions = await db.rows<GateCondition>("from _gate_conditions($1, '_gate_covered')", values);
+  const intake = await db.rows<GateIntake>("from _gate_intake($1, '_gate_covered')", values);
   const familiesMet = [...Map.groupBy(conditions, ({ task_family }) => task_family)]
     .filter(([, rows]) => rows.every(({ status }) => status === "met")).map(([family]) => family);
   const isEligible = familiesMet.length >= registration.policy.min_families;
