@@ -11,7 +11,7 @@ export function refuseStoreInside(dir: string, store: string): void {
   if (!statOf(dir)?.isDirectory || !join(realPathOf(store), sep).startsWith(join(realPathOf(dir), sep))) return;
   throw new InputError(
     `the store ${store} lies inside ${dir}, and metacog never writes to a folder that it observes`,
-    "Give --store a folder outside it.",
+    "Give --store a folder outside it, such as --store ../metacog-store.",
   );
 }
 

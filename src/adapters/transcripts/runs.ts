@@ -115,7 +115,9 @@ export class Runs implements ReadContext {
       // No event for an unknown outcome: it would overrule one that the user has added since.
       if (result) yield { type: "outcome", episode_id: episode.episode_id, ...result };
       if (!episode.ending) {
-        this.tally("the ending is unknown. If the agent has a tool that claims completion, name it with --done-tool.");
+        this.tally(
+          "the ending is unknown. If a tool claims completion, give --done-tool NAME to this format's import command.",
+        );
       }
       if (!episode.model && !this.context.settings.model) {
         this.tally("no model is recorded. --set model=NAME gives one.");

@@ -5,7 +5,7 @@
  */
 import { parse, resolve, sep } from "node:path";
 import { z } from "zod";
-import { configHash, stableId } from "../../../events/ids.ts";
+import { sha256, stableId } from "../../../events/ids.ts";
 import { isObject } from "../../json.ts";
 import { asksForMarker, messageSchema, openingOf, stepsOf, usageOf, usageSchema } from "../chat.ts";
 import { checker, recordsOf, text } from "../records.ts";
@@ -73,10 +73,16 @@ function transcriptOf(
   // Two trials can open alike to the letter, unless the provider gave the response a random id.
   const response = opening.at(-1);
   const isUnique = (response?.tool_calls?.[0]?.id ?? response?.call_id ?? response?.id ?? "").length >= 16;
-  const key = stableId(ownId ?? null, configHash(opening), isUnique || (ownId?.length ?? 0) >= 16 ? null : name);
+  const start = JSON.stringify(
+    opening.map(({ content, tool_calls, call_id, id }) => [content, tool_calls, call_id, id]),
+  );
+  const key = sha256(JSON.stringify([ownId, isUnique || (ownId?.length ?? 0) >= 16 ? null : name]) + start).slice(
+    0,
+    32,
+  );
   if (!ownId) seen.set(key, (seen.get(key) ?? 0) + 1);
   return {
-    episodeId: stableId("messages", key, seen.get(key) ?? 1),
+    episodeId: (seen.get(key) ?? 1) === 1 ? key : stableId(key, seen.get(key)!),
     knownId: ownId ?? fallbackId,
     taskFamily: "transcripts",
     task: conversation.task_id ?? conversation.instance_id,
