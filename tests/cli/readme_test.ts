@@ -10,8 +10,8 @@ const namesUnder = (parent) =>
   );
 
 Deno.test("the README lists exactly the commands that exist", async () => {
-  const rows = /^\| Command .*\n.*\n((?:\|.*\n)+)/m.exec(readme)[1].trim().split("\n");
-  const listed = rows.flatMap((row) => [...row.split("|")[1].matchAll(/`(.+?)`/g)].map(([, name]) => name));
+  const rows = /^\| To .*\n.*\n((?:\|.*\n)+)/m.exec(readme)[1].trim().split("\n");
+  const listed = rows.flatMap((row) => [...row.split("|")[2].matchAll(/`(.+?)`/g)].map(([, name]) => name));
   assert.deepEqual(listed.sort(), namesUnder(await buildProgram()).sort());
 });
 
