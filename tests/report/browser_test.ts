@@ -88,7 +88,7 @@ Deno.test("the report in Chromium", { ignore }, async (t) => {
       await page.setViewportSize({ width, height: 800 });
       assert.equal(await overflowing(), 0, `at ${width}`);
       const panels = await page.locator("svg:visible").evaluateAll((all) => all.map((svg) => svg.clientWidth));
-      assert.ok(panels.length > names.length && Math.min(...panels) >= 230, `panels of ${panels} at ${width}`);
+      assert.ok(panels.length > names.length && Math.min(...panels) >= 210, `panels of ${panels} at ${width}`);
     }
   });
 

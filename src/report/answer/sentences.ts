@@ -5,7 +5,7 @@
  */
 import { listed, name, strong, type Text, text } from "../document.ts";
 import type { Finding, Topic } from "../findings/rule.ts";
-import { count, counted, estimate, exactPercent, percent, roughPercent, twoPlaces } from "../numbers.ts";
+import { count, counted, estimate, exactPercent, percent, range, roughPercent, twoPlaces } from "../numbers.ts";
 import { type Agent, agentKey, distinct, fittedTest, isThin, type Results, type Slice, total } from "../rows.ts";
 import type { Subject } from "../rows.ts";
 import { caseNamer, caseWords } from "./verdicts.ts";
@@ -20,6 +20,8 @@ export function casesOf(
     .flatMap(({ cases }) => cases.map(({ row }) => row!));
   return [...Map.groupBy(rows, agentKey).values()].map(([first]) => first!);
 }
+
+const MOST_QUOTED = 3;
 
 const isGood = ({ level }: Finding): boolean => level === "good";
 
@@ -105,34 +107,42 @@ function claimsVerdict({ trust }: Results): Text {
 
 function falseClaims(agents: Agent[]): Text {
   const checked = (row: Agent): number => row.n_done_claims - row.n_done_unresolved;
-  const rows = agents.filter(checked).sort((a, b) => a.false_done_rate! - b.false_done_rate!);
-  const figures = (row: Agent): string => `${count(row.n_false_done)} of ${counted(checked(row), "checked claim")}`;
-  if (rows.length === 1 && agents.length === 1) {
-    const { false_done_rate: rate, false_done_rate_low: low, false_done_rate_high: high } = rows[0]!;
-    return [`"Done" was false in ${figures(rows[0]!)}: ${estimate(percent, rate, low, high)}.`];
+  const rows = quotable(agents.filter(checked)).sort((a, b) => a.false_done_rate! - b.false_done_rate!);
+  const [best, worst] = [rows[0], rows.at(-1)!];
+  if (!best) return [];
+  const nameOf = caseNamer(agents);
+  const share = (row: Agent): string => `${count(row.n_false_done)} of ${counted(checked(row), "checked claim")}`;
+  if (rows.length > MOST_QUOTED) {
+    return text`"Done" was false in ${range(roughPercent, best.false_done_rate, worst.false_done_rate)} of the checked
+      claims. The worst is ${nameOf(worst)}, with ${count(worst.n_false_done)} of ${count(checked(worst))}.`;
   }
-  return spread(rows, agents, '"Done" was false in', (row) => `${roughPercent(row.false_done_rate)} (${figures(row)})`);
+  if (agents.length > 1) {
+    return text`"Done" was false in ${listed(rows.map((row) => text`${share(row)} for ${nameOf(row)}`))}.`;
+  }
+  return [
+    `"Done" was false in ${share(best)}: ${
+      estimate(percent, best.false_done_rate, best.false_done_rate_low, best.false_done_rate_high)
+    }.`,
+  ];
 }
 
 function solved({ agent_reliability: agents }: Results): Text {
-  const rows = agents.filter(({ pass_1 }) => pass_1 !== null).sort((a, b) => a.pass_1! - b.pass_1!);
-  return spread(
-    rows,
-    agents,
-    "One run solves",
-    (row) => `${roughPercent(row.pass_1)} of ${counted(row.n_tasks, "task")}`,
+  const rows = quotable(agents.filter(({ pass_1 }) => pass_1 !== null)).sort((a, b) => a.pass_1! - b.pass_1!);
+  const nameOf = caseNamer(agents);
+  const parts = rows.map((row) =>
+    text`${roughPercent(row.pass_1)} of ${counted(row.n_tasks, "task")}${
+      agents.length > 1 && text` for ${nameOf(row)}`
+    }`
   );
+  return text`One run solves ${
+    rows.length > MOST_QUOTED ? text`between ${parts[0]!} and ${parts.at(-1)!}` : listed(parts)
+  }.`;
 }
 
-/** Each of a few sorted rows, or else the two ends of those with enough tasks. */
-function spread(rows: Agent[], all: Agent[], opening: string, figure: (row: Agent) => string): Text {
-  if (!rows.length) return [];
-  const nameOf = caseNamer(all);
-  const part = (row: Agent): Text => text`${figure(row)}${all.length > 1 && text` for ${nameOf(row)}`}`;
-  if (rows.length <= 3) return text`${opening} ${listed(rows.map(part))}.`;
+/** Where only the two ends of many rows are quoted, they should not be ones that rest on few tasks. */
+function quotable(rows: Agent[]): Agent[] {
   const solid = rows.filter((row) => !isThin(row));
-  const ends = solid.length > 1 ? solid : rows;
-  return text`${opening} between ${part(ends[0]!)} and ${part(ends.at(-1)!)}.`;
+  return solid.length > MOST_QUOTED ? solid : rows;
 }
 
 function fitted(results: Results, findings: Finding[]): Text {

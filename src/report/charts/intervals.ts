@@ -85,7 +85,12 @@ function drawn(panel: IntervalPanel, labels: string[], width: number, height: nu
       Plot.ruleY(rows.filter((row) => row % 2 === 0), { strokeOpacity: 0.045, strokeWidth: rowHeight }),
       axes({ label: hint, ticks, format }),
       Plot.ruleX(ticks, { strokeOpacity: 0.12 }),
-      Plot.text([title], { frameAnchor: "top-left", dy: 2 - TOP, fontSize: 12, fontWeight: 600 }),
+      Plot.text([title], {
+        frameAnchor: "top-left",
+        dy: 2 - TOP,
+        fontSize: width - labelWidth < 240 ? 10.5 : 12,
+        fontWeight: 600,
+      }),
       labelWidth
         ? Plot.text(rows, {
           y: Plot.identity,
