@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Command } from "@commander-js/extra-typings";
-import { plain } from "../report/document.ts";
+import { plain, QUESTION } from "../report/document.ts";
 import type { Answer } from "../report/mod.ts";
 import { shellWord } from "../text/shell.ts";
 import { setOption, storeOption } from "./options.ts";
@@ -55,7 +55,7 @@ function answerLines({ dataSet, sentences, verdicts, steps: [next] }: Answer, st
   const flag = store === undefined ? "" : ` --store ${shellWord(store)}`;
   return [
     plain(dataSet),
-    ...sentences.map((sentence) => plain(sentence).trim()),
+    ...sentences.map((sentence, index) => `${index ? "" : `${QUESTION} `}${plain(sentence)}`.trim()),
     ...verdicts,
     `Next: ${plain(next!.text)}`,
     ...next!.commands.map((command) => `  ${command}${flag}`),

@@ -7,7 +7,7 @@ import type { GateResult } from "../gate/mod.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { formatTable } from "../text/formats.ts";
 import { type Answer, answerOf } from "./answer/mod.ts";
-import { type Block, chartsOf, heading, note, paragraph } from "./document.ts";
+import { type Block, chartsOf, heading, note, paragraph, QUESTION } from "./document.ts";
 import { findingBlocks, findingsOf } from "./findings/mod.ts";
 import { csvPath, type ReportOptions, type Source } from "./queries.ts";
 import { html } from "./render/html.ts";
@@ -62,7 +62,7 @@ export function compose(evidence: Evidence, options: ReportOptions): { answer: A
     ...provenance(snapshot, sources, tables, options),
     ...limits(results),
   ];
-  const document = { title: "Does the agent know when it is wrong?", subtitle: answer.dataSet, blocks };
+  const document = { title: QUESTION, subtitle: answer.dataSet, blocks };
   const files = new Map([
     ...tables,
     ...chartsOf(blocks).map((chart) => [chart.path, svgFile(chart)] as const),

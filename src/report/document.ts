@@ -101,6 +101,8 @@ export const code = (text: string): Span => ({ kind: "code", text });
 export const tag = (text: string, tone: Tone): Span => ({ kind: "tag", text, tone });
 export const link = (text: string, href: string): Span => ({ kind: "link", text, href });
 
+export const QUESTION = "Does the agent know when it is wrong?";
+
 export const SYNTHETIC: Span = tag("synthetic", "synthetic");
 export const THIN: Span = tag("thin", "open");
 

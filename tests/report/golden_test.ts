@@ -17,7 +17,9 @@ function portable(files, hash) {
     );
   return Object.fromEntries(
     Object.entries(files).filter(([path]) => !path.startsWith("."))
-      .map(([path, text]) => [path, rounded(text.replaceAll(hash, "HASH"))]),
+      .map((
+        [path, text],
+      ) => [path, rounded(text.replaceAll(hash, "HASH").replace(/metacog \d+\.\d+\.\d+/, "metacog VERSION"))]),
   );
 }
 

@@ -35,7 +35,7 @@ export function sentences(results: Results, findings: Finding[]): Text[] {
     : scored.length
     ? [knowing(results, scored, findings), claims]
     : claims.length
-    ? [text`${claimsVerdict(results)} ${claims}`, ["It logged no confidence."]]
+    ? [text`${claimsVerdict(results)} ${claims}`, ["No confidence was logged."]]
     : [
       text`${strong("These logs cannot tell.")} No episode with an outcome has a confidence or a claim of "done".`,
       solved(results),
