@@ -1,6 +1,7 @@
 /**
  * Compiles the package's exports into `.dist/`, because neither Node nor Deno strips types under `node_modules`.
- * npm runs this before it packs the checkout or installs it from git. The command line runs from `src/` as it is.
+ * The result is committed: with a `prepare` script, `npm install --global` of a git URL links to a temporary folder
+ * and leaves a broken install. The command line runs from `src/` as it is.
  *
  * @module
  */

@@ -1,0 +1,125 @@
+/**
+ * Lands a batch whole or not at all: written aside, synced, then renamed into place under a lock.
+ *
+ * @module
+ */
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError, messageOf } from "../errors.js";
+import { sha256 } from "../events/ids.js";
+import { addedColumns } from "./columns.js";
+import * as layout from "./layout.js";
+import { readSnapshot, unlessMissing } from "./snapshot.js";
+import { hashFile } from "./verify.js";
+/** Runs `work` as the store's only writer, with an empty folder on the same disk that is removed afterwards. */
+export function asOnlyWriter(store, onWait, work) {
+    return underLock(store, onWait, work).catch((error) => {
+        if (!/No space left|quota exceeded/i.test(messageOf(error)))
+            throw error;
+        throw new InputError(`the disk that holds ${store} is full`, "Free some space and run the same command again.");
+    });
+}
+async function underLock(store, onWait, work) {
+    // Refuses a damaged or newer store before anything is created in it.
+    readSnapshot(store);
+    const isNew = !existsSync(store);
+    using lock = await acquireLock(store, onWait);
+    const workDir = layout.stagingDir(store);
+    const clear = () => unlessMissing(() => Deno.removeSync(workDir, { recursive: true }));
+    try {
+        clear(); // whatever a killed import left
+        Deno.mkdirSync(workDir);
+        return await work(readSnapshot(store), workDir);
+    }
+    finally {
+        clear();
+        removeIfUnused(store, isNew);
+        // Closing is not enough: a process that is just being started shares the open file.
+        lock.unlockSync();
+    }
+}
+/** Moves finished Parquet files into the store as its next batch, and returns the batch's number. */
+export async function commitBatch(snapshot, workDir, origin, files) {
+    const batch = snapshot.batches.length + 1;
+    const manifest = { format: layout.FORMAT, batch, previous: snapshot.hash, ...origin, files: {} };
+    const pending = layout.pendingBatchDir(snapshot.dir);
+    await Deno.mkdir(pending);
+    for (const { name, path, rows } of files) {
+        const [hash, { size }] = await Promise.all([hashFile(path), Deno.stat(path), sync(path)]);
+        const added = addedColumns(name);
+        manifest.files[name] = { sha256: hash, bytes: size, rows, added_columns: added.length ? added : undefined };
+        await Deno.rename(path, join(pending, name));
+    }
+    const hash = sha256(await writeSynced(join(pending, layout.MANIFEST_FILE), manifest));
+    // Written before the commit, which a full disk then either prevents or leaves complete.
+    const receipt = join(workDir, "receipt.json");
+    await writeSynced(receipt, { format: layout.FORMAT, batch, hash });
+    await Deno.mkdir(layout.receiptsDir(snapshot.dir), { recursive: true });
+    await Deno.mkdir(layout.batchesDir(snapshot.dir), { recursive: true });
+    await prepareForGit(snapshot.dir, workDir);
+    await syncFolder(pending);
+    if (batch === 1)
+        await Promise.all([syncFolder(snapshot.dir), syncFolder(dirname(snapshot.dir))]);
+    await Deno.rename(pending, layout.batchDir(snapshot.dir, batch));
+    await syncFolder(layout.batchesDir(snapshot.dir));
+    try {
+        await Deno.rename(receipt, layout.receiptFile(snapshot.dir, batch));
+        await syncFolder(layout.receiptsDir(snapshot.dir));
+    }
+    catch { /* the batch has landed, and is whole without its receipt */ }
+    return batch;
+}
+/** Keeps git from converting stored bytes or taking disposable files. A file that the user has there is left alone. */
+async function prepareForGit(store, workDir) {
+    const files = [
+        [join(store, ".gitignore"), "/.metacog-*\n"],
+        [join(layout.batchesDir(store), ".gitattributes"), "* -text\n"],
+    ];
+    for (const [path, text] of files.filter(([path]) => !existsSync(path))) {
+        await Deno.writeTextFile(join(workDir, "for-git"), text);
+        await Deno.rename(join(workDir, "for-git"), path);
+    }
+}
+// The system frees the lock when its holder dies, so none is ever stale.
+async function acquireLock(store, onWait) {
+    const path = layout.lockFile(store);
+    while (true) {
+        await Deno.mkdir(store, { recursive: true });
+        const file = unlessMissing(() => Deno.openSync(path, { create: true, write: true }));
+        if (!file)
+            continue;
+        if (!await file.tryLock(true)) {
+            onWait();
+            await file.lock(true);
+        }
+        // A failed first import removes the lock file; a lock on the removed file guards nothing.
+        if (unlessMissing(() => Deno.statSync(path).ino) === file.statSync().ino)
+            return file;
+        file.close();
+    }
+}
+function removeIfUnused(store, isNew) {
+    if ([...Deno.readDirSync(store)].length > 1)
+        return;
+    Deno.removeSync(layout.lockFile(store));
+    try {
+        if (isNew)
+            Deno.removeSync(store);
+    }
+    catch { /* another import has just begun in it */ }
+}
+async function writeSynced(path, value) {
+    const text = `${JSON.stringify(value, null, 2)}\n`;
+    await Deno.writeTextFile(path, text);
+    await sync(path);
+    return text;
+}
+async function sync(path, options = { write: true }) {
+    using file = await Deno.open(path, options);
+    await file.sync();
+}
+async function syncFolder(path) {
+    // Windows cannot open a folder, and its renames need no such step.
+    if (Deno.build.os !== "windows")
+        await sync(path, { read: true });
+}

@@ -1,0 +1,71 @@
+/**
+ * Finds the incoming outcomes that the store does not hold yet, and what they change.
+ *
+ * @module
+ */
+import { join } from "node:path";
+import { InputError } from "../errors.js";
+import { undoAdvice } from "./changed_episodes.js";
+import { OUTCOME_FILE_COLUMNS, RESULT } from "./columns.js";
+import { writeParquet } from "./staged.js";
+const COLUMNS = Object.keys(OUTCOME_FILE_COLUMNS).join(", ");
+const STORED_RESOLVED = "select episode_id from stored_outcomes where outcome <> 'unknown' and outcome_path = 'actual'";
+export async function keepNewOutcomes(db, workDir, newEpisodes, loose, detached, staged) {
+    const unchanged = { file: loose, present: 0, correcting: 0, waiting: 0, outranked: 0, resolvedIds: STORED_RESOLVED };
+    if (loose.rows === 0 && !detached)
+        return unchanged;
+    await db.run(`create temp table offered as from ${loose.scan} ${detached ? `union all ${detached}` : ""}`);
+    const offered = await db.value("select count(*) from offered");
+    if (offered === 0)
+        return unchanged;
+    await db.run(`
+    create temp table held as
+    select episode_id, ${RESULT}, batch from stored_episodes semi join offered using (episode_id);
+
+    create temp table history as
+    select episode_id, ${RESULT}, 'actual' as outcome_path, 0 as position, batch from held where outcome is not null
+    union all
+    select ${COLUMNS}, batch from stored_outcomes semi join offered using (episode_id)`);
+    // A log may go from success to failure and back. The second success is new unless the store holds two already.
+    // A continuation repeats nothing, so only a first outcome that equals the last one stored is left out.
+    const stored = staged.isContinuation
+        ? `select episode_id, outcome_path, result, 1 as times
+       from (select episode_id, outcome_path, arg_max(hash(${RESULT}), (batch, position)) as result from history group by all)
+       semi join (select episode_id, outcome_path, arg_min(result, position) as result from changes group by all)
+         using (episode_id, outcome_path, result)`
+        : `select episode_id, outcome_path, hash(${RESULT}) as result, count(*) as times from history group by all`;
+    const file = await writeParquet(db, join(workDir, "new-outcomes.parquet"), `with changes as (
+       select *, hash(${RESULT}) as result from offered
+       qualify result is distinct from lag(result) over (partition by episode_id, outcome_path order by position)
+     ),
+     stored as (${stored})
+     select ${COLUMNS} from changes left join stored using (episode_id, outcome_path, result)
+     qualify row_number() over (partition by episode_id, outcome_path, result order by position) > coalesce(times, 0)
+     order by position, episode_id`);
+    const batch = db.snapshot.batches.length + 1;
+    const winners = (events) => `(select episode_id, outcome_path, arg_max(outcome, outcome_rank(outcome_cycle, batch, position)) as outcome
+      from (${events}) group by all)`;
+    const [effect] = await db.rows(`
+    select
+      count(*) filter (earlier.outcome <> 'unknown' and earlier.outcome <> later.outcome) as correcting,
+      min(episode_id) filter (earlier.outcome <> 'unknown' and earlier.outcome <> wanted.outcome) as corrected,
+      count(*) filter (wanted.outcome <> later.outcome) as outranked
+    from ${winners("from history")} as earlier
+    join ${winners(`from history union all select *, ${batch} from ${file.scan} semi join history using (episode_id)`)}
+      as later using (episode_id, outcome_path)
+    join ${winners(`select *, ${batch} as batch from offered semi join history using (episode_id)`)}
+      as wanted using (episode_id, outcome_path)`);
+    if (staged.refusesCorrections && effect.correcting > 0) {
+        const [where] = await staged.locate(effect.corrected);
+        throw new InputError(`${where}: the outcome differs from the one stored for this row`, `${staged.conflictAdvice} ${await undoAdvice(db, effect.corrected)}`);
+    }
+    return {
+        file,
+        present: offered - file.rows,
+        correcting: effect.correcting,
+        outranked: effect.outranked,
+        waiting: await db.value(`select count(*) from ${file.scan} anti join held using (episode_id) anti join ${newEpisodes.scan} using (episode_id)`),
+        resolvedIds: `${STORED_RESOLVED} union all
+      select episode_id from ${file.scan} where outcome <> 'unknown' and outcome_path = 'actual'`,
+    };
+}

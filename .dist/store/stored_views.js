@@ -1,0 +1,105 @@
+/**
+ * The views over a store's files, on which `sql/` stands. They depend on nothing but the list of batches.
+ *
+ * @module
+ */
+import { join } from "node:path";
+import { VIEW_COLUMNS } from "../events/limits.js";
+import { addedColumns, EPISODE_COLUMNS, FILE_COLUMNS, noRows } from "./columns.js";
+import * as layout from "./layout.js";
+import { exactPattern, identifier, literal, parquetScan } from "./quote.js";
+import { batchesInForce, tagNames, undoneBatches } from "./snapshot.js";
+const { EPISODES_FILE, OUTCOMES_FILE, SIGNALS_FILE, REVISIONS_FILE } = layout;
+/**
+ * The views `stored_episodes` and `stored_outcomes`, and their helpers.
+ *
+ * @param scope `snapshot` reads the listed batches only; `live` also reads those that are added later.
+ */
+export function storeDefinitions(snapshot, scope) {
+    const isLive = scope === "live" && snapshot.batches.length > 0;
+    const inForce = batchesInForce(snapshot);
+    const everStored = (file) => isLive ? liveRows(snapshot.dir, file) : listedRows(snapshot.batches, file);
+    const current = (file) => isLive ? `from (${everStored(file)}) anti join _undone_batches using (batch)` : listedRows(inForce, file);
+    const holds = (file) => scope === "live" || inForce.some(({ files }) => files[file]?.rows);
+    const undone = isLive
+        ? `select unnest(undoes) as batch from read_json(${literal(everyBatch(snapshot.dir, layout.MANIFEST_FILE))},
+        columns = {undoes: 'integer[]'}, hive_partitioning = false)`
+        : `select unnest([${[...undoneBatches(snapshot).keys()]}]::integer[]) as batch`;
+    const episodes = current(EPISODES_FILE);
+    return [
+        view("_undone_batches", undone),
+        view("_episode_files", everStored(EPISODES_FILE)),
+        view("_outcome_files", everStored(OUTCOMES_FILE)),
+        view("_signal_files", everStored(SIGNALS_FILE)),
+        view("_revision_files", everStored(REVISIONS_FILE)),
+        view("_stored_signals", current(SIGNALS_FILE)),
+        view("_stored_revisions", current(REVISIONS_FILE)),
+        view("stored_episodes", holds(REVISIONS_FILE) ? withRevisions(episodes) : episodes),
+        view("stored_outcomes", current(OUTCOMES_FILE)),
+        macro("has_late_outcomes", "", `${holds(OUTCOMES_FILE)}`),
+        macro("_has_late_signals", "", `${holds(SIGNALS_FILE)}`),
+        macro("_with_tags", "_rows", `table select ${["* exclude (tags), tags", ...tagColumns(snapshot)]} from query_table(_rows)`),
+        ...[
+            "macro has_late_outcomes is 'False if stored_outcomes is sure to be empty.'",
+            "view stored_episodes is 'One row per episode as stored or last revised, before late outcomes. Prefer episodes.'",
+            "view stored_outcomes is 'One row per outcome stored apart from its episode. Prefer outcome_events.'",
+        ].map((comment) => ({ sql: `comment on ${comment};` })),
+    ];
+}
+/** A query for the ids of the episodes that the batches after `batch` add, change or take back. Ids may repeat. */
+export function touchedIds(snapshot, batch) {
+    const later = snapshot.batches.slice(batch);
+    const undone = later.flatMap(({ undoes = [] }) => undoes.map((number) => snapshot.batches[number - 1]));
+    return layout.DATA_FILES.map((file) => `select episode_id from (${listedRows([...later, ...undone], file)})`)
+        .join(" union all ");
+}
+function view(name, query) {
+    return { name, sql: `create or replace view ${name} as ${query};` };
+}
+function macro(name, parameters, body) {
+    return { name, sql: `create or replace macro ${name}(${parameters}) as ${body};` };
+}
+function withRevisions(episodes) {
+    return `from (${episodes}) anti join _stored_revisions using (episode_id)
+    union all by name
+    select * exclude (batch, first_batch), first_batch as batch
+    from (from _stored_revisions qualify batch = max(batch) over (partition by episode_id))`;
+}
+/** SQL ignores letter case, so names that differ only in that share a column. */
+function tagColumns(snapshot) {
+    // A name that a later release has taken for a column of its own stays in the map.
+    const taken = [...Object.keys(EPISODE_COLUMNS), ...VIEW_COLUMNS];
+    const names = tagNames(snapshot).filter((name) => !taken.includes(name.toLowerCase()));
+    return [...Map.groupBy(names, (name) => name.toLowerCase()).values()].map((spellings) => `coalesce(${spellings.map((name) => `tags[${literal(name)}]`)}) as ${identifier(spellings[0])}`);
+}
+/** One kind of file in these batches. The manifests say which columns each has, so no file is opened to find out. */
+function listedRows(batches, file) {
+    const holders = batches.filter(({ files }) => files[file]?.rows);
+    const byColumns = Map.groupBy(holders, ({ files }) => String(files[file].added_columns ?? []));
+    const scans = [...byColumns.values()].map((alike) => {
+        const scan = parquetScan(alike.map(({ dir }) => exactPattern(join(dir, file))));
+        const lacking = addedColumns(file).filter((name) => !alike[0].files[file].added_columns?.includes(name));
+        return `select ${selectList(file, batchOf(file), lacking)} from ${scan}`;
+    });
+    return scans.join(" union all ") ||
+        `select ${selectList(file, "null::integer", Object.keys(FILE_COLUMNS[file]))} where false`;
+}
+function liveRows(store, file) {
+    // A pattern must match some file, so it also takes in one of the two that the first batch always has.
+    const anchor = file === EPISODES_FILE || file === REVISIONS_FILE ? EPISODES_FILE : OUTCOMES_FILE;
+    const pattern = everyBatch(store, `[${anchor[0]}${file[0]}]*.parquet`);
+    return `select ${selectList(file, "batch", [])} from (
+    select *, ${batchOf(file)} as batch
+    from read_parquet(${literal(pattern)}, hive_partitioning = false, union_by_name = true)
+    where ends_with(filename, ${literal(file)})
+    union all by name ${noRows(FILE_COLUMNS[file])})`;
+}
+/** Added columns come last, so that the released ones keep their places. */
+function selectList(file, batch, lacking) {
+    const [types, added] = [FILE_COLUMNS[file], addedColumns(file)];
+    const column = (name) => `${lacking.includes(name) ? `null::${types[name]} as ` : ""}${identifier(name)}`;
+    const original = Object.keys(types).filter((name) => !added.includes(name));
+    return [...original.map(column), `${batch} as batch`, ...added.map(column)].join(", ");
+}
+const batchOf = (file) => `filename[${-file.length - 9}:${-file.length - 2}]::integer`;
+const everyBatch = (store, name) => join(exactPattern(layout.batchesDir(store)), "*", name);

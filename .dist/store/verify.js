@@ -1,0 +1,37 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { MANIFEST_FILE } from "./layout.js";
+import { inspectChain } from "./snapshot.js";
+/** Checks the chain of manifests and every stored byte. No problems means that the store is whole. */
+export async function verifyStore(dir) {
+    const { snapshot, problems } = inspectChain(dir);
+    for (const batch of snapshot.batches) {
+        const report = (what) => {
+            const problem = `batch ${batch.number} ${what}`;
+            if (!problems.some((known) => known.problem === problem))
+                problems.push({ batch: batch.number, problem });
+        };
+        for (const [name, { sha256 }] of Object.entries(batch.files)) {
+            const path = join(batch.dir, name);
+            if (existsSync(path) && await hashFile(path) !== sha256)
+                report(`has a changed ${name}`);
+        }
+        // Other readers of the folder would take a stray Parquet file for data.
+        for (const { name } of Deno.readDirSync(batch.dir)) {
+            const isStray = name !== MANIFEST_FILE && !name.startsWith(".") && !Object.hasOwn(batch.files, name);
+            if (isStray)
+                report(`holds ${name}, which its manifest does not list`);
+        }
+    }
+    return { snapshot, problems: problems.sort((a, b) => a.batch - b.batch) };
+}
+/** SHA-256 of a file of any size. */
+export async function hashFile(path) {
+    const hash = createHash("sha256");
+    using file = await Deno.open(path);
+    const buffer = new Uint8Array(2 ** 20);
+    for (let read; (read = await file.read(buffer)) !== null;)
+        hash.update(buffer.subarray(0, read));
+    return hash.digest("hex");
+}

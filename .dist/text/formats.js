@@ -1,0 +1,122 @@
+/**
+ * Rows as a terminal table, CSV, JSON, Markdown or LaTeX. Users' text stays text in each.
+ *
+ * @module
+ */
+import { stringify } from "csv-stringify/sync";
+import { escapeLatex, latexTable } from "./latex.js";
+import defer * as terminal from "./terminal_table.js";
+/** Objects as a table. Columns default to the keys of the first; a missing value is null. */
+export function toTable(records, columns = Object.keys(records[0] ?? {})) {
+    return { columns, rows: records.map((record) => columns.map((name) => Reflect.get(record, name) ?? null)) };
+}
+/**
+ * Text that ends with a newline. CSV and JSON keep full precision; the others round for reading.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * assert.equal(formatTable({ columns: ["model", "n"], rows: [["=1+1", -2]] }, "csv"), "model,n\n'=1+1,-2\n");
+ * ```
+ */
+export function formatTable(table, format, width = Infinity) {
+    switch (format) {
+        case "csv":
+            return csvLines([table.columns, ...table.rows]);
+        case "json":
+            return table.rows.length ? `[\n${jsonRows(table.columns, table.rows)}\n]\n` : "[]\n";
+        case "markdown":
+            return markdownTable([table.columns, ...table.rows].map(asMarkdown), numericColumns(table));
+        case "latex":
+            return latexTable([table.columns, ...table.rows].map(asLatex), numericColumns(table));
+        case "table":
+            return terminal.terminalTable(table.columns, table.rows.map((row) => row.map(readable)), numericColumns(table), width);
+    }
+}
+/** The text of `formatTable`, in pieces. A terminal table and a LaTeX one need all of their rows at once. */
+export async function* formatStream({ columns, parts }, format, width) {
+    if (format === "table" || format === "latex") {
+        return yield formatTable({ columns, rows: (await Array.fromAsync(parts)).flat() }, format, width);
+    }
+    let isFirst = true;
+    for await (const rows of parts) {
+        if (rows.length === 0)
+            continue;
+        if (format === "json")
+            yield `${isFirst ? "[" : ","}\n${jsonRows(columns, rows)}`;
+        else if (isFirst)
+            yield formatTable({ columns, rows }, format);
+        else
+            yield format === "csv" ? csvLines(rows) : markdownRows(rows.map(asMarkdown));
+        isFirst = false;
+    }
+    if (isFirst)
+        yield formatTable({ columns, rows: [] }, format);
+    else if (format === "json")
+        yield "\n]\n";
+}
+/** A spreadsheet runs text that starts with one of these. */
+export const FORMULA_STARTS = new Set("=+-@\t\r");
+/** CSV rows. Text that a spreadsheet would run as a formula gets a leading apostrophe; numbers never do. */
+export function csvLines(rows) {
+    const field = (cell) => {
+        if (cell === null)
+            return "";
+        if (typeof cell === "string")
+            return FORMULA_STARTS.has(cell[0]) ? `'${cell}` : cell;
+        return typeof cell === "object" ? jsonValue(cell) : String(cell);
+    };
+    return stringify(rows.map((row) => row.map(field)));
+}
+function jsonRows(columns, rows) {
+    return rows.map((row) => jsonRow(columns, row)).join(",\n");
+}
+/** One row as a JSON object. */
+export function jsonRow(columns, row) {
+    return `{${columns.map((name, index) => `${JSON.stringify(name)}:${jsonValue(row[index] ?? null)}`).join(",")}}`;
+}
+function jsonValue(cell) {
+    if (typeof cell === "bigint")
+        return String(cell);
+    if (Array.isArray(cell))
+        return `[${cell.map(jsonValue).join(",")}]`;
+    return cell !== null && typeof cell === "object"
+        ? jsonRow(Object.keys(cell), Object.values(cell))
+        : JSON.stringify(cell);
+}
+/** Text that Markdown shows as written, on one line. */
+export function escapeMarkdown(text) {
+    return text
+        .replace(/[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
+        .replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")
+        .replace(/\s*[\r\n]\s*/g, " ");
+}
+/** A table of cells that are Markdown already. The first row is the header. */
+export function markdownTable([head = [], ...body], isNumeric) {
+    return markdownRows([head, isNumeric.map((isRight) => (isRight ? "---:" : "---")), ...body]);
+}
+function markdownRows(rows) {
+    return rows.map((row) => `| ${row.join(" | ")} |\n`).join("");
+}
+function asMarkdown(row) {
+    return row.map((cell) => escapeMarkdown(readable(cell)));
+}
+function asLatex(row) {
+    return row.map((cell) => {
+        if (typeof cell === "number" || typeof cell === "bigint")
+            return readable(cell).replace("-", () => "$-$");
+        return cell === null ? "--" : escapeLatex(readable(cell));
+    });
+}
+function numericColumns({ columns, rows }) {
+    return columns.map((_, index) => rows.some((row) => ["number", "bigint"].includes(typeof row[index])));
+}
+/** A cell for a person to read. Rounding never turns a number into a whole one: 0.9999993 is not shown as 1. */
+export function readable(cell) {
+    if (typeof cell !== "number")
+        return typeof cell === "string" ? cell : jsonValue(cell);
+    if (Number.isInteger(cell) || !Number.isFinite(cell))
+        return String(cell);
+    const rounded = Number(Math.abs(cell) < 0.01 ? cell.toPrecision(3) : cell.toFixed(4));
+    return String(Number.isInteger(rounded) ? Number(cell.toPrecision(12)) : rounded);
+}
