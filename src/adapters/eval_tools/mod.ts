@@ -39,7 +39,8 @@ export function evalAdapter(
       const isFolder = await Deno.stat(path).then(({ isDirectory }) => isDirectory, () => false);
       const nBefore = remarks.nSamples;
       for (const file of isFolder ? filesUnder(path).filter(tool.isCandidate) : [path]) {
-        if (held.length >= SAMPLES_AT_ONCE) {
+        // A sample with a version must wait, since a later file may hold a newer one.
+        if (held.length >= SAMPLES_AT_ONCE && held.every(({ version }) => version === undefined)) {
           yield* reconciler.eventsOf(held);
           held = [];
         }
