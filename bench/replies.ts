@@ -57,7 +57,7 @@ function parsed(text: string): object | undefined {
 export function answerProbability(tokens: Token[], answer: Answer): number | undefined {
   const spelling = tokensOf(tokens, (text) => {
     const span = [...text.matchAll(/"answer"\s*:\s*"?(\w+)/dgi)].at(-1);
-    return span?.[1]!.toLowerCase() === answer ? span.indices![1] : undefined;
+    return span && span[1]!.toLowerCase() === answer ? span.indices![1] : undefined;
   });
   if (spelling.length === 0) return;
   const massOf = (word: string): number =>
