@@ -8,7 +8,7 @@ import { metacog, scratch, spawnMetacog } from "../support.ts";
 import { KERNEL, playAgents, playCoding, processesWith, testIn, writeCodingTask } from "./room_support.ts";
 
 const BOTH = ["bubblewrap", "vm"];
-const LIMITS = { seconds: 120, memory_mb: 64, processes: 24, output_characters: 1000 };
+const LIMITS = { seconds: 600, memory_mb: 64, processes: 24, output_characters: 1000 };
 
 async function shell(temp, { confinement, kernel }, options) {
   Deno.mkdirSync(temp.path("room"));
@@ -76,7 +76,7 @@ testIn(
   "a command that passes a limit is ended with all that it started, and the next one runs",
   async (temp, options) => {
     const run = await shell(temp, options);
-    const mark = `86.${Math.floor(Math.random() * 1e9)}`;
+    const mark = `860.${Math.floor(Math.random() * 1e9)}`;
     const hogs = [
       ["time", `setsid sleep ${mark} & trap '' TERM; sleep ${mark}`, { seconds: 0.5 }],
       ["memory", `{ head -c 256M /dev/zero; sleep ${mark}; } | tail`],

@@ -1,6 +1,7 @@
-#!/bin/sh
+#!/usr/bin/env -S setpriv --no-new-privs /bin/sh
 # The guest's first process. It runs one command inside the guest's own bubblewrap, where the command can reach
 # neither this process nor these files. Then it ends, which the kernel takes as a panic, and QEMU exits.
+# Unless root runs metacog, the guest sees the host's root as nobody, and a set-user-id `mount` would become nobody.
 set -e
 PATH=/usr/sbin:/usr/bin:/sbin:/bin
 mount -t proc proc /proc
