@@ -4,6 +4,7 @@
 --   AUROC    = the mean placement of the failures, which is also that of the successes       Hanley and McNeil 1982
 --   variance = var(success placements) / n_success + var(failure placements) / n_failure     DeLong et al. 1988
 --
+-- A tally (32_tallies.sql) counts the successes and failures at one score, and those at higher scores as n_*_above.
 -- With repeats, the placements' deviations are summed within each task (Obuchowski 1997).
 
 create or replace macro _auroc(tallies) as table

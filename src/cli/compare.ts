@@ -42,12 +42,14 @@ export function register(program: Command): void {
         : `select * ${field === "model" ? "rename (value_a as model_a, value_b as model_b)" : ""}
            from compare_by(${literal(field)}, ${sides})`;
       const brief = [SIGNALS, ...["signal", "model", "value"].flatMap((name) => [`${name}_a`, `${name}_b`]), "n"];
+      const gaps: string[] = [];
       const table = await answer(options, [...by, ...isSignals ? [] : [field]], {
         ask: async (db) => {
           await refuseUnknown(db, field, [a, b]);
           const table = await db.table(
             failOnRegression ? `with _compared as (${rows}) from _regressions(_compared)` : rows,
           );
+          if (!isSignals && a !== undefined) gaps.push(...await gapsOf(db, field, [a, b]));
           brief.push(...figureColumns(table, isSignals), "regression");
           return table;
         },
@@ -58,6 +60,7 @@ export function register(program: Command): void {
         footnote: "Differences are a minus b: a higher success rate, a higher AUROC and a lower ECE are better. " +
           "A verdict needs 30 tasks, and one on ranking 30 with each outcome. Each 95% interval stands alone.",
       });
+      for (const gap of gaps) say(`warning: ${gap}`);
       if (failOnRegression) judge(table);
     });
 }
@@ -84,7 +87,28 @@ function judge({ columns, rows }: Table): void {
       : `No regression is shown in the ${nTested} of ${rows.length} rows that have enough tasks. ` +
         "A small one is not ruled out: see the intervals.",
   );
+  const untested = new Set(cells("task_family").filter((_, row) => !cells("regression_tested")[row]));
+  if (untested.size) say(`warning: not tested, for want of 30 common tasks: ${[...untested].map(shown).join(", ")}`);
   if (nWorse) Deno.exitCode = 1;
+}
+
+/** What a comparison on common, resolved tasks cannot see: a grader or a signal that failed on one side. */
+async function gapsOf(db: Database, field: string, sides: (string | undefined)[]): Promise<string[]> {
+  const side = `${identifier(field)}::varchar`;
+  const named = sides.includes(undefined) ? `${side} is not null` : `${side} in (${sides.map(literal)})`;
+  const counts = await db.rows<{ name: string; n: number; open: number; sources: string[] }>(`
+    select name, n, open, coalesce(sources, []) as sources
+    from (select ${side} as name, count(*) as n, count(*) - count(y) as open from episodes where ${named} group by 1)
+    left join (select ${side} as name, list(distinct signal_source) as sources from forecasts where ${named} group by 1) using (name)
+    order by name`);
+  const baseline = counts.find(({ name }) => name === sides[0])?.sources.sort() ?? [];
+  return counts.flatMap(({ name, n, open, sources }) => [
+    ...open
+      ? [`${open} of the ${n} episodes of ${shown(name)} have no outcome, and are left out. They may hide failures.`]
+      : [],
+    ...baseline.filter((source) => !sources.includes(source))
+      .map((source) => `${shown(name)} lacks the signal ${shown(source)}, so its AUROC and ECE are not compared.`),
+  ]);
 }
 
 async function refuseUnknown(db: Database, field: string, names: (string | undefined)[]): Promise<void> {

@@ -69,15 +69,30 @@ export async function answer(
   { ask, brief, ifEmpty, footnote }: Question,
 ): Promise<Table> {
   const { withFiltered } = await import("../store/where.ts");
-  const [table, nPooled] = await withProgress(
+  const [table, nPooled, isEmpty] = await withProgress(
     "Computing",
     () =>
-      withFiltered(readSnapshot(store), where, async (db) => [await ask(db), await modelsWithRoutes(db, by)] as const),
+      withFiltered(
+        readSnapshot(store),
+        where,
+        async (db) =>
+          [
+            await ask(db),
+            await modelsWithRoutes(db, by),
+            await db.value<boolean>("select not exists (from episodes)"),
+          ] as const,
+      ),
   );
   const hasSynthetic = table.rows.some((row) => row[table.columns.indexOf("is_synthetic")]);
   const columns = [...new Set(["task_family", ...by, ...brief, ...(hasSynthetic ? ["is_synthetic"] : [])])];
   await printBrief(format === "csv" || format === "json" ? table : inOrder(table, columns), format, columns);
-  if (!table.rows.length) say(`Nothing to show in ${store}${where ? " under --where" : ""}: ${ifEmpty}.`);
+  if (isEmpty) {
+    say(
+      where
+        ? `No episode meets --where. Text is compared with its letter case.`
+        : `The store ${store} holds no episodes.`,
+    );
+  } else if (!table.rows.length) say(`Nothing to show in ${store}${where ? " under --where" : ""}: ${ifEmpty}.`);
   else say(footnote);
   if (table.rows.length && nPooled) {
     say(

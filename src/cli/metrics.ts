@@ -25,7 +25,7 @@ export function register(program: Command): void {
         ifEmpty: "no episode has a forecast. The view agent_reliability needs none, and `metacog fit` makes one",
         footnote:
           "verdict says whether the confidence can be taken at face value, and ranking_verdict whether it tells " +
-          "right from wrong. n_needed outcomes would settle an open verdict." +
+          "right from wrong. n_needed is roughly the total n that would settle an open verdict; for ranking, that takes 30 tasks with each outcome." +
           (bins === 10 ? "" : ` ece uses ${bins} bins, but the verdicts use ten.`) +
           (["csv", "json"].includes(options.format) ? "" : " --format csv adds the intervals."),
       });

@@ -71,6 +71,14 @@ Deno.test("the decision commands", async (t) => {
     assert.equal((await check("it's", "other", "--where", "task_id like '%1'")).code, 2);
   });
 
+  await t.step("a comparison warns of missing outcomes and signals, and a filter of matching nothing", async () => {
+    await appendEvents(tmp.store, episodes(3, (i) => ({ model: "mute", task_id: `success${i}` })), { source: "test" });
+    const { stderr } = await run("compare", "models", "other", "mute");
+    assert.match(stderr, /3 of the 3 episodes of "mute" have no outcome[^]*"mute" lacks the signal "stated"/);
+    assert.doesNotMatch(stderr, /of "other"|"other" lacks/);
+    assert.match((await run("metrics", "--where", "model = 'Other'")).stderr, /No episode meets --where/);
+  });
+
   await t.step("bad usage exits with 2 and names the cause", async () => {
     for (
       const [args, reason] of [

@@ -29,10 +29,11 @@ function simulate(lowSuccess, isReported = "true") {
     });
 
     const passed = new Set();
-    await db.define("stored_episodes");
+    await db.define("stored_episodes _episode_files");
     for (let seen = PER_LOOK; seen <= LOOKS * PER_LOOK; seen += PER_LOOK) {
-      await db.run(`create or replace view stored_episodes as
-        select ${row}, 1 as batch from (select *, ${seen} as seen from simulated) where i < seen`);
+      await db.run(`create or replace view _episode_files as
+        select ${row}, 1 as batch from (select *, ${seen} as seen from simulated) where i < seen;
+        create or replace view stored_episodes as select * exclude (is_revision, is_undone) from _episode_history`);
       const met = await db.rows(
         "select task_family from gate_conditions($1) group by all having bool_and(status = 'met')",
         [JSON.stringify(registration)],
