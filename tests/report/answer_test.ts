@@ -16,7 +16,12 @@ const CASES = {
     /^Check the answers below/,
   ],
   boastful: [levels([0.8, 20, 80], [0.9, 80, 20]), /^In part\..* It is too high\./, /^Fit a monitor.*metacog fit$/],
-  slight: [levels([0.45, 380, 620], [0.55, 620, 380]), /^Barely\..*AUROC 0\.62/, /^Fit a monitor/],
+  // An ECE of 0.07 is not shown to be above 0.05, so there is nothing for a fit to mend.
+  slight: [
+    levels([0.45, 380, 620], [0.55, 620, 380]),
+    /^Barely\..*AUROC 0\.62[^]*toss\)\.\s*$/,
+    /^Read the failures of/,
+  ],
   constant: [levels([0.9, 50, 50]), /^No\. .*too high and constant/, /^Fit a monitor/],
   coin_toss: [levels([0.8, 50, 50], [0.9, 50, 50]), /^The data does not show it\./, /^Fit a monitor/],
   unchecked: [

@@ -11,7 +11,9 @@ Deno.test("scan goes from transcripts to an answer", async (t) => {
   writeDemoLogs(tmp.path("logs"), ({ source }, { model }) => source === "fix-a-bug" && model === "eager-toy");
   const trials = [...Deno.readDirSync(tmp.path("logs"))].map(({ name }) => ({
     isSolved: Deno.readTextFileSync(tmp.path("logs", name, "result.json")).includes('"reward":1'),
-    isClaimed: Deno.readTextFileSync(tmp.path("logs", name, "agent/trajectory.json")).includes("COMPLETE_TASK"),
+    // The prompt, which comes first, holds the marker too.
+    isClaimed: JSON.parse(Deno.readTextFileSync(tmp.path("logs", name, "agent/trajectory.json"))).slice(1)
+      .some((message) => JSON.stringify(message).includes("COMPLETE_TASK")),
   }));
   const claims = trials.filter(({ isClaimed }) => isClaimed);
   const first = await scan(tmp, "logs");

@@ -129,8 +129,8 @@ Deno.test("withheld and unresolved episodes are explained, and a threshold keeps
   assert.match(files["report.md"], /\| 0\.964 \| 80\.0% \(400 of 500\) \|/);
   // The curve's plot runs from 40 to 264 pixels, so 80% is at 219.2; the resolved episodes alone would give 264.
   const curve = files[charts(files).find((path) => path.startsWith("charts/calls-stated"))];
-  assert.match(curve, /<circle cx="219\.20?"/);
-  assert.match(curve, /<path transform="translate\(219\.20?,/);
+  assert.match(curve, /<circle [^>]*cx="219\.20?"/);
+  assert.match(curve, /<path [^>]*transform="translate\(219\.20?,/);
 });
 
 Deno.test("a few thin points do not stretch a curve's axis", async () => {
