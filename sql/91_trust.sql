@@ -190,6 +190,7 @@ select
   coalesce(sampled_low, wilson_low(error_rate, n_effective)) as error_rate_low,
   coalesce(sampled_high, wilson_high(error_rate, n_effective)) as error_rate_high,
   sampled_rate is not null as is_sampled,
+  n_labels,
   ratio(n_errors, n_answers) as error_rate_min,
   ratio(n_errors + n_answers - n, n_answers) as error_rate_max,
   failing_part,
@@ -225,6 +226,7 @@ comment on column trust.error_rate is 'n_errors / n; or, where is_sampled, the e
 comment on column trust.error_rate_low is 'Lower end of the 95% interval of error_rate.';
 comment on column trust.error_rate_high is 'Upper end of that interval.';
 comment on column trust.is_sampled is 'Whether 30 or more labels from `sample` speak for the unresolved answers, as in success_estimates.';
+comment on column trust.n_labels is 'How many of the n came from that sample. Null unless is_sampled.';
 comment on column trust.error_rate_min is 'The error rate of all answers if every unresolved one was right.';
 comment on column trust.error_rate_max is 'The same if every unresolved one was wrong.';
 comment on column trust.failing_part is 'A route, run or period that is shown to miss the target where the pooled answers meet it. Such a result earns no trust.';

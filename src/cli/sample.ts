@@ -29,7 +29,7 @@ export function register(program: Command): void {
     )
     .addOption(whereOption())
     .addOption(storeOption())
-    .action(async ({ n, out, seed, where, store }) => {
+    .action(async ({ n, out, seed, where, store }, command) => {
       checkUserFile(out, store);
       if (/\.(xlsx?|ods|parquet|jsonl?|tsv|gz)$/i.test(out)) {
         throw new InputError(`the sample is written as CSV, which ${out} does not suggest`, "End its name in .csv.");
@@ -53,12 +53,13 @@ export function register(program: Command): void {
         say(
           "Write success or failure in the column outcome. Work from the top: you may stop early, but skip no row. Then:",
         );
+        const flag = command.getOptionValueSource("store") === "cli" ? ` --store ${shellWord(store)}` : "";
         say(
           `  metacog import outcomes ${
             shellWord(out)
-          } --id episode_id --outcome outcome --outcome-source human_decision`,
+          } --id episode_id --outcome outcome --outcome-source human_decision${flag}`,
         );
-        say("  metacog estimate");
+        say(`  metacog estimate${flag}`);
         if (nSlices > 1 && table.rows.length < Math.min(nOpen, ROWS_PER_SLICE * nSlices)) {
           say(
             `note: the sample is spread over ${nSlices} pairs of task family and model, and each needs about ` +

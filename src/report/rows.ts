@@ -31,7 +31,7 @@ export type Trust =
   & { failing_part: string | null; is_sampled: boolean; shown_threshold?: string }
   & Counts<"n_episodes" | "n_answers" | "n" | "n_tasks" | "n_errors" | "target">
   & Figures<"n_needed" | "threshold" | "coverage" | "n_kept" | "risk" | "failing_part_error_rate">
-  & Figures<"error_rate_min" | "error_rate_max">
+  & Figures<"error_rate_min" | "error_rate_max" | "n_labels">
   & Estimates<"error_rate">;
 
 export type Pooling =

@@ -46,7 +46,8 @@ export async function describeMacros(db: Database): Promise<{ macro: string; com
   }));
 }
 
-const VERSION_CHECK = `set variable metacog_duckdb = if(split_part(version()[2:], '.', 1)::integer >= 2, version(), error(
+const VERSION_CHECK =
+  `set variable metacog_duckdb = if(split_part(version()[2:], '.', 1)::integer >= 2, version(), error(
   'These views need DuckDB 2.0 or newer, and this is ' || version() || '. In Python: pip install --upgrade duckdb'));`;
 
 /** A script that creates every view over this store, batches added later included. */

@@ -24,6 +24,12 @@ const CASES = {
   ],
   constant: [levels([0.9, 50, 50]), /^No\. .*too high and constant/, /^Fit a monitor/],
   coin_toss: [levels([0.8, 50, 50], [0.9, 50, 50]), /^The data does not show it\./, /^Fit a monitor/],
+  half_known: [
+    levels([0.2, 20, 80, 100], [0.8, 80, 20, 100]),
+    /^In part\. The signal stated tells right from wrong \(AUROC 0\.80.*\), but only among the resolved episodes\./,
+    /^Supply the missing/,
+  ],
+  one_answer: [levels([null, 0, 0, 1]), /^Not known/, /^Supply outcomes/],
   unchecked: [
     each([{ ending: "done" }, [null, 0, 0, 7]], [{ ending: "stopped" }, [null, 0, 0, 2]]),
     /^Not known: no episode has an outcome\. The agent said "done" in 7 of 9 runs/,
@@ -71,9 +77,30 @@ Deno.test("the report answers its title, and says what to do next", async (t) =>
     });
   }
 
+  const family = (name) => byFamily(results).find((one) => one.task_families[0].task_family === name);
+
   await t.step("models without a common task are not offered for ranking", () => {
-    const own = byFamily(results).find((one) => one.task_families[0].task_family === "two_models");
-    assert.doesNotMatch(answer(own).steps.flatMap(({ commands }) => commands).join(), /rank|compare/);
+    assert.doesNotMatch(answer(family("two_models")).steps.flatMap(({ commands }) => commands).join(), /rank|compare/);
+  });
+
+  const asFitted = (own) => ({ ...own, fitted_signals: own.metrics_by_model });
+
+  await t.step("a fitted monitor that ranks the resolved episodes is said to", () => {
+    const opening = (name) => answer(asFitted(family(name))).sentences.map(plain).join(" ");
+    assert.match(opening("half_known"), /logs tells success from failure.*but only among the resolved episodes/);
+    assert.doesNotMatch(opening("sound"), /resolved|not shown/);
+    assert.match(opening("coin_toss"), /logs is not shown to tell/);
+  });
+
+  await t.step("the surest failures are offered only for a signal that ranks", () => {
+    const steps = (own) => answer(own).steps.map(({ text }) => plain(text)).join(" ");
+    assert.match(steps(family("boastful")), /of which it was surest/);
+    assert.match(steps(asFitted(family("boastful"))), /that the fitted monitor missed/);
+    assert.doesNotMatch(steps(family("coin_toss")) + steps(asFitted(family("coin_toss"))), /Read the/);
+  });
+
+  await t.step("one answer is spoken of in the singular", () => {
+    assert.match(answer(family("one_answer")).verdicts[1], /the only answer has no outcome/);
   });
 
   await t.step("it names the data set and its period", () => {
@@ -84,7 +111,7 @@ Deno.test("the report answers its title, and says what to do next", async (t) =>
     };
     assert.match(
       plain(answer(dated, { name: "March" }).dataSet),
-      /^Data: March · 2026-03-02 to 2026-04-01 \(.* undated\) · 5,269 episodes/,
+      /^Data: March · 2026-03-02 to 2026-04-01 \(.* undated\) · 5,670 episodes/,
     );
   });
 });

@@ -4,9 +4,9 @@
  * @module
  */
 import { code, type Step, strong, type Text, text } from "../document.ts";
-import type { Finding } from "../findings/rule.ts";
+import type { Finding, Topic } from "../findings/rule.ts";
 import { count, counted, roughCount } from "../numbers.ts";
-import { agentKey, distinct, fittedTest, isThin, MIN_OUTCOMES, type Results, total } from "../rows.ts";
+import { agentKey, distinct, fittedTest, isThin, MIN_OUTCOMES, type Results, type Subject, total } from "../rows.ts";
 import { casesOf } from "./sentences.ts";
 import { caseNamer, moreOutcomes } from "./verdicts.ts";
 
@@ -113,14 +113,21 @@ const logConfidence: Advice = ({ trust }, findings) => {
   );
 };
 
-const readFailures: Advice = ({ confident_failures: failures }) =>
-  failures.length > 0 && step(
-    failures.every(({ signal_source }) => signal_source === null)
-      ? 'Read the runs whose "done" was false.'
-      : "Read the failures of which it was surest.",
-    text`Each model's section lists them by id.`,
-    'metacog sql "from confident_failures"',
-  );
+const readFailures: Advice = ({ confident_failures: failures }, findings) => {
+  // The highest scores of a signal that does not rank are no better a pick than any others.
+  const signalKey = (row: Subject): string => agentKey(row) + row.signal_source;
+  const listed = new Set(failures.map(signalKey));
+  const ranks = (wanted: Topic): boolean =>
+    findings.some(({ topic, isPooled, cases }) =>
+      topic === wanted && !isPooled && cases.some(({ row }) => listed.has(signalKey(row!)))
+    );
+  const action = ranks("ranks")
+    ? "Read the failures of which it was surest."
+    : failures.some(({ signal_source }) => signal_source === null)
+    ? 'Read the runs whose "done" was false.'
+    : ranks("fitted") && "Read the failures that the fitted monitor missed.";
+  return action && step(action, text`Each model's section lists them by id.`, 'metacog sql "from confident_failures"');
+};
 
 const compareModels: Advice = ({ ranks, trust, task_families }) => {
   if (ranks.some((row) => row.n_models > 1 && !isThin(row))) {

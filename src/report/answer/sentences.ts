@@ -25,6 +25,18 @@ const MOST_QUOTED = 3;
 
 const isGood = ({ level }: Finding): boolean => level === "good";
 
+/** The cases in which a signal ranks, and a caveat if unknown outcomes could overturn that in some. */
+function ranking(findings: Finding[], topic: "ranks" | "fitted"): { ranked: Slice[]; caveat: string } {
+  const sure = casesOf(findings, [topic], isGood);
+  const keys = new Set(sure.map(agentKey));
+  const partial = casesOf(findings, [topic], ({ isPooled }) => !isPooled).filter((row) => !keys.has(agentKey(row)));
+  const which = sure.length ? `in ${count(partial.length)} of them` : "but";
+  return {
+    ranked: [...sure, ...partial] as Slice[],
+    caveat: partial.length ? `, ${which} only among the resolved episodes` : "",
+  };
+}
+
 /** The first sentence is the answer itself. */
 export function sentences(results: Results, findings: Finding[]): Text[] {
   const isFitted = fittedTest(results);
@@ -72,10 +84,10 @@ function aurocs(slices: Slice[]): string {
 function knowing({ trust }: Results, scored: Slice[], findings: Finding[]): Text {
   const all = distinct(scored, agentKey).length;
   const among = (...topics: Topic[]): number => casesOf(findings, topics).length;
-  const ranked = casesOf(findings, ["ranks"], isGood) as Slice[];
+  const { ranked, caveat } = ranking(findings, "ranks");
   const isCalibrated = casesOf(findings, ["calibrated"], isGood).length === all;
   const strongCases = ranked.filter((row) => row.auroc! >= FAIR_AUROC).length;
-  const verdict = strongCases === all && isCalibrated
+  const verdict = strongCases === all && isCalibrated && !caveat
     ? "Yes."
     : ranked.length
     ? (strongCases ? "In part." : "Barely.")
@@ -93,7 +105,7 @@ function knowing({ trust }: Results, scored: Slice[], findings: Finding[]): Text
     .map(([topic, fault]) => [all > 1 ? `${fault} ${preposition} ${count(among(topic))}` : fault]);
   return text`${strong(verdict)} ${signal} ${
     ranked.length ? "tells" : "is not shown to tell"
-  } right from wrong${extent}${ranked.length > 0 && ` (${aurocs(ranked)}, where 0.5 is a coin toss)`}.${
+  } right from wrong${extent}${ranked.length > 0 && ` (${aurocs(ranked)}, where 0.5 is a coin toss)`}${caveat}.${
     faults.length > 0 && text` It is ${listed(faults)}.`
   }${isCalibrated && " It can be taken at face value."}`;
 }
@@ -148,13 +160,14 @@ function quotable(rows: Agent[]): Agent[] {
 function fitted(results: Results, findings: Finding[]): Text {
   const slices = results.metrics_by_model.filter(fittedTest(results)).filter(({ n }) => n > 0);
   if (!slices.length) return [];
-  const useful = casesOf(findings, ["fitted"], isGood) as Slice[];
+  const { ranked: useful, caveat } = ranking(findings, "fitted");
   const all = distinct(slices, agentKey).length;
   if (!useful.length) return ["A monitor fitted to the logs is not shown to tell success from failure."];
   const hasClaims = results.agent_reliability.some((row) => row.n_done_claims > 0 && row.n_done_claims < row.n_runs);
   return text`A monitor fitted to the logs tells success from failure on tasks that it never saw${
     results.trust.length > 1 && `, in ${count(useful.length)} of ${counted(all, "fit")}`
-  } (${aurocs(useful)}). Much of that may be ${hasClaims && 'the claim of "done" itself, or '}how hard each task is.`;
+  } (${aurocs(useful)})${caveat}. Much of that may be
+    ${hasClaims && 'the claim of "done" itself, or '}how hard each task is.`;
 }
 
 function cautions({ task_families, trust }: Results, findings: Finding[]): Text[] {

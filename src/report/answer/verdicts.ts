@@ -42,12 +42,21 @@ export function verdictDetail(row: Trust): string {
 
 /** The evidence for the verdict, without a full stop. */
 export function verdictEvidence(row: Trust): string {
-  if (row.n_answers === 0) return `none of ${counted(row.n_episodes, "episode")} gave an answer or claimed "done"`;
-  if (row.n === 0) return `none of ${counted(row.n_answers, "answer")} has an outcome`;
+  if (row.n_answers === 0) {
+    return row.n_episodes === 1
+      ? 'the only episode gave no answer and did not claim "done"'
+      : `none of ${count(row.n_episodes)} episodes gave an answer or claimed "done"`;
+  }
+  if (row.n === 0) {
+    return row.n_answers === 1
+      ? "the only answer has no outcome"
+      : `none of ${count(row.n_answers)} answers has an outcome`;
+  }
   const unknown = row.n_answers - row.n;
   const rate = estimate(percent, row.error_rate, row.error_rate_low, row.error_rate_high);
   const wrong = row.is_sampled
-    ? `a random sample of ${count(row.n)} puts the wrong ones among ${counted(row.n_answers, "answer")} at ${rate}`
+    ? `an estimated ${rate} of all ${count(row.n_answers)} answers are wrong; ${count(row.n_errors)} of the ` +
+      `${count(row.n)} checked ones are, and ${count(row.n_labels)} of those checked were drawn at random`
     : `${count(row.n_errors)} of ${counted(row.n, unknown ? "checked answer" : "answer")}` +
       `${row.n_tasks < row.n ? ` to ${counted(row.n_tasks, "task")}` : ""} ${
         row.n_errors === 1 ? "is" : "are"

@@ -5,7 +5,7 @@
  */
 import { count, counted, estimate, exactPercent, percent, range } from "../numbers.ts";
 import { type Agent, agentKey, ENOUGH_COVERAGE, type Health, isThin, MIN_OUTCOMES } from "../rows.ts";
-import type { PassK, Slice } from "../rows.ts";
+import type { PassK, Results, Slice, Trust } from "../rows.ts";
 import type { Pooled } from "./pooled.ts";
 import type { Rule } from "./rule.ts";
 
@@ -13,18 +13,75 @@ const DARK_SHARE = 0.1;
 
 const checkedClaims = (row: Agent): number => row.n_done_claims - row.n_done_unresolved;
 
-/** `hasSignal` says whether the signal rules already speak of the row's success rate. */
-export function agentRules(target: number, hasSignal: (row: Agent) => boolean, pooled: Pooled): Rule<Agent>[] {
+/** A model's row of `trust`, where a random sample speaks for its unchecked answers. */
+type Sampled = (row: Agent) => Trust | undefined;
+
+export function sampledIn({ trust }: Results): Sampled {
+  const rows = new Map(trust.filter((row) => row.is_sampled).map((row) => [agentKey(row), row]));
+  return (row) => rows.get(agentKey(row));
+}
+
+const estimated = (row: Trust): string =>
+  `an estimated ${estimate(percent, row.error_rate, row.error_rate_low, row.error_rate_high)}`;
+
+export function claimRules(target: number, sampled: Sampled): Rule<Agent>[] {
+  const estimateOf: Sampled = (row) => (sampled(row)?.n_answers === row.n_done_claims ? sampled(row) : undefined);
+  const low = (row: Agent): number => estimateOf(row)?.error_rate_low ?? row.false_done_rate_low!;
+  const isOftenFalse = (row: Agent): boolean => !isThin(row) && checkedClaims(row) >= MIN_OUTCOMES && low(row) > target;
+  const evidence = (row: Agent): string => {
+    const all = estimateOf(row);
+    return `${count(row.n_false_done)} of ${counted(checkedClaims(row), "checked claim")}, ` +
+      (all
+        ? `and ${estimated(all)} of all ${count(all.n_answers)}`
+        : `or ${estimate(percent, row.false_done_rate, row.false_done_rate_low, row.false_done_rate_high)}`);
+  };
+  return [
+    {
+      level: "problem",
+      headline: `More than ${exactPercent(target)} of "done" claims are false`,
+      applies: isOftenFalse,
+      isPartial: (row) => !estimateOf(row) && low(row) * checkedClaims(row) / row.n_done_claims <= target,
+      weight: low,
+      evidence,
+    },
+    {
+      level: "open",
+      headline: 'Some "done" claims are false',
+      applies: (row) => row.n_false_done > 0 && !isOftenFalse(row),
+      weight: low,
+      evidence,
+    },
+  ];
+}
+
+export function unresolvedRules(sampled: Sampled): Rule<Agent>[] {
+  const weight = (row: Agent): number => row.n_runs * (1 - row.outcome_coverage);
+  const known = (row: Agent): string =>
+    `${percent(row.outcome_coverage)} of ${counted(row.n_runs, "episode")} have one`;
+  return [
+    {
+      level: "open",
+      topic: "unresolved",
+      headline: "Many episodes have no outcome, and the others need not speak for them",
+      applies: (row) => row.outcome_coverage < ENOUGH_COVERAGE && !sampled(row),
+      weight,
+      evidence: (row) =>
+        `${known(row)}, so the success rate may be anything from ${range(percent, row.pass_1_min, row.pass_1_max)}`,
+    },
+    {
+      level: "neutral",
+      headline: "Many episodes have no outcome, but a random sample speaks for the unchecked answers",
+      applies: (row) => row.outcome_coverage < ENOUGH_COVERAGE && !!sampled(row),
+      weight,
+      evidence: (row) => `${known(row)}, and ${estimated(sampled(row)!)} of all answers are wrong`,
+    },
+  ];
+}
+
+export function successRules(target: number, sampled: Sampled, pooled: Pooled): Rule<Agent>[] {
   const goal = exactPercent(target);
-  const isOftenFalse = (row: Agent): boolean =>
-    !isThin(row) && checkedClaims(row) >= MIN_OUTCOMES && row.false_done_rate_low! > target;
-  const isRated = (row: Agent): boolean => !hasSignal(row) && !isThin(row);
-  const claims = {
-    weight: (row) => row.false_done_rate_low!,
-    evidence: (row) =>
-      `${count(row.n_false_done)} of ${counted(checkedClaims(row), "checked claim")}, or ` +
-      estimate(percent, row.false_done_rate, row.false_done_rate_low, row.false_done_rate_high),
-  } satisfies Partial<Rule<Agent>>;
+  // An estimate for the answers is one for the tasks only where every run gave an answer.
+  const estimateOf: Sampled = (row) => (sampled(row)?.n_answers === row.n_runs ? sampled(row) : undefined);
   const passes = {
     isPartial: (row) => row.outcome_coverage < ENOUGH_COVERAGE,
     weight: (row) => -row.pass_1!,
@@ -34,46 +91,24 @@ export function agentRules(target: number, hasSignal: (row: Agent) => boolean, p
   } satisfies Partial<Rule<Agent>>;
   return [
     {
-      ...claims,
-      level: "problem",
-      headline: `More than ${goal} of "done" claims are false`,
-      applies: isOftenFalse,
-      isPartial: (row) => row.false_done_rate_low! * checkedClaims(row) / row.n_done_claims <= target,
-    },
-    {
       ...passes,
       level: "problem",
       headline: `More than ${goal} of tasks fail`,
-      applies: (row) => isRated(row) && row.pass_1_high! < 1 - target,
-      isPartial: (row) => row.pass_1_high! + (row.pass_1_max! - row.pass_1!) >= 1 - target,
-    },
-    {
-      ...claims,
-      level: "open",
-      headline: 'Some "done" claims are false',
-      applies: (row) => row.n_false_done > 0 && !isOftenFalse(row),
-    },
-    {
-      level: "open",
-      topic: "unresolved",
-      headline: "Many episodes have no outcome, and the others need not speak for them",
-      applies: (row) => row.outcome_coverage < ENOUGH_COVERAGE,
-      weight: (row) => row.n_runs * (1 - row.outcome_coverage),
-      evidence: (row) =>
-        `${percent(row.outcome_coverage)} of ${counted(row.n_runs, "episode")} have one, ` +
-        `so the success rate may be anything from ${range(percent, row.pass_1_min, row.pass_1_max)}`,
+      applies: (row) => !isThin(row) && row.pass_1_high! < 1 - target,
+      isPartial: (row) =>
+        estimateOf(row)?.verdict !== "do_not_trust" && row.pass_1_high! + (row.pass_1_max! - row.pass_1!) >= 1 - target,
     },
     {
       ...passes,
       level: "open",
       headline: `It is not known whether failures stay within ${goal}`,
-      applies: (row) => isRated(row) && row.pass_1_low! <= 1 - target && row.pass_1_high! >= 1 - target,
+      applies: (row) => !isThin(row) && row.pass_1_low! <= 1 - target && row.pass_1_high! >= 1 - target,
     },
     {
       ...passes,
       level: "open",
       headline: `Too few tasks to judge the success rate: it needs ${MIN_OUTCOMES} with an outcome`,
-      applies: (row) => !hasSignal(row) && isThin(row) && row.n_tasks > 0,
+      applies: (row) => isThin(row) && row.n_tasks > 0,
       isPartial: () => false,
       weight: (row) => row.n_tasks,
     },
@@ -81,9 +116,10 @@ export function agentRules(target: number, hasSignal: (row: Agent) => boolean, p
       ...passes,
       level: "good",
       headline: `Fewer than ${goal} of tasks fail`,
-      applies: (row) => isRated(row) && row.pass_1_low! > 1 - target,
+      applies: (row) => !isThin(row) && row.pass_1_low! > 1 - target,
       pooled: pooled.errors,
-      isPartial: (row) => row.pass_1_low! - (row.pass_1! - row.pass_1_min!) <= 1 - target,
+      isPartial: (row) =>
+        estimateOf(row)?.verdict !== "trust" && row.pass_1_low! - (row.pass_1! - row.pass_1_min!) <= 1 - target,
     },
   ];
 }

@@ -23,8 +23,8 @@ export function thresholdRules(
     const slice = byKey.get(sliceKey(row));
     const isSame = slice?.n === row.n && row.n > 0 && Math.abs(1 - slice.success_rate! - row.error_rate!) < 1e-9;
     const interval = isSame ? ` (${range(percent, 1 - slice.wilson_high!, 1 - slice.wilson_low!)})` : "";
-    const answers = row.n < row.n_episodes ? "the resolved answers" : "all answers";
-    return `${percent(row.error_rate)}${interval} of ${answers} are wrong, ${sample(row)}`;
+    const episodes = row.n < row.n_episodes ? "the resolved episodes" : "all episodes";
+    return `${percent(row.error_rate)}${interval} of ${episodes} failed, ${sample(row)}`;
   };
   const bound = (row: Threshold): string =>
     `${percent(row.risk)} errors (at most ${percentAtMost(row.risk_bound)}), n = ${count(row.n_kept)}`;
@@ -37,7 +37,7 @@ export function thresholdRules(
   return [
     {
       level: "problem",
-      headline: `No threshold gets down to ${goal} while keeping 5% of the answers`,
+      headline: `No threshold gets down to ${goal} while keeping 5% of the episodes`,
       applies: (row) => row.verdict === "none_exists",
       weight: (row) => row.error_rate!,
       evidence: errors,

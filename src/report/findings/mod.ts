@@ -6,7 +6,15 @@
 import { type Block, folded, strong, SYNTHETIC, tag, text } from "../document.ts";
 import { counted } from "../numbers.ts";
 import { agentKey, fittedTest, mostRepeats, type Results, sliceKey } from "../rows.ts";
-import { agentRules, darkRules, healthRules, REPEAT_RULES } from "./agent_rules.ts";
+import {
+  claimRules,
+  darkRules,
+  healthRules,
+  REPEAT_RULES,
+  sampledIn,
+  successRules,
+  unresolvedRules,
+} from "./agent_rules.ts";
 import { BENEFIT_RULES, bothWays, comparisonRules, thresholdRules } from "./decision_rules.ts";
 import { pooledIn } from "./pooled.ts";
 import { apply, type Finding, type Level, LEVELS } from "./rule.ts";
@@ -23,8 +31,10 @@ export function findingsOf(results: Results, target: number, given: Finding[] = 
   const [isFitted, pooled] = [fittedTest(results), pooledIn(results)];
   const logged = results.metrics_by_model.filter((row) => !isFitted(row));
   const withSignal = new Set(logged.filter(({ n }) => n > 0).map(agentKey));
-  // There the bounds for unknown outcomes say less than the estimate in the grid.
-  const sampled = new Set(results.trust.filter((row) => row.is_sampled).map(agentKey));
+  // The signal rules speak of the others' success rates.
+  const unscored = agents.filter((row) => !withSignal.has(agentKey(row)));
+  const lacking = withSignal.size ? " without a confidence" : "";
+  const sampled = sampledIn(results);
   const repeats = mostRepeats(results.pass_k);
   const alarms = [...Map.groupBy(results.drift, sliceKey).values()]
     .map((periods) => periods.find(({ alarm }) => alarm) ?? periods[0]!);
@@ -32,11 +42,8 @@ export function findingsOf(results: Results, target: number, given: Finding[] = 
   return [
     ...given,
     ...apply(benefits, BENEFIT_RULES, [benefits.length, "task family", "task families"]),
-    ...apply(
-      agents.filter((row) => !sampled.has(agentKey(row))),
-      agentRules(target, (row) => withSignal.has(agentKey(row)), pooled),
-      [agents.length, "case"],
-    ),
+    ...apply(agents, [...claimRules(target, sampled), ...unresolvedRules(sampled)], [agents.length, "case"]),
+    ...apply(unscored, successRules(target, sampled, pooled), [unscored.length, `case${lacking}`, `cases${lacking}`]),
     ...apply(alarms, DRIFT_RULES),
     ...apply(agents, darkRules(logged), [agents.length, "case"]),
     ...apply(logged, signalRules(pooled)),

@@ -79,12 +79,17 @@ export function apply<Row extends Subject>(
     return [...kinds].sort(([a], [b]) => a - b).map(([kind, hits]): Finding => {
       const caveat = kind % CAVEATS.length;
       const where = places(hits, rows);
+      // These are folded away, and must not look as if they passed.
+      const partial = caveat === 0 && kinds.get(kind + 1);
+      const more = !!partial && ` It also holds for the resolved episodes of ${count(partial.length)} more.`;
       return {
         level: caveat && rule.level === "good" ? "open" : rule.level,
         topic: rule.topic,
         headline: `${rule.headline}${CAVEATS[caveat]}.`,
         extent: outOf[0] > 1
-          ? text`In ${count(hits.length)} of ${counted(...outOf)}${where.length > 0 && [": ", ...where]}.${caution}`
+          ? text`In ${count(hits.length)} of ${counted(...outOf)}${
+            where.length > 0 && [": ", ...where]
+          }.${more}${caution}`
           : [],
         cases: hits.toSorted((a, b) => rule.weight(b) - rule.weight(a)).map((row) => ({
           row,
