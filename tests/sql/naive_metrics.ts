@@ -13,14 +13,14 @@ const groups = (rows, keyOf) => [...Map.groupBy(rows, keyOf).values()];
 
 /** One row per episode and source. `events` are in the order in which they were appended. */
 export function naiveForecasts(events) {
-  const standing = new Map();
+  const current = new Map();
   for (const event of events) {
     if (event.type !== "outcome" || (event.outcome_path ?? "actual") !== "actual") continue;
-    const rival = standing.get(event.episode_id)?.outcome_cycle ?? -1;
-    if ((event.outcome_cycle ?? -1) >= rival) standing.set(event.episode_id, event);
+    const rival = current.get(event.episode_id)?.outcome_cycle ?? -1;
+    if ((event.outcome_cycle ?? -1) >= rival) current.set(event.episode_id, event);
   }
   return events.filter(({ type }) => type === "episode").flatMap((episode) => {
-    const y = { success: 1, failure: 0 }[standing.get(episode.episode_id)?.outcome] ?? null;
+    const y = { success: 1, failure: 0 }[current.get(episode.episode_id)?.outcome] ?? null;
     const value = episode.predicted_success ?? (episode.predicted_error == null ? null : 1 - episode.predicted_error);
     const stated = value === null ? [] : [{ source: episode.prediction_source, kind: "probability", value }];
     const listed = (episode.signals ?? []).filter(({ kind, source }) =>

@@ -30,15 +30,15 @@ Deno.test("a late outcome changes the metrics and no existing file", async () =>
 
 Deno.test("an old file imported again undoes no correction; a higher outcome_cycle does", async () => {
   using tmp = scratch();
-  const standing = async () => (await query(tmp.store, "select outcome from episodes"))[0].outcome;
+  const current = async () => (await query(tmp.store, "select outcome from episodes"))[0].outcome;
   await add(tmp.store, ...answered("a"));
   await add(tmp.store, outcome("a", "failure"));
 
   const again = await add(tmp.store, ...answered("a"));
   assert.deepEqual([again.batch, again.episodesPresent, again.outcomesOutranked], [undefined, 1, 1]);
-  assert.equal(await standing(), "failure");
+  assert.equal(await current(), "failure");
   await add(tmp.store, outcome("a", "success", { outcome_cycle: 1 }));
-  assert.equal(await standing(), "success");
+  assert.equal(await current(), "success");
 });
 
 Deno.test("a refused import names file, line and field, and writes nothing", async () => {

@@ -73,7 +73,11 @@ Deno.test("no mix of appends, late events, revisions and undos makes kept tallie
       revise: () => add(some().map(make.episode), true),
       undo: () => {
         const [, ...later] = batchesInForce(readSnapshot(tmp.store));
-        return later.length && undo(tmp.store, [make.pick(...later).number]);
+        // A batch that a later one revised is refused, but the newest never is.
+        return later.length && undo(tmp.store, [make.pick(...later).number]).catch((error) => {
+          assert.match(error.message, /revised episodes/);
+          return undo(tmp.store);
+        });
       },
     };
     await add(answered(fresh(400)));
