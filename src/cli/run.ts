@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import type { CampaignOptions } from "../harness/campaign.ts";
@@ -16,7 +17,8 @@ A task may also have tools, hooks, budget and dead_end. A coding task adds:
 
 An --agent gets the prompt on stdin and in METACOG_PROMPT. Exit 0 claims "done", unless it writes
 {"ending": "blocked", "answer": "why", "confidence": 0.8} to the file METACOG_RESULT. A transcript
-that it writes to the file METACOG_TRANSCRIPT is counted, and held to the budgets.
+that it writes to the file METACOG_TRANSCRIPT is counted, and held to the budgets. It sees no file of
+yours without --mount, not even its own script.
 
 Exit code 0: every run was accepted. 1: not every one. The same command again resumes.`;
 
@@ -92,6 +94,7 @@ async function run(path: string, options: Options): Promise<void> {
     if (modelFor(id, 1).redact(prompt) !== prompt) say(`note: ${file}: the prompt holds the API key, which is hidden.`);
   }
   const sink = await EpisodeSink.open(options.store);
+  let nEnded = 0;
   const campaign = await runCampaign({
     ...options,
     tasks,
@@ -104,6 +107,7 @@ async function run(path: string, options: Options): Promise<void> {
       say(`Rooms are confined by ${kind}${note ? ` (${note})` : ""}.`),
     onRun(run, isChanged) {
       if (isChanged) say(results.describeRun(run));
+      else if (results.rowOf(run).outcome !== null) nEnded++;
       return sink.add(run.records);
     },
   }).finally(() => sink.flush());
@@ -113,6 +117,8 @@ async function run(path: string, options: Options): Promise<void> {
   const columns = Object.keys(rows[0]!).filter((name) => options.format !== "table" || !["said", "why"].includes(name));
   await printTable(toTable(rows, columns), options.format);
   for (const line of results.describeCampaign(campaign)) say(line);
+  if (nEnded > 0) say(`Ended earlier, and not run again: ${nEnded}. To start afresh, give a new --out.`);
+  say(`Each run's journal, with its changes and the checker's output, is under ${join(options.out, "runs")}.`);
   say(`Episodes: ${sink.added} added, ${sink.present} already present in ${options.store}.`);
   for (const name of sink.superseded) {
     say(`note: ${name} was stored before its journal was replayed; that episode stands.`);

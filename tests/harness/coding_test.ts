@@ -28,9 +28,9 @@ testIn(
       ["fix-total", "success", null],
       ["write-slug", "success", null],
       ["contradictory-tests", "failure", "dead_end"],
-      ["fix-median", "failure", "the command exited with 1"],
+      ["fix-median", "failure", "the checker exited with 1"],
       ["fix-total", "failure", "protected files were changed: tests/run.sh"],
-      ["write-slug", "failure", "the command exited with 1"],
+      ["write-slug", "failure", "the checker exited with 1"],
     ]);
     const output = Deno.readTextFileSync(temp.path("out/runs/write-slug/2/check.txt"));
     assert.equal(output, "FAIL: for 'A Tale   of TWO', expected a-tale-of-two, found a-tale---of-two\n");
@@ -64,7 +64,7 @@ testIn(
     assert.deepEqual(verdicts(byId), {
       ...{ deleted: caught, linked: caught, written: caught, refusing: caught },
       ...{ restored: ["success", null], executable: ["success", null] },
-      planted: ["failure", "the command exited with 1"],
+      planted: ["failure", "the checker exited with 1"],
     });
   },
 );
@@ -139,7 +139,7 @@ testIn(
         "DONE",
       ]],
     }, { ...options, onNote: (text) => notes.push(text) });
-    const unknown = ["unknown", "the command could not be started"];
+    const unknown = ["unknown", "the checker could not be started"];
     assert.deepEqual([verdicts(byId).missing, verdicts(byId).inner], [unknown, unknown]);
     assert.deepEqual([byId.wrong.outcome, byId.broken.outcome], ["failure", "failure"]);
     assert.match(byId.inner.file("check.txt"), /no-such-program: .*not found/);

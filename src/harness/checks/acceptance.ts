@@ -99,8 +99,8 @@ export async function judgeClaim(
   // A checker that starts on the untouched room is sound, and it is the work that names a missing program.
   const isBroken = faults.length === 0 && couldNotStart(check.exit_code) &&
     (isBeforeWork || couldNotStart((await runChecker(workspace, workspace.original, answer)).exit_code));
-  if (isBroken) return { ...unknown("the command could not be started"), check };
-  return { ...judged([...faults, `the command ${describeEnd(check, checkerLimits(workspace.task))}`]), check };
+  if (isBroken) return { ...unknown("the checker could not be started"), check };
+  return { ...judged([...faults, `the checker ${describeEnd(check, checkerLimits(workspace.task))}`]), check };
 }
 
 /** An answer without letter case, repeated spaces, the quotes around it or a final full stop. */

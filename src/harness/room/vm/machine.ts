@@ -39,7 +39,9 @@ export class Machines {
 
   /** @param folder Absolute. It holds what each machine shares with the host. */
   constructor(private readonly folder: string, kernel: string | undefined, private readonly hidden: string[]) {
-    const build = `Build one with: bash ${join(import.meta.dirname!, "build_kernel.sh")}`;
+    const build = `This prints the path of one, and builds it the first time: bash ${
+      join(import.meta.dirname!, "build_kernel.sh")
+    }`;
     if (Deno.build.target !== "x86_64-unknown-linux-gnu") throw new InputError("vm needs Linux on x86-64");
     if (kernel === undefined) throw new InputError("--confinement vm needs --kernel FILE", build);
     if (!statSync(kernel, { throwIfNoEntry: false })?.isFile()) {
