@@ -31,3 +31,18 @@ Deno.test("outcomes find their episodes by the id that the user knows", async ()
     { episode_id: "b", y: 0 },
   ]);
 });
+
+Deno.test("an id is found however an export spells it", async () => {
+  using tmp = scratch();
+  const [trace, uuid] = [(last) => "f".repeat(30) + last, "abcdefab-1111-4111-8111-111111111111"];
+  const traces = ["fc", "fd", "fe", "ff"].map((last) => episode(trace(last)));
+  await add(tmp.store, ...traces, episode("s", { refs: [{ kind: "transcript", id: uuid }] }), episode("Upper"));
+  const attach = (...ids) =>
+    importOutcomes(tmp.store, tmp.write("r.csv", `id,ok\n${ids.join(",1\n")},1\n`), { id: ["id"], outcome: "ok" });
+  const spelled = [`0x${trace("fc")}`, trace("fd").toUpperCase(), 2n ** 128n - 2n, `${"/".repeat(21)}w==`];
+  assert.equal((await attach(...spelled, "UPPER")).outcomesWaiting, 1);
+  await attach(uuid.toUpperCase());
+  assert.deepEqual(await query(tmp.store, "select episode_id from episodes where y is null"), [{
+    episode_id: "Upper",
+  }]);
+});
