@@ -10,6 +10,8 @@ export interface AdapterContext {
   namedPaths?: string[];
   /** Tells the user something about the import, such as a skipped file. */
   note(message: string): void;
+  /** Called for a run that was read but yields no event, because the store holds a fuller copy. */
+  onOutdated?(): void;
   /** Queries the store as it was before this import. Absent where there is none. */
   query?<Row>(sql: string, values?: string[]): Promise<Row[]>;
 }

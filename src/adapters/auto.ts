@@ -50,9 +50,10 @@ function isTable({ path, head }: Probe): boolean {
 export function logsAdapter({ found }: Logs, named: string[]): Adapter {
   return async function* (context) {
     let isEmpty = true;
+    const onOutdated = (): void => void (isEmpty = false);
     for (const { source, paths } of found) {
       const note = (text: string): void => context.note(found.length > 1 ? `${source.name}: ${text}` : text);
-      for await (const event of source.adapter(paths)({ ...context, note, namedPaths: named })) {
+      for await (const event of source.adapter(paths)({ ...context, note, namedPaths: named, onOutdated })) {
         isEmpty = false;
         yield event;
       }

@@ -45,14 +45,17 @@ export function changedFields(sample: Sample, episode: Episode, stored: StoredEp
   ];
 }
 
-/** The outcome event of a sample. An unknown outcome needs none, and never overrules a label that the user added. */
+/** The outcome event of a sample. An unknown outcome seldom needs one, and never overrules a label that the user added. */
 export function outcomeOf({ episode, result, doubt, editedAt }: Sample, stored?: StoredEpisode): Outcome | undefined {
   const event = { type: "outcome", episode_id: episode.episode_id } as const;
+  const edit = editedAt ?? "0";
+  const outcome_refs = [{ kind: REFS.correction, id: edit }];
+  // Kept with its time, so that a copy from before the invalidation cannot bring the grade back.
+  if (!stored && doubt === "invalidated") return { ...event, outcome: "unknown", outcome_refs };
   if (!stored || stored.is_labelled) return result && { ...event, ...result };
   const said = result ?? (doubt && stored.outcome !== "unknown" ? { outcome: "unknown" as const } : undefined);
   if (!said) return;
   if (said.outcome === stored.outcome) return { ...event, ...said, outcome_refs: stored.outcome_refs };
   // The time of the edit lets a log go back to an earlier grade, which a stale copy of it cannot.
-  const [edit, lastEdit] = [editedAt ?? "0", refOf(stored.outcome_refs, REFS.correction) ?? "0"];
-  return { ...event, ...said, outcome_refs: edit < lastEdit ? undefined : [{ kind: REFS.correction, id: edit }] };
+  if (edit >= (refOf(stored.outcome_refs, REFS.correction) ?? "0")) return { ...event, ...said, outcome_refs };
 }

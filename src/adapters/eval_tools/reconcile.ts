@@ -61,6 +61,7 @@ export class Reconciler {
       yield episode;
       const outcome = outcomeOf(sample, before);
       if (outcome) yield outcome;
+      else if (sample.result) remarks.tally("the store holds a later grade or an invalidation, which stays.");
     }
   }
 

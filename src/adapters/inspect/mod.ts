@@ -53,7 +53,14 @@ async function* read(path: string, context: ReadContext): AsyncGenerator<Sample>
     const sample = toSample(logged, header, scorers, context);
     sample.episode.signals!.push(...agreement.get(logged) ?? []);
     const editedAt = lastEditOf([logged]);
-    const rank = [editedAt ?? "", logEditedAt ?? "", header.status !== "started", gradesOf(logged).size];
+    // A copy that was rescored later, from the log as it was before, does not lift an invalidation.
+    const rank = [
+      logged.invalidation != null,
+      editedAt ?? "",
+      logEditedAt ?? "",
+      header.status !== "started",
+      gradesOf(logged).size,
+    ];
     yield { ...sample, summary, editedAt, version: JSON.stringify(rank), episode: { ...sample.episode, route } };
   }
 }

@@ -109,9 +109,13 @@ export class Runs implements ReadContext {
   }
 
   /** The events of all runs, and then the closing notes. */
-  *events(): Generator<Event> {
+  async *events(): AsyncGenerator<Event> {
+    const storedSteps = await this.#storedSteps();
     for (const { episode, result } of this.#runs.values()) {
-      yield episode;
+      if ((storedSteps.get(episode.episode_id) ?? 0) > (episode.steps ?? 0)) {
+        this.tally("the store holds a longer copy, which stays. To replace it, `metacog undo` its import first.");
+        this.context.onOutdated?.();
+      } else yield episode;
       // No event for an unknown outcome: it would overrule one that the user has added since.
       if (result) yield { type: "outcome", episode_id: episode.episode_id, ...result };
       if (!episode.ending) {
@@ -131,6 +135,15 @@ export class Runs implements ReadContext {
     for (const tool of this.options.doneTools ?? []) {
       if (!this.#usedTools.has(tool)) this.note(`No run calls ${shown(tool)}. Check the name given to --done-tool.`);
     }
+  }
+
+  async #storedSteps(): Promise<Map<string, number>> {
+    const rows = await this.context.query<{ episode_id: string; steps: number }>?.(
+      `select episode_id, steps from stored_episodes
+       where episode_id in (select unnest(from_json($1::varchar, '["varchar"]')))`,
+      [JSON.stringify([...this.#runs.keys()])],
+    );
+    return new Map(rows?.map(({ episode_id, steps }) => [episode_id, steps]));
   }
 }
 

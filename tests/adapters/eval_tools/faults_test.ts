@@ -151,6 +151,17 @@ Deno.test("a log may go back to an earlier grade, a stale copy may not, and a us
   assert.equal((await importAt(4, "C", { invalidation: {} }))[0], "failure");
 });
 
+Deno.test("an invalidation outlasts a copy from before it, and a rescoring of that copy", async () => {
+  using tmp = scratch();
+  const log = (name, value, more) => tmp.write(name, JSON.stringify(inspectLog([scored({ match: value }, more)])));
+  const invalidated = log("all/a.json", "C", { invalidation: { timestamp: "2026-05-02" } });
+  log("all/b.json", "C", { events: [{ event: "score", timestamp: "2026-05-03" }] });
+  assert.deepEqual((await read(inspect, tmp.path("all"))).column("outcome"), ["unknown"]);
+  await importInto(tmp.store, inspect, invalidated);
+  assert.match((await importInto(tmp.store, inspect, log("old.json", "C"))).notes, /an invalidation, which stays/);
+  assert.deepEqual(await values(tmp.store, "select outcome from episodes"), [["unknown"]]);
+});
+
 Deno.test("a later import may add to the options of the first, but neither change nor drop them", async () => {
   using tmp = scratch();
   const path = faultFile("inspect_pattern_n");

@@ -32,7 +32,7 @@ Deno.test("import auto finds each source, suggests a table's command, and change
   assert.deepEqual([contents(), existsSync(`${logs}/.metacog`)], [before, false]);
 });
 
-Deno.test("a grown transcript replaces its episode, and keeps the outcome given by its id", async () => {
+Deno.test("a grown transcript replaces its episode, a shorter one does not, and it keeps the outcome given by its id", async () => {
   using temp = scratch();
   const run = async (...args) => {
     const { code, stderr } = await metacog(["import", ...args, "--store", temp.store]);
@@ -52,6 +52,7 @@ Deno.test("a grown transcript replaces its episode, and keeps the outcome given 
   );
   temp.write("session.jsonl", whole);
   await run("claude-code", path);
+  assert.match(await run("claude-code", temp.write("old.jsonl", jsonLines(claudeStep("a", "ls")))), /a longer copy/);
   assert.deepEqual(await query(temp.store, "select steps::int as steps, outcome from episodes"), [{
     steps: 2,
     outcome: "failure",
