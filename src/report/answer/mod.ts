@@ -68,7 +68,8 @@ function nameOf(snapshot: Snapshot): Text {
 }
 
 function verdictLines(trust: Trust[]): string[] {
-  const nameOf = caseNamer(trust);
+  const [named, isMixed] = [caseNamer(trust), trust.some((row) => !row.is_synthetic)];
+  const nameOf = (row: Trust): Text => text`${isMixed && row.is_synthetic === true && "synthetic "}${named(row)}`;
   if (trust.length <= MOST_NAMES) {
     return trust.map((row) => `${VERDICTS[row.verdict].label}: ${plain(nameOf(row))}. Here ${verdictEvidence(row)}.`);
   }

@@ -202,7 +202,9 @@ export function trustSentence({ trust }: Results, target: number): Text {
   const bar = `With at most ${exactPercent(target)} wrong answers allowed`;
   if (trust.length === 1) return [`${bar}, it ${parts[0]![1]}.`];
   const all = counted(trust.length, ...caseWords(trust));
-  if (have("do_not_trust") === trust.length) return [`${bar}, none of the ${all} should be trusted.`];
+  if (have("do_not_trust") === trust.length) {
+    return [`${bar}, ${trust.length === 2 ? "neither" : "none"} of the ${all} should be trusted.`];
+  }
   if (parts.length === 1) return [`${bar}, each of the ${all} ${parts[0]![1]}.`];
   return text`${bar}, ${
     listed(parts.map(([verdict, words], index) => [`${count(have(verdict))}${index ? "" : ` of ${all}`} ${words}`]))

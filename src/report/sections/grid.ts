@@ -71,8 +71,10 @@ export function grid(results: Results, layout: Layout, options: ReportOptions): 
       text`Trust means that at most ${exactPercent(options.target)} of the answers taken are wrong, shown with
         ${exactPercent(options.confidence)} confidence and with every unknown outcome counted as wrong${
         trust.some((row) => row.is_sampled) && ", unless a random sample speaks for it"
-      }. An agent's answer
-        is its claim of "done". A verdict needs ${count(MIN_OUTCOMES)} tasks; "needs" counts further outcomes. See
+      }. A run that stopped
+        or withheld its result gave no answer. A verdict needs ${
+        count(MIN_OUTCOMES)
+      } tasks; "needs" counts further outcomes. See
         ${link("what this does not prove", "#limits")}.${
         shown < trust.length &&
         ` Only ${count(families.length)} of ${counted(task_families.length, "task family", "task families")} and ` +
