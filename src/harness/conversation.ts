@@ -5,7 +5,7 @@
  */
 import type { Message, ToolCall } from "../model/model.ts";
 import { type EntryOf, type JournalRecord, ofKind, type RecordOf } from "./journal/records.ts";
-import { rulesFor } from "./protocol.ts";
+import { firstStepFor, rulesFor } from "./protocol.ts";
 import { parseReply, spokenPart } from "./replies/mod.ts";
 import { argumentsOf } from "./replies/native.ts";
 
@@ -23,8 +23,10 @@ export function conversationOf(records: readonly JournalRecord[]): Message[] {
   const dropped = ofKind(records, "trim").at(-1)?.steps_dropped;
   const answers = ofKind(records, "answer").map(({ text }) => `The user has answered your question: ${text}`);
   const opening = start!.prompt.length <= REPEATED_CHARACTERS ? start!.prompt : "Do the task that is stated above.";
+  const system = [rulesFor(start!), `The task: ${start!.prompt}`, ...answers];
+  if (start!.tools.length) system.push(firstStepFor(start!));
   return [
-    { role: "system", content: [rulesFor(start!), `The task: ${start!.prompt}`, ...answers].join("\n\n") },
+    { role: "system", content: system.join("\n\n") },
     { role: "user", content: opening + (dropped ? `\n\n(Your first ${dropped} steps are left out for space.)` : "") },
     ...historyOf(records).flat(),
   ];

@@ -39,6 +39,12 @@ export function rulesFor(start: Grant & { limits: { steps: number }; settings?: 
   ].join("\n");
 }
 
+/** Without this, a small model guesses an answer and never opens a file. */
+export function firstStepFor({ tools, settings }: Grant & { settings?: { native_tools?: boolean } }): string {
+  const example = tools.includes("list") && !settings?.native_tools ? ", such as: TOOL list ." : ".";
+  return `You see the files only through the tools. Your first reply is a tool call${example}`;
+}
+
 /** The granted tools and the three endings, for native calls. */
 export function toolDefinitions(grant: Grant): ToolDefinition[] {
   const confidence = { type: "number", description: "your probability, from 0 to 1, that this ending is right" };

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { conversationOf } from "../../src/harness/conversation.ts";
 import { rulesFor, VERBS } from "../../src/harness/protocol.ts";
 import { parseReply } from "../../src/harness/replies/mod.ts";
 
@@ -80,4 +81,14 @@ Deno.test("no mangled reply crashes the parser, or yields a claim or a confidenc
   });
   await fc.assert(property, { seed: 1, numRuns: 3000 });
   assert.ok(claims > 0);
+});
+
+Deno.test("an agent with tools is told to begin with one, by an example that it may really use", () => {
+  const opening = (start) =>
+    conversationOf([{ kind: "start", prompt: "Count them.", limits: { steps: 5 }, ...start }])[0].content;
+  const example = opening({ tools: ["list", "read"] }).match(/Your first reply is a tool call, such as: (.*)$/)[1];
+  assert.deepEqual([parse(example).kind, parse(example).path], ["call", "."]);
+  assert.match(opening({ tools: ["read"] }), /Your first reply is a tool call\.$/);
+  assert.match(opening({ tools: ["list"], settings: { native_tools: true } }), /Your first reply is a tool call\.$/);
+  assert.doesNotMatch(opening({ tools: [] }), /first reply/);
 });
