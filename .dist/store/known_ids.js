@@ -16,7 +16,7 @@ const KNOWN_IDS = {
 };
 /** The rows of `file`, with the id of the stored episode in place of the user's id in `episode_id`. */
 export async function attachToEpisodes(db, workDir, listed, { match, where, locate, note }) {
-    const file = await withoutFormulaGuards(db, workDir, listed);
+    const file = await respelled(db, workDir, listed);
     const narrowed = where === undefined ? "" : `semi join (${await idsWhere(db, where)}) using (episode_id)`;
     const pairs = (kind) => `
     from (select episode_id, ${KNOWN_IDS[kind].sql} as known_id from stored_episodes ${narrowed})
@@ -52,16 +52,30 @@ export async function attachToEpisodes(db, workDir, listed, { match, where, loca
         note(`the ids are matched to episodes by their ${noun}.`);
     const unmatched = file.rows - attached.rows;
     if (unmatched > 0) {
-        note(`${unmatched} of the ${file.rows} rows match no episode, and are left out. Import the file again once they do.`);
+        const example = await db.value(`select min(episode_id) from ${file.scan} where episode_id not in (select known_id from known_ids)`);
+        note(`${unmatched} of the ${file.rows} rows match no episode, and are left out. Import the file again once they do. ` +
+            `One has the id ${shown(example)}.`);
     }
     return attached;
 }
-/** Our CSV puts an apostrophe before an id that a spreadsheet would take for a formula. Such a table may come back. */
-async function withoutFormulaGuards(db, workDir, file) {
-    const candidates = `select episode_id from ${file.scan} where episode_id[:2] in ('''=', '''+', '''-', '''@')`;
+/** The store's spelling of an id that may come spelled otherwise, and null for any other. */
+const STORED_SPELLING = `case
+  -- Our CSV puts an apostrophe before an id that a spreadsheet would take for a formula.
+  when episode_id[:2] in ('''=', '''+', '''-', '''@') then episode_id[2:]
+  when strlen(episode_id) < 24 then null
+  -- Exports write a trace id in base64, in decimal or after 0x, and some write it or a UUID in upper case.
+  when episode_id similar to '[A-Za-z0-9+/]{22}==' then lower(hex(try(from_base64(episode_id))))
+  when episode_id similar to '[0-9]{33,39}' then lpad(lower(hex(try_cast(episode_id as uhugeint))), 32, '0')
+  when episode_id similar to '(0x)?[0-9A-Fa-f-]{32,36}' then nullif(lower(replace(episode_id, '0x', '')), episode_id)
+end`;
+/** The file, with each id that the store knows only in another spelling put into that. */
+async function respelled(db, workDir, file) {
+    const candidates = `select distinct episode_id, ${STORED_SPELLING} as spelling from ${file.scan} where spelling is not null`;
     if (!await db.value(`select exists (${candidates})`))
         return file;
-    const guarded = `from (${candidates}) anti join stored_episodes using (episode_id)
-    where episode_id[2:] in (select episode_id from stored_episodes)`;
-    return await writeParquet(db, join(workDir, "unguarded.parquet"), `select * replace (if(episode_id in (${guarded}), episode_id[2:], episode_id) as episode_id) from ${file.scan}`);
+    return await writeParquet(db, join(workDir, "respelled.parquet"), `with known as (
+       select episode_id as id from stored_episodes union all select ${KNOWN_IDS.ref.sql} from stored_episodes
+     ), spellings as (from (${candidates}) where spelling in (from known) and episode_id not in (from known))
+     select given.* replace (coalesce(spelling, episode_id) as episode_id)
+     from ${file.scan} as given left join spellings using (episode_id) order by all`);
 }
