@@ -8,17 +8,18 @@ export function parseEventLine(text: string, where: string): Event {
   const value = parseJson(text, where);
   const event = validateEvent(value, where);
   // JSON.parse takes the last of two equal keys without a word. Counting is enough to clear nearly every line.
-  const repeated = text.match(/"\s*:/g)!.length > countKeys(value) ? repeatedKey(text) : undefined;
+  const repeated = text.match(/"\s*:/g)!.length > countKeys(value as object) ? repeatedKey(text) : undefined;
   if (repeated !== undefined) {
     throw new InputError(`${where}: the field ${shown(repeated)} is given twice`, "Keep one.");
   }
   return event;
 }
 
-function countKeys(value: unknown): number {
-  if (typeof value !== "object" || value === null) return 0;
-  let count = 0;
-  for (const key in value) count += countKeys(value[key as keyof object]) + (Array.isArray(value) ? 0 : 1);
+function countKeys(value: object): number {
+  // `for … in` would make a string of each index of a list, which is slow.
+  const items = Array.isArray(value) ? value : Object.values(value);
+  let count = items === value ? 0 : items.length;
+  for (const item of items) if (typeof item === "object" && item !== null) count += countKeys(item);
   return count;
 }
 
