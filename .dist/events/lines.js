@@ -13,11 +13,12 @@ export function parseEventLine(text, where) {
     return event;
 }
 function countKeys(value) {
-    if (typeof value !== "object" || value === null)
-        return 0;
-    let count = 0;
-    for (const key in value)
-        count += countKeys(value[key]) + (Array.isArray(value) ? 0 : 1);
+    // `for … in` would make a string of each index of a list, which is slow.
+    const items = Array.isArray(value) ? value : Object.values(value);
+    let count = items === value ? 0 : items.length;
+    for (const item of items)
+        if (typeof item === "object" && item !== null)
+            count += countKeys(item);
     return count;
 }
 function repeatedKey(json) {
