@@ -13,22 +13,22 @@ left join claiming on _claimant = hash(task_family, model);
 create or replace view _answer_counts as
 with tasks as (
   select
-    task_family, model, _task_key(task_id) as task_key,
+    task_family, model, _task_key(task_id) as _task,
     count(*) as n_all,
     count(*) filter (_is_answer) as n_given,
     _task_sums(if(_is_answer, 1 - y, null)) as errors,
     bool_or(is_synthetic) as is_synthetic
   from _with_answers('episodes')
-  group by task_family, model, task_key
+  group by task_family, model, _task
 ),
 agents as (
   select
     task_family, model,
     sum(n_all)::bigint as n_episodes,
     sum(n_given)::bigint as n_answers,
-    _count_tasks(task_key, errors.n) as n_tasks,
-    _slice_sums(task_key, errors) as sums,
-    sum(n_given * (n_given - 1)) filter (task_key is not null) as n_pairs,
+    _count_tasks(_task, errors.n) as n_tasks,
+    _slice_sums(_task, errors) as sums,
+    sum(n_given * (n_given - 1)) filter (_task is not null) as n_pairs,
     bool_or(is_synthetic) as is_synthetic
   from tasks
   group by task_family, model
@@ -85,7 +85,7 @@ kept as (
   select _agent_id, ways.signal_source, _part, task_id, y
   from _in_parts('forecasts') as scored
   join ways on _agent_id = hash(task_family, model) and ways.signal_source = scored.signal_source
-  where score >= coalesce(threshold, score) and not is_withholding(control)
+  where score >= coalesce(ways.threshold, score) and not is_withholding(control)
 ),
 parts as (
   select
@@ -241,5 +241,5 @@ from forecasts as scored
 join (from query_table(advice) where threshold is not null) as found
   on hash(scored.task_family, scored.signal_source, scored.model_family, scored.model)
     = hash(found.task_family, found.signal_source, found.model_family, found.model)
-where score < threshold
+where score < found.threshold
 group by all;

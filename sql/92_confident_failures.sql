@@ -20,7 +20,7 @@ select
   surest.task_family, surest.model, signal_source, -doubt as score,
   episode_id, task_id, trial, run_id, refs[1].id as ref, n_failures, is_synthetic
 from surest
-join episodes using (episode_id)
+join (select episode_id, task_id, trial, run_id, refs, is_synthetic from episodes) using (episode_id)
 order by surest.task_family, surest.model, signal_source nulls first, doubt, episode_id;
 
 comment on view confident_failures is 'Per task family, model and signal source, the ten failures with the highest score; a probability must be above 0.5. Rows with a null source are ten of the false "done" claims.';
