@@ -4,6 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { findProgram } from "../../src/harness/commands.ts";
 import { prepareSandbox } from "../../src/harness/room/confinement.ts";
+import { canUseKvm } from "../../src/harness/room/vm/machine.ts";
 import { metacog, scratch, spawnMetacog } from "../support.ts";
 import { KERNEL, playAgents, playCoding, processesWith, testIn, writeCodingTask } from "./room_support.ts";
 
@@ -96,6 +97,25 @@ testIn(
     assert.deepEqual([modest.stdout, modest.exceeded, processesWith(mark)], ["16777216\n", null, []]);
   },
 );
+
+// The command line has fewer of Deno's permissions than the tests have.
+testIn(["bubblewrap"], "the limits on memory and processes hold on the command line too", async (temp) => {
+  const work = {
+    a: "head -c 16M /dev/zero >/tmp/file",
+    b: "{ head -c 256M /dev/zero; sleep 9; } | tail >/dev/null",
+    c: "head -c 256M /dev/zero >/tmp/file; sleep 9",
+    d: "for i in $(seq 48); do sleep 9 & done; wait",
+  };
+  for (const [id, script] of Object.entries(work)) {
+    const command_limits = { memory_mb: 64, processes: 24 };
+    writeCodingTask(temp, { id, prompt: `${script}; echo 'echo 5' >src/five.sh`, command_limits });
+  }
+  const { stdout } = await metacog([
+    ...["run", temp.path("tasks"), "--out", temp.path("out"), "--store", temp.store, "--format", "json"],
+    ...["--agent", "sh", "--model", "m", "--confinement", "bubblewrap"],
+  ]);
+  assert.deepEqual(JSON.parse(stdout).map(({ outcome }) => outcome === "success"), [true, false, false, false]);
+});
 
 testIn(
   ["bubblewrap"],
@@ -199,4 +219,19 @@ Deno.test("a virtual machine is refused, with the remedy, without a kernel or QE
   assert.deepEqual([noQemu.code, network.code, readdirSync(temp.path("out/runs"))], [2, 2, []]);
   assert.match(noQemu.stderr, /apt-get install qemu-system-x86/);
   assert.match(network.stderr, /the machine has no network device/);
+});
+
+Deno.test("KVM needs both its device and the processor's help", () => {
+  using temp = scratch();
+  const usable = (flags, device) => canUseKvm(temp.write("cpuinfo", `flags\t\t: fpu ${flags} sse2\n`), device);
+  const device = temp.write("kvm", "");
+  assert.deepEqual(
+    [
+      usable("vmx", device),
+      usable("svm", device),
+      usable("hypervisor svm_lock", device),
+      usable("vmx", temp.path("no")),
+    ],
+    [true, true, false, false],
+  );
 });

@@ -3,13 +3,15 @@
  *
  * @module
  */
-import { statfsSync } from "node:fs";
 import { findProgram } from "../commands.ts";
 import { HostError } from "../host_error.ts";
 import { asFirstProcess, type Job, type JobResult, OUTPUT_BYTES, STARTED, WATCH_MILLISECONDS } from "./job.ts";
-import { spawn } from "./process.ts";
+import { askShell, spawn } from "./process.ts";
 import type { CommandLimits } from "./records.ts";
 import { bubblewrapArgs } from "./view.ts";
+
+// A process may end between any two looks at it, so errors are no news.
+const USE = `cat "$1"/proc/[0-9]*/status; stat -f -c 'Blocks: %b %f %S' "$1/tmp" "$1/dev"`;
 
 export function bubblewrap(): string {
   const program = findProgram("bwrap");
@@ -57,26 +59,13 @@ export async function runInBubblewrap({ view, words, env, input = "", limits, si
 
 /** Adds up what the processes of a job use. Files in its `/tmp` and `/dev` are memory too. */
 function limitPassed(firstProcess: number, limits: CommandLimits): JobResult["exceeded"] {
-  const root = `/proc/${firstProcess}/root`;
-  const ids = unlessGone(() => [...Deno.readDirSync(`${root}/proc`)].filter(({ name }) => /^\d+$/.test(name))) ?? [];
-  if (ids.length > limits.processes) return "processes";
-  const statuses = ids.map(({ name }) => unlessGone(() => Deno.readTextFileSync(`${root}/proc/${name}/status`)) ?? "");
+  const { stdout } = askShell(USE, `/proc/${firstProcess}/root`);
   const total = (field: string): number =>
-    statuses.reduce((sum, status) => sum + Number(new RegExp(`^${field}:\\s*(\\d+)`, "m").exec(status)?.[1] ?? 0), 0);
+    [...stdout.matchAll(new RegExp(`^${field}:\\s*(\\d+)`, "gm"))].reduce((sum, [, value]) => sum + Number(value), 0);
   if (total("Threads") > limits.processes) return "processes";
   let bytes = 1024 * (total("RssAnon") + total("RssShmem") + total("VmSwap"));
-  for (const folder of ["tmp", "dev"]) {
-    const space = unlessGone(() => statfsSync(`${root}/${folder}`));
-    if (space) bytes += (space.blocks - space.bfree) * space.bsize;
+  for (const [, all, free, size] of stdout.matchAll(/^Blocks: (\d+) (\d+) (\d+)$/gm)) {
+    bytes += (Number(all) - Number(free)) * Number(size);
   }
   return bytes > limits.memory_mb * 2 ** 20 ? "memory" : null;
-}
-
-// A process may end between any two looks at it.
-function unlessGone<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }

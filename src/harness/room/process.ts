@@ -63,6 +63,13 @@ export function spawn({ program, args, cwd, env }: Launch): Deno.ChildProcess {
   }
 }
 
+/** For a look at `/proc` or `/dev`. Deno refuses those to a process that lacks any permission, as the command line does. */
+export function askShell(script: string, ...args: string[]): { success: boolean; stdout: string } {
+  const options = { args: ["-c", script, "sh", ...args], env: { PATH: "/usr/bin:/bin" }, clearEnv: true };
+  const { success, stdout } = new Deno.Command("/bin/sh", options).outputSync();
+  return { success, stdout: new TextDecoder().decode(stdout) };
+}
+
 function start(launch: Launch): Running {
   const child = spawn(launch);
   return {

@@ -11,7 +11,7 @@ import { findProgram } from "../../commands.ts";
 import { HostError } from "../../host_error.ts";
 import { bubblewrap } from "../bubblewrap.ts";
 import { asFirstProcess, type Job, type JobResult, OUTPUT_BYTES, STARTED, WATCH_MILLISECONDS } from "../job.ts";
-import { type Launch, spawn } from "../process.ts";
+import { askShell, type Launch, spawn } from "../process.ts";
 import type { Confinement } from "../records.ts";
 import { bubblewrapArgs, DENO, mountArgs, systemPaths, type View } from "../view.ts";
 import init from "./init.sh" with { type: "text" };
@@ -154,13 +154,9 @@ export class Machines {
   }
 }
 
-function canUseKvm(): boolean {
-  try {
-    Deno.openSync("/dev/kvm", { read: true, write: true }).close();
-    return true;
-  } catch {
-    return false;
-  }
+/** Some cloud hosts offer a `/dev/kvm` without the processor's help (vmx or svm), and an ordinary kernel hangs on it. */
+export function canUseKvm(cpuinfo: string = "/proc/cpuinfo", device: string = "/dev/kvm"): boolean {
+  return askShell('grep -qwE "vmx|svm" "$1" && test -r "$2" && test -w "$2"', cpuinfo, device).success;
 }
 
 function textOf(control: string, name: string): string {
