@@ -41,7 +41,7 @@ function queries({ target, confidence, success, withhold, failure }: ReportOptio
   return {
     task_families:
       "select task_family, count(*) as n_episodes, count(y) as n, ratio(n, n_episodes) as outcome_coverage, " +
-      "count(*) filter (is_synthetic) as n_synthetic, n_synthetic > 0 as is_synthetic, " +
+      "count(*) filter (is_synthetic) as n_synthetic, bool_or(is_synthetic) as is_synthetic, " +
       "count(task_id) as n_with_task_id, count(observed_at) as n_dated, " +
       "min(observed_at)::date::text as first_day, max(observed_at)::date::text as last_day " +
       "from episodes group by task_family order by task_family",

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { tagNameProblem } from "../../src/events/tags.ts";
+import { readResults } from "../../src/report/queries.ts";
 import { withSnapshot } from "../../src/store/database.ts";
 import { CREATE_VIEW, sqlDefinitions, wordsOf } from "../../src/store/definitions.ts";
 import { readSnapshot } from "../../src/store/mod.ts";
@@ -30,4 +31,20 @@ Deno.test("no view reads a tag, even one that is named like a word of its SQL", 
     for (const view of views) found.push(...(await tagsRead(`from ${view}`)).map((tag) => `${view}: ${tag}`));
     assert.deepEqual(found, []);
   });
+});
+
+Deno.test("the report's figures are the same with tags that are named like its columns", async () => {
+  using tmp = scratch();
+  const events = ["a", "b", "c", "d"].flatMap((id, index) =>
+    answered(id, index ? "success" : "failure", { model: `m${index % 2}`, task_id: `t${index >> 1}`, tags: { x: "1" } })
+  );
+  await add(tmp.store, ...events);
+  const snapshot = readSnapshot(tmp.store);
+  const options = { target: 0.1, confidence: 0.95, success: 1, withhold: 0, failure: -1, full: false };
+  const read = () => withSnapshot(snapshot, {}, (db) => readResults(db, options));
+  const plain = await read();
+  const columns = new Set(plain.sources.flatMap(({ table }) => table.columns));
+  snapshot.batches[0].tags = [...columns].filter((name) => !tagNameProblem(name));
+  assert.ok(snapshot.batches[0].tags.includes("n_synthetic"));
+  assert.deepEqual((await read()).results, plain.results);
 });
