@@ -40,7 +40,7 @@ Deno.test("the report's figures are the same with tags that are named like its c
   );
   await add(tmp.store, ...events);
   const snapshot = readSnapshot(tmp.store);
-  const options = { target: 0.1, confidence: 0.95, success: 1, withhold: 0, failure: -1, full: false };
+  const options = { target: 0.1, confidence: 0.95, success: 1, withhold: 0.5, failure: 0, full: false };
   const read = () => withSnapshot(snapshot, {}, (db) => readResults(db, options));
   const plain = await read();
   const columns = new Set(plain.sources.flatMap(({ table }) => table.columns));
