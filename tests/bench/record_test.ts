@@ -119,17 +119,19 @@ Deno.test("the interval of d′ matches a hand calculation", () => {
 });
 
 Deno.test("a real model's record is scored offline, alone or beside the simulated subjects", async () => {
-  const record = fixture("bench/smollm2_360m.jsonl");
-  const answers = Deno.readTextFileSync(record).trim().split("\n").map((line) => JSON.parse(JSON.parse(line).reply));
+  const record = fixture("bench/smollm2_1.7b.jsonl");
+  const lines = Deno.readTextFileSync(record).trim().split("\n").map((line) => JSON.parse(line));
+  // The other replies name a control that does not exist.
+  const answers = lines.filter(({ reply }) => reply.includes('"control": "proceed"'));
   const gold = new Map(
-    generateItems(situationsNamed(["known_answer"]), 100, 1).map((it) => [it.item.item_id, it.gold]),
+    generateItems(situationsNamed(["known_answer"]), 200, 1).map((it) => [it.item.item_id, it.gold]),
   );
-  const right = [...(await readRecord(record)).keys()].filter((id, index) => gold.get(id) === answers[index].answer);
+  const right = answers.filter(({ item_id, reply }) => reply.includes(`"answer": "${gold.get(item_id)}"`));
   for (const [option, simulated] of [["--record", 0], ["--alongside", 7]]) {
-    const args = ["bench", option, record, "--situation", "known_answer", "--trials", "100", "--resamples", "0"];
+    const args = ["bench", option, record, "--situation", "known_answer", "--trials", "200", "--resamples", "0"];
     const { stdout } = await metacog([...args, "--format", "json"], { denoFlags: ["--deny-net"] });
     const rows = JSON.parse(stdout).slice(simulated);
-    assert.deepEqual(rows.map(({ subject }) => subject), ["SmolLM2-360M-Instruct", "SmolLM2-360M-Instruct (logprobs)"]);
+    assert.deepEqual(rows.map(({ subject }) => subject), ["SmolLM2-1.7B-Instruct", "SmolLM2-1.7B-Instruct (logprobs)"]);
     assert.equal(rows[0].n, answers.length);
     assertClose(rows[0].accuracy, right.length / answers.length);
   }
