@@ -10,6 +10,9 @@ export const hasRealData = existsSync(REAL_DATA);
 export const fixture = (...parts) => join(ROOT, "fixtures", ...parts);
 export const realData = (...parts) => join(REAL_DATA, ...parts);
 
+/** The values of a JSON Lines file. */
+export const readLines = (path) => Deno.readTextFileSync(path).trim().split("\n").map((line) => JSON.parse(line));
+
 /** A folder for `using`, removed at the end of the test. `store` is a path in it that does not exist yet. */
 export function scratch() {
   const dir = Deno.makeTempDirSync({ prefix: "metacog-test-" });

@@ -8,7 +8,7 @@ import { runBench } from "../../bench/run.ts";
 import { situationsNamed } from "../../bench/situations.ts";
 import { connectModel } from "../../src/model/client.ts";
 import { completion, failure, scriptedServer } from "../model/scripted_server.ts";
-import { assertClose, fixture, metacog, query, scratch } from "../support.ts";
+import { assertClose, fixture, metacog, query, readLines, scratch } from "../support.ts";
 
 // Gold labels alternate: yes, no, yes, ...
 const ITEMS = generateItems(situationsNamed(["known_answer"]), 8, 1);
@@ -120,9 +120,8 @@ Deno.test("the interval of d′ matches a hand calculation", () => {
 
 Deno.test("a real model's record is scored offline, alone or beside the simulated subjects", async () => {
   const record = fixture("bench/smollm2_1.7b.jsonl");
-  const lines = Deno.readTextFileSync(record).trim().split("\n").map((line) => JSON.parse(line));
   // The other replies name a control that does not exist.
-  const answers = lines.filter(({ reply }) => reply.includes('"control": "proceed"'));
+  const answers = readLines(record).filter(({ reply }) => reply.includes('"control": "proceed"'));
   const gold = new Map(
     generateItems(situationsNamed(["known_answer"]), 200, 1).map((it) => [it.item.item_id, it.gold]),
   );

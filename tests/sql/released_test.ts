@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
 import { describeMacros } from "../../src/store/catalogue.ts";
 import { withStore } from "../../src/store/mod.ts";
-import { assertClose, fixture } from "../support.ts";
+import { assertClose, fixture, readLines } from "../support.ts";
 
 // A call of every macro and view of the first release, with the first rows that it gave then on this synthetic store.
-const RELEASED = Deno.readTextFileSync(fixture("released_sql.jsonl")).trim().split("\n").map((line) =>
-  JSON.parse(line)
-);
+const RELEASED = readLines(fixture("released_sql.jsonl"));
 
 function assertAlike(found, expected, what) {
   if (typeof expected === "number") {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../../src/errors.ts";
-import { metacog, scratch } from "../../support.ts";
+import { metacog, readLines, scratch } from "../../support.ts";
 import {
   CALLS,
   CHECKOUT,
@@ -14,7 +14,6 @@ import {
   read,
   readFiles,
   readJson,
-  readLines,
   storedText,
   SUPERVISOR,
 } from "./support.ts";

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { CALLS, CHECKOUT, EXTENSIONS, PROTOCOL, read, readFiles, readLines, signal, SUPERVISOR } from "./support.ts";
+import { readLines } from "../../support.ts";
+import { CALLS, CHECKOUT, EXTENSIONS, PROTOCOL, read, readFiles, signal, SUPERVISOR } from "./support.ts";
 
 const [S, F, U] = ["success", "failure", "unknown"];
 const NO_JOURNAL = { "state/layer9.json": null };

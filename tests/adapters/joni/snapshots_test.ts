@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { configHash } from "../../../src/events/ids.ts";
-import { metacog, query, scratch } from "../../support.ts";
+import { metacog, query, readLines, scratch } from "../../support.ts";
 import {
   CALLS,
   CHECKOUT,
@@ -16,7 +16,6 @@ import {
   read,
   readFiles,
   readJson,
-  readLines,
   storedEpisodes,
 } from "./support.ts";
 

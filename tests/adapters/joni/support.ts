@@ -4,7 +4,7 @@ import { joniAdapter } from "../../../src/adapters/joni/mod.ts";
 import { validateEvent } from "../../../src/events/validate.ts";
 import { appendEvents } from "../../../src/store/mod.ts";
 import { sha256 } from "../../../src/events/ids.ts";
-import { fixture, query, scratch } from "../../support.ts";
+import { fixture, query, readLines, scratch } from "../../support.ts";
 
 export const CHECKOUT = fixture("joni/checkout");
 export const EXPORTS = { issues: fixture("joni/github/issues.json"), prs: fixture("joni/github/prs.json") };
@@ -14,7 +14,6 @@ export const EXTENSIONS = "state/extensions.json";
 export const SUPERVISOR = "state/metacognition.jsonl";
 
 export const readJson = (path) => JSON.parse(Deno.readTextFileSync(path));
-export const readLines = (path) => Deno.readTextFileSync(path).trim().split("\n").map((line) => JSON.parse(line));
 export const asLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 
 export const fixtureJournal = () =>
