@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { Recorder } from "../../src/mod.ts";
 import { ingestFiles } from "../../src/store/mod.ts";
-import { query, ROOT, scratch } from "../support.ts";
+import { query, readLines, ROOT, scratch } from "../support.ts";
 
 const defaults = { run_id: "run-1", task_family: "qa", decision_seam: "answer", control: "proceed" };
-const eventsIn = (path) => Deno.readTextFileSync(path).split("\n").filter(Boolean).map((line) => JSON.parse(line));
 
 function listening(path, options = {}) {
   const errors = [];
@@ -47,7 +46,7 @@ Deno.test("the recorder drops a bad event, says why, and keeps the next", async 
 
   assert.deepEqual(await recorder.flush(), { written: 1, dropped: 5 });
   assert.match(errors[0], /predicted_success must be at most 1, found 80/);
-  assert.deepEqual(eventsIn(tmp.path("log.jsonl")).map((event) => event.episode_id), ["kept"]);
+  assert.deepEqual(readLines(tmp.path("log.jsonl")).map((event) => event.episode_id), ["kept"]);
 });
 
 Deno.test("neither a bad path nor a failing handler throws into the host", async () => {
@@ -91,7 +90,7 @@ Deno.test("an agent that changes its folder and ends without a flush loses nothi
      for (const key of [1, 2, 3]) recorder.episode(key, {});`,
   );
   assert.deepEqual(ended, { code: 0, stderr: "" });
-  assert.equal(eventsIn(tmp.path("log.jsonl")).length, 3);
+  assert.equal(readLines(tmp.path("log.jsonl")).length, 3);
 });
 
 Deno.test(
