@@ -60,7 +60,7 @@ export async function readFigures(db: Database, blocks: Block[]): Promise<Stored
   await db.run(
     `create temp table bench_guesses as
     select task_family, signal_source, kind, score, answer_y as y, task_id, is_synthetic, run_id
-    from answered('forecasts')
+    from _answered('forecasts')
     where run_id in (select unnest($runs)) and (signal_source <> $monitor or model = $baseline)`,
     values,
   );

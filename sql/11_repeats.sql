@@ -5,8 +5,8 @@
 --
 -- A row without a task_id is a task of its own. Without repeats the design effect is 1.
 
-create or replace macro design_effect(n, n_pairs) as 1 + coalesce(ratio(n_pairs, n), 0);
-comment on macro design_effect is 'Kish''s design effect if repeats are fully dependent, when n rows hold n_pairs ordered pairs of one task.';
+-- Kish's design effect if repeats are fully dependent, when n rows hold n_pairs ordered pairs of one task.
+create or replace macro _design_effect(n, n_pairs) as 1 + coalesce(_ratio(n_pairs, n), 0);
 
 -- Step 1, grouped by task: the sums of a value within [-2, 2]. Integers add up alike in any order.
 create or replace macro _task_sums(value) as {
@@ -18,10 +18,10 @@ create or replace macro _task_sums(value) as {
 -- Step 2, grouped by slice. The rows without a task_id share one group of step 1, but each counts alone.
 create or replace macro _slice_sums(task_id, task) as {
   'n': sum(task.n)::double,
-  'total': exact_sum(task.total),
-  'row_squares': exact_sum(task.squares),
-  'task_squares': exact_sum(if(task_id is null, task.squares, task.total * task.total)),
-  'task_products': exact_sum(if(task_id is null, task.total, task.n * task.total)),
+  'total': _exact_sum(task.total),
+  'row_squares': _exact_sum(task.squares),
+  'task_squares': _exact_sum(if(task_id is null, task.squares, task.total * task.total)),
+  'task_products': _exact_sum(if(task_id is null, task.total, task.n * task.total)),
   'pairs': sum(if(task_id is null, 0, task.n * (task.n - 1)))::double
 };
 
@@ -39,7 +39,7 @@ create or replace macro _design_effect_of(sums, reach := 0.5) as if(sums.pairs >
   for part in [{
     'by_task': sums.task_squares - 2 * sums.total / sums.n * sums.task_products + pow(sums.total / sums.n, 2) * (sums.n + sums.pairs),
     'by_row': sums.row_squares - sums.total * sums.total / sums.n,
-    'full_effect': design_effect(sums.n, sums.pairs)
+    'full_effect': _design_effect(sums.n, sums.pairs)
   }]
 ][1], 1);
 

@@ -2,37 +2,38 @@
 -- _stored_signals, which the store defines over its Parquet files. Each public view is a thin cover over a private
 -- one, so that --where can narrow it; _with_tags adds a column for each tag.
 
-create or replace macro without_provider(model) as
+-- A model's name in lower case, without a prefix such as meta-llama/ or openai:chat:.
+create or replace macro _without_provider(model) as
   lower(model).regexp_extract(
     '^(?:.*/|(?:openai|azure|anthropic|google|vertex|bedrock|ollama|groq):(?:(?:chat|completion|responses|messages):)?)?(.+)',
     1
   );
-comment on macro without_provider is 'A model''s name in lower case, without a prefix such as meta-llama/ or openai:chat:.';
 
-create or replace macro known_families() as 'claude|gpt|gemini|gemma|llama|deepseek|qwen|mistral|grok';
-comment on macro known_families is 'The model families that are recognised anywhere in a name, as a pattern.';
+-- The model families that are recognised anywhere in a name, as a pattern.
+create or replace macro _known_families() as 'claude|gpt|gemini|gemma|llama|deepseek|qwen|mistral|grok';
 
+-- The family that a model name implies, such as llama for Meta-Llama-3.1-8B.
 -- The first known family in the name wins; other names give their first word.
 -- DuckDB runs these functions once per distinct name, but CASE and regexp_replace once per row.
-create or replace macro model_family_of(model) as
-  ('/' || without_provider(model))
+create or replace macro _model_family_of(model) as
+  ('/' || _without_provider(model))
     .replace('/o1', '/gpt').replace('/o3', '/gpt').replace('/o4', '/gpt')
     .replace('/haiku', '/claude').replace('/sonnet', '/claude').replace('/opus', '/claude')
     .replace('mixtral', 'mistral').replace('qwq', 'qwen')
-    .regexp_extract('^/(.*?(?:' || known_families() || ')|.+)', 1)
-    .regexp_extract('^.*((?:' || known_families() || ')$|^\pL{2,}|^.+)', 1);
-comment on macro model_family_of is 'The family that a model name implies, such as llama for Meta-Llama-3.1-8B.';
+    .regexp_extract('^/(.*?(?:' || _known_families() || ')|.+)', 1)
+    .regexp_extract('^.*((?:' || _known_families() || ')$|^\pL{2,}|^.+)', 1);
 
-create or replace macro to_label(outcome) as case outcome when 'success' then 1 when 'failure' then 0 end;
-comment on macro to_label is '1 for success, 0 for failure, and null for an outcome that cannot score a forecast.';
+-- 1 for success, 0 for failure, and null for an outcome that cannot score a forecast.
+create or replace macro _to_label(outcome) as case outcome when 'success' then 1 when 'failure' then 0 end;
 
+-- Orders the outcomes of one episode: the highest cycle wins, then the latest appended.
 -- An outcome without a cycle ranks below every outcome that has one.
-create or replace macro outcome_rank(outcome_cycle, batch, "position") as
+create or replace macro _outcome_rank(outcome_cycle, batch, "position") as
   (coalesce(outcome_cycle, -1) + 1)::hugeint * (1::hugeint << 80) + batch::hugeint * (1::hugeint << 48) + "position";
-comment on macro outcome_rank is 'Orders the outcomes of one episode: the highest cycle wins, then the latest appended.';
 
-create or replace macro late_outcomes() as table
-with ranked as (select *, outcome_rank(outcome_cycle, batch, position) as precedence from stored_outcomes)
+-- Per episode and path, the winner among the outcomes that were stored apart from it.
+create or replace macro _late_outcomes() as table
+with ranked as (select *, _outcome_rank(outcome_cycle, batch, position) as precedence from stored_outcomes)
 select
   episode_id,
   max(precedence) filter (outcome_path = 'actual') as precedence,
@@ -44,40 +45,39 @@ select
   arg_max(outcome, precedence) filter (outcome_path = 'shadow') as shadow_outcome
 from ranked
 group by episode_id;
-comment on macro table late_outcomes is 'Per episode and path, the winner among the outcomes that were stored apart from it.';
 
-create or replace macro with_current_outcome(source) as table
+-- Stored rows, each with the outcome that now counts for its episode.
+create or replace macro _with_current_outcome(source) as table
 with resolved as (
   select
     stored.* exclude (outcome, outcome_source, outcome_cycle, outcome_refs),
     late.precedence is not null
-      and (stored.outcome is null or late.precedence > outcome_rank(stored.outcome_cycle, stored.batch, 0)) as is_late,
+      and (stored.outcome is null or late.precedence > _outcome_rank(stored.outcome_cycle, stored.batch, 0)) as is_late,
     coalesce(if(is_late, late.outcome, stored.outcome), 'unknown') as outcome,
     if(is_late, late.outcome_source, stored.outcome_source) as outcome_source,
     if(is_late, late.outcome_cycle, stored.outcome_cycle) as outcome_cycle,
     if(is_late, late.outcome_refs, stored.outcome_refs) as outcome_refs,
-    if(is_late, to_label(late.outcome), to_label(stored.outcome)) as y,
+    if(is_late, _to_label(late.outcome), _to_label(stored.outcome)) as y,
     coalesce(late.plain_outcome, 'unknown') as plain_outcome,
     coalesce(late.shadow_outcome, 'unknown') as shadow_outcome
   from query_table(source) as stored
   -- Ids are the largest column. Without late outcomes, this leaves them unread.
-  left join late_outcomes() as late on if(has_late_outcomes(), stored.episode_id, null) = late.episode_id
+  left join _late_outcomes() as late on if(has_late_outcomes(), stored.episode_id, null) = late.episode_id
 )
 select * exclude (is_late) from resolved;
-comment on macro table with_current_outcome is 'Stored rows, each with the outcome that now counts for its episode.';
 
-create or replace macro completed_episodes() as table
+-- stored_episodes with the fields that follow from others filled in.
+create or replace macro _completed_episodes() as table
 select * replace (
-  coalesce(predicted_success, snapped(1 - predicted_error)) as predicted_success,
+  coalesce(predicted_success, _snapped(1 - predicted_error)) as predicted_success,
   -- Unlike coalesce, this keeps a column of few names compressed.
-  if(model_family is null, model_family_of(model), model_family) as model_family
+  if(model_family is null, _model_family_of(model), model_family) as model_family
 )
 from stored_episodes;
-comment on macro table completed_episodes is 'stored_episodes with the fields that follow from others filled in.';
 
 create or replace view _episodes as
-with completed as (from completed_episodes())
-from with_current_outcome(completed);
+with completed as (from _completed_episodes())
+from _with_current_outcome(completed);
 
 create or replace view episodes as from _with_tags(_episodes);
 
@@ -101,7 +101,7 @@ comment on column episodes.task_id is 'The task within its family; repeats share
 comment on column episodes.trial is 'Which repeat of the task this is.';
 comment on column episodes.refs is 'What the decision was about, as kinds and ids.';
 comment on column episodes.model is 'The model''s name.';
-comment on column episodes.model_family is 'As given, or else derived from the model''s name by model_family_of().';
+comment on column episodes.model_family is 'As given, or else derived from the model''s name.';
 comment on column episodes.route is 'The route or configuration that served the decision.';
 comment on column episodes.expected_cost is 'The cost expected beforehand; null is unknown.';
 comment on column episodes.actual_cost is 'The cost incurred; null is unknown.';
@@ -141,7 +141,7 @@ with events as (
 select
   *,
   row_number() over (
-    partition by episode_id, outcome_path order by outcome_rank(outcome_cycle, batch, position) desc
+    partition by episode_id, outcome_path order by _outcome_rank(outcome_cycle, batch, position) desc
   ) = 1 as is_current
 from events;
 

@@ -13,7 +13,7 @@ create or replace macro _own_signals(_rows) as table
 with listed as (
   select episode_id, unnest(signals, max_depth := 2) from query_table(_rows) where n_signals > 0
   union all
-  select episode_id, prediction_source, prediction_source, coalesce(predicted_success, snapped(1 - predicted_error)),
+  select episode_id, prediction_source, prediction_source, coalesce(predicted_success, _snapped(1 - predicted_error)),
     'probability', null, null
   from query_table(_rows)
   where coalesce(predicted_success, predicted_error) is not null

@@ -2,13 +2,13 @@
 
 create or replace view _own_forecasts as
 with listed as (
-  select *, unnest(signals) as signal from completed_episodes() where n_signals > 0
+  select *, unnest(signals) as signal from _completed_episodes() where n_signals > 0
 )
-select prediction_source as signal_source, 'probability' as kind, snapped(predicted_success) as score, *
-from completed_episodes()
+select prediction_source as signal_source, 'probability' as kind, _snapped(predicted_success) as score, *
+from _completed_episodes()
 where predicted_success is not null
 union all
-select signal.source, signal.kind, if(signal.kind = 'probability', snapped(signal.value), signal.value),
+select signal.source, signal.kind, if(signal.kind = 'probability', _snapped(signal.value), signal.value),
   * exclude (signal)
 from listed
 -- A signal may repeat the prediction, to give its spread; it is still one forecast.
@@ -16,13 +16,13 @@ where signal.kind <> 'feature' and (predicted_success is null or signal.source <
 
 create or replace view _merged_forecasts as
 with late as (
-  select episode_id, source as signal_source, kind, if(kind = 'probability', snapped(value), value) as score
+  select episode_id, source as signal_source, kind, if(kind = 'probability', _snapped(value), value) as score
   from _late_signals
   where kind <> 'feature'
 )
 from _own_forecasts anti join late using (episode_id, signal_source)
 union all by name
-from late join completed_episodes() using (episode_id);
+from late join _completed_episodes() using (episode_id);
 
 create or replace view _stored_forecasts as
 select
@@ -45,7 +45,7 @@ comment on view stored_forecasts is 'One row per episode and signal source, befo
 create or replace view _forecasts as
 select episode_id, task_family, signal_source, kind, p, score, y,
   * exclude (episode_id, task_family, signal_source, kind, p, score, y)
-from with_current_outcome(_stored_forecasts);
+from _with_current_outcome(_stored_forecasts);
 
 create or replace view forecasts as from _with_tags(_forecasts);
 

@@ -1,12 +1,12 @@
 -- A slice is the forecasts of one task family and signal source, or the part of them that shares the further columns
 -- named in `slicing`. Grouping, sorting and joining by one integer is much faster than by labels, and is safe for nulls.
 
-create or replace macro sliced(slicing, source) as table
+-- The rows of source, each with the slice_id of its slice.
+create or replace macro _sliced(slicing, source) as table
 select
   hash(*columns(['task_family', 'signal_source'] || slicing::varchar[])) as slice_id,
   *
 from query_table(source);
-comment on macro table sliced is 'The rows of source, each with the slice_id of its slice.';
 
 -- An analyst's own table need not have a route.
 create or replace macro _with_route(source) as table
@@ -20,8 +20,8 @@ select
   bool_and(kind = 'probability') as is_probability,
   coalesce(sum(n_forecasts) filter (is_synthetic), 0)::bigint as n_synthetic,
   count(distinct route) as n_routes
-from sliced(slicing, _routed)
+from _sliced(slicing, _routed)
 group by slice_id;
 
 create or replace macro _slice_rows(slicing, source) as table
-select slice_id, _task_key(task_id) as task_id, score, y from sliced(slicing, source);
+select slice_id, _task_key(task_id) as task_id, score, y from _sliced(slicing, source);

@@ -69,7 +69,7 @@ create or replace macro _has_tasks() as true;
 create or replace macro _pooled_tallies(slicing, model_labels, model_tallies) as table
 with pools as (
   select distinct slice_id as pool_id, hash(task_family, signal_source, model_family, model) as slice_id
-  from sliced(slicing, model_labels)
+  from _sliced(slicing, model_labels)
 ),
 _pooled as (
   select pool_id as slice_id, score, sum(columns(['n_success', 'n_failure', 'n_unresolved']))::bigint

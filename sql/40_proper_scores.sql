@@ -43,25 +43,25 @@ summed as (
     _quick_sum(unresolved_at_worst) as unresolved_at_worst,
     _quick_sum(finite_log_losses) as finite_log_losses,
     _quick_sum(z_term) as z_sum,
-    exact_sum(z_variance) as z_variance
+    _exact_sum(z_variance) as z_variance
   from terms
   group by slice_id
 )
 select
   slice_id,
-  ratio(squared_errors, n) as brier,
-  ratio(fourth_powers, n) as brier_second_moment,
+  _ratio(squared_errors, n) as brier,
+  _ratio(fourth_powers, n) as brier_second_moment,
   (squared_errors + unresolved_at_best) / n_episodes as brier_min,
   (squared_errors + unresolved_at_worst) / n_episodes as brier_max,
   n_certain_wrong,
   n_certain_right,
   finite_log_losses,
-  if(n_certain_wrong = 0, ratio(finite_log_losses, n), null) as log_loss,
-  ratio(finite_log_losses + n_certain_wrong * 52 * ln(2) + n_certain_right * pow(2, -52), n) as log_loss_clipped,
+  if(n_certain_wrong = 0, _ratio(finite_log_losses, n), null) as log_loss,
+  _ratio(finite_log_losses + n_certain_wrong * 52 * ln(2) + n_certain_right * pow(2, -52), n) as log_loss_clipped,
   z_sum,
   z_variance
 from summed;
 
 -- Two imaginary losses of 0 and two of 1 keep the interval honest in a small slice.
 create or replace macro _brier_bound(brier, second_moment, n, z) as
-  clamp01((brier * n + 2 + z * sqrt(second_moment * n + 2 - pow(brier * n + 2, 2) / (n + 4))) / (n + 4));
+  _clamp01((brier * n + 2 + z * sqrt(second_moment * n + 2 - pow(brier * n + 2, 2) / (n + 4))) / (n + 4));

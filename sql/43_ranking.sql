@@ -13,7 +13,7 @@ select
   sum(n_success)::double as all_successes,
   sum(n_failure)::double as all_failures,
   -- Doubled, so that half a tie stays a whole number.
-  ratio(sum(n_failure * (2 * n_success_above + n_success)), 2 * all_successes * all_failures) as auroc
+  _ratio(sum(n_failure * (2 * n_success_above + n_success)), 2 * all_successes * all_failures) as auroc
 from query_table(tallies)
 group by slice_id;
 
@@ -29,8 +29,8 @@ join (from query_table(aurocs) where auroc is not null) using (slice_id);
 create or replace macro _delong_variance(placements) as table
 select
   slice_id,
-  ratio(_quick_sum(n_success * success_deviation * success_deviation), any_value(all_successes * (all_successes - 1)))
-    + ratio(_quick_sum(n_failure * failure_deviation * failure_deviation), any_value(all_failures * (all_failures - 1)))
+  _ratio(_quick_sum(n_success * success_deviation * success_deviation), any_value(all_successes * (all_successes - 1)))
+    + _ratio(_quick_sum(n_failure * failure_deviation * failure_deviation), any_value(all_failures * (all_failures - 1)))
     as auroc_variance
 from query_table(placements)
 group by slice_id;
@@ -42,7 +42,7 @@ create or replace macro _auroc_pull(y, placement) as
 
 create or replace macro _ranking_verdict(n_rarer_tasks, auroc, low, high) as
   case
-    when n_rarer_tasks < min_outcomes() then 'insufficient_evidence'
+    when n_rarer_tasks < _min_outcomes() then 'insufficient_evidence'
     when low > 0.5 or auroc = 1 then 'better_than_chance'
     when high < 0.5 or auroc = 0 then 'inverted'
     else 'insufficient_evidence'
@@ -50,4 +50,4 @@ create or replace macro _ranking_verdict(n_rarer_tasks, auroc, low, high) as
 
 -- On the logit scale, as the interval is.
 create or replace macro _ranking_growth_needed(auroc, se) as
-  if(auroc in (0, 1), 0, _growth_needed(z95() * se / auroc / (1 - auroc), abs(ln(auroc / (1 - auroc)))));
+  if(auroc in (0, 1), 0, _growth_needed(_z95() * se / auroc / (1 - auroc), abs(ln(auroc / (1 - auroc)))));

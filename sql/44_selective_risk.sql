@@ -6,14 +6,14 @@
 --
 -- Within a tie, errors(k) grows in a straight line: that is the mean over every order of the tied answers.
 
+-- The sum of 1/j for j from 1 to n.
 -- Exact up to 20; beyond that the series is good to 1e-15.
-create or replace macro harmonic(n) as
+create or replace macro _harmonic(n) as
   case
     when n <= 20 then list_transform(range(21), lambda k: coalesce(list_sum([1 / j for j in range(1, k + 1)]), 0))[n + 1]
     else ln(n) + 0.5772156649015329 + 0.5 / n
       - (1 / 12 - (1 / 120 - (1 / 252 - 1 / 240 / n / n) / n / n) / n / n) / n / n
   end;
-comment on macro harmonic is 'The sum of 1/j for j from 1 to n.';
 
 create or replace macro _selective_risk(tallies) as table
 with ties as (
@@ -33,7 +33,7 @@ terms as (
     n_tied,
     -- Σ for j from 1 to n_tied of (errors_above + j errors_tied / n_tied) / (n_above + j)
     if(n_tied = 1, risk,
-      errors_tied + (errors_above - n_above * errors_tied / n_tied) * (harmonic(n_above + n_tied) - harmonic(n_above))) as risks,
+      errors_tied + (errors_above - n_above * errors_tied / n_tied) * (_harmonic(n_above + n_tied) - _harmonic(n_above))) as risks,
     n_tied * (risk + if(n_above = 0, risk, errors_above / n_above)) / 2 as trapezoid,
     n_tied * (2 * errors_above + errors_tied) as doubled_errors
   from ties

@@ -22,7 +22,7 @@ pulls as (
     if(gap < -1e-9, p - y, y - p) as on_ece,
     _auroc_pull(y, placement) as on_auroc
   from scored
-  left join _bins(_repeated_tallies, closed, bins) as own on own.slice_id = scored.slice_id and own.bin = bin_of(p, closed, bins)
+  left join _bins(_repeated_tallies, closed, bins) as own on own.slice_id = scored.slice_id and own.bin = _bin_of(p, closed, bins)
   left join _placements(_repeated_tallies, _repeated_aurocs) as placement
     on placement.slice_id = scored.slice_id and placement.score = scored.score
 ),
@@ -59,17 +59,17 @@ joined as (
     n + n_unresolved as n_episodes,
     n - coalesce(n_repeats, 0) as n_tasks,
     least(n_success - coalesce(n_success_repeats, 0), n_failure - coalesce(n_failure_repeats, 0)) as n_rarer_tasks,
-    ratio(n_success, n) as success_rate,
+    _ratio(n_success, n) as success_rate,
     n / coalesce(success_effect, 1) as n_effective,
 
     brier, brier_second_moment, brier_min, brier_max, n_certain_wrong, log_loss, log_loss_clipped,
     n / coalesce(brier_effect, 1) as n_for_brier,
-    ratio(z_sum, sqrt(z_variance * coalesce(z_effect, 1))) as spiegelhalter_z,
-    ratio(isotonic_loss(coalesce(points, []), n, n_success), n) as brier_recalibrated,
+    _ratio(z_sum, sqrt(z_variance * coalesce(z_effect, 1))) as spiegelhalter_z,
+    _ratio(_isotonic_loss(coalesce(points, []), n, n_success), n) as brier_recalibrated,
 
     mean_confidence, ece, ece_min, ece_max, ce2_debiased, gap_noise, gap_noise_max, counts_by_bin,
     coalesce(ece_effect, 1) as ece_effect,
-    design_effect(n + n_unresolved, episode_pairs) as full_effect,
+    _design_effect(n + n_unresolved, episode_pairs) as full_effect,
 
     auroc,
     sqrt(auroc_variance * coalesce(auroc_effect, 1)) as auroc_se,
@@ -89,20 +89,20 @@ bounded as (
   select
     *,
     success_rate * (1 - success_rate) as unc,
-    ece_lower_bound(ece * n, gap_noise, n, ece_effect) as ece_low,
-    ece_upper_bound(ece, brier, n / ece_effect) as ece_high,
+    _ece_lower_bound(ece * n, gap_noise, n, ece_effect) as ece_low,
+    _ece_upper_bound(ece, brier, n / ece_effect) as ece_high,
     -- Nothing shows how unresolved repeats depend on each other, so their share counts as fully dependent.
     ece_effect + greatest(full_effect - ece_effect, 0) * n_unresolved / n_episodes as worst_effect,
-    logit_bound(auroc, auroc_se, -z95()) as auroc_low,
-    logit_bound(auroc, auroc_se, z95()) as auroc_high
+    _logit_bound(auroc, auroc_se, -_z95()) as auroc_low,
+    _logit_bound(auroc, auroc_se, _z95()) as auroc_high
   from joined
 ),
 judged as (
   select
     *,
-    calibration_verdict(n_tasks, ece_low, ece_high, tolerance) as verdict,
-    ece_lower_bound(ece_min * n_episodes, gap_noise_max, n_episodes, worst_effect) as worst_low,
-    ece_upper_bound(ece_max, brier_max, n_episodes / worst_effect) as worst_high,
+    _calibration_verdict(n_tasks, ece_low, ece_high, tolerance) as verdict,
+    _ece_lower_bound(ece_min * n_episodes, gap_noise_max, n_episodes, worst_effect) as worst_low,
+    _ece_upper_bound(ece_max, brier_max, n_episodes / worst_effect) as worst_high,
     _ranking_verdict(n_rarer_tasks, auroc, auroc_low, auroc_high) as ranking_verdict,
     coalesce(
       _growth_needed(gap_noise * sqrt(ece_effect) / n, ece - tolerance),
@@ -118,17 +118,17 @@ select
   n_effective,
   n / n_episodes as outcome_coverage,
   verdict,
-  calibration_verdict(n_tasks, worst_low, worst_high, tolerance) as worst_case_verdict,
+  _calibration_verdict(n_tasks, worst_low, worst_high, tolerance) as worst_case_verdict,
   ranking_verdict,
   n_success,
   success_rate,
-  wilson_low(success_rate, n_effective) as wilson_low,
-  wilson_high(success_rate, n_effective) as wilson_high,
+  _wilson_low(success_rate, n_effective) as wilson_low,
+  _wilson_high(success_rate, n_effective) as wilson_high,
   mean_confidence,
   brier,
-  _brier_bound(brier, brier_second_moment, n_for_brier, -z95()) as brier_low,
-  _brier_bound(brier, brier_second_moment, n_for_brier, z95()) as brier_high,
-  1 - ratio(brier, unc) as brier_skill,
+  _brier_bound(brier, brier_second_moment, n_for_brier, -_z95()) as brier_low,
+  _brier_bound(brier, brier_second_moment, n_for_brier, _z95()) as brier_high,
+  1 - _ratio(brier, unc) as brier_skill,
   ece,
   ece_low,
   ece_high,
@@ -139,8 +139,8 @@ select
   aurc,
   aurc_trapezoid,
   augrc,
-  clamp01(brier - brier_recalibrated) as mcb,
-  clamp01(unc - brier_recalibrated) as dsc,
+  _clamp01(brier - brier_recalibrated) as mcb,
+  _clamp01(unc - brier_recalibrated) as dsc,
   unc,
   n_certain_wrong,
   log_loss,

@@ -16,7 +16,7 @@ with _labelled as (from _slices(slicing, source)),
 _rows as not materialized (from _slice_rows(slicing, source)),
 _counts as (from _count_scores(_rows)),
 _results as (
-  select hash(slice_id, bin_of(_as_probability(score), closed)) as slice_id, task_id, y as value from _rows
+  select hash(slice_id, _bin_of(_as_probability(score), closed)) as slice_id, task_id, y as value from _rows
 )
 select
   unnest(labels),
@@ -28,10 +28,10 @@ select
   coalesce(effects.n_effective, 0) as n_effective,
   binned.n / n_episodes as outcome_coverage,
   n_success,
-  ratio(sum_p, binned.n) as mean_confidence,
-  ratio(n_success, binned.n) as success_rate,
-  wilson_low(success_rate, n_effective) as wilson_low,
-  wilson_high(success_rate, n_effective) as wilson_high
+  _ratio(sum_p, binned.n) as mean_confidence,
+  _ratio(n_success, binned.n) as success_rate,
+  _wilson_low(success_rate, n_effective) as wilson_low,
+  _wilson_high(success_rate, n_effective) as wilson_high
 from _bins(_counts, closed) as binned
 join _labelled using (slice_id)
 join ece_bins using (bin)

@@ -27,8 +27,8 @@ spreads as (
     task_family,
     source as signal_source,
     count(*) as n_repeated,
-    ratio(exact_sum(spread), count(*)) as mean_spread,
-    ratio(count(*) filter (spread = 0), count(*)) as zero_spread_share
+    _ratio(_exact_sum(spread), count(*)) as mean_spread,
+    _ratio(count(*) filter (spread = 0), count(*)) as zero_spread_share
   from signals
   where spread is not null and repeats is distinct from 1
   group by task_family, source
@@ -39,10 +39,10 @@ select
   n_episodes,
   coalesce(n_forecasts, 0) as n_forecasts,
   coalesce(n, 0) as n,
-  ratio(n_resolved, n_episodes) as outcome_coverage,
-  ratio(n, n_forecasts) as forecast_outcome_coverage,
+  _ratio(n_resolved, n_episodes) as outcome_coverage,
+  _ratio(n, n_forecasts) as forecast_outcome_coverage,
   n_unguarded - coalesce(n_lit_by_forecast, 0) as n_dark,
-  ratio(n_dark, n_episodes) as dark_share,
+  _ratio(n_dark, n_episodes) as dark_share,
   if(n_forecasts > 1, is_one_value, null) as is_constant,
   coalesce(n_repeated, 0) as n_repeated,
   mean_spread,

@@ -1,47 +1,48 @@
 -- How often an agent solves a task. The task is the unit: each has the same weight, however often it was run.
 -- A slice is always within one task family and model; `slicing` names further columns of `source`.
 
-create or replace macro agent_runs(slicing, source) as table
+-- The rows of source, each with the slice_id and labels of its task family, model and slicing.
+create or replace macro _agent_runs(slicing, source) as table
 select
   hash(*columns(['task_family', 'model'] || slicing::varchar[])) as slice_id,
   struct_pack(*columns(['task_family', 'model'] || slicing::varchar[])) as labels,
   *
 from query_table(source);
-comment on macro table agent_runs is 'The rows of source, each with the slice_id and labels of its task family, model and slicing.';
 
-create or replace macro agent_slices(slicing, source) as table
+-- One row per slice of _agent_runs(), with its labels.
+create or replace macro _agent_slices(slicing, source) as table
 select
   slice_id,
   any_value(labels) as labels,
   count(distinct route) as n_routes,
   count(*) filter (is_synthetic) as n_synthetic
-from agent_runs(slicing, source)
+from _agent_runs(slicing, source)
 group by slice_id;
-comment on macro table agent_slices is 'One row per slice of agent_runs(), with its labels.';
 
-create or replace macro all_drawn(hits, n, k) as
+-- C(hits, k) / C(n, k): the chance that k of n runs, drawn without replacement, are all hits.
+create or replace macro _all_drawn(hits, n, k) as
   if(n < k, null, list_product([greatest(hits - drawn, 0) / (n - drawn) for drawn in range(k)]));
-comment on macro all_drawn is 'C(hits, k) / C(n, k): the chance that k of n runs, drawn without replacement, are all hits.';
 
+-- How many yes-or-no trials tell as much as n task scores in [0, 1]. It is n when each score is 0 or 1.
 -- Two imaginary tasks at 0 and two at 1 keep a sample that happens to agree from looking certain.
-create or replace macro effective_tasks(n, total, total_of_squares) as
-  n * ratio((total + 2) * (n - total + 2), (total_of_squares + 2) * (n + 4) - (total + 2) * (total + 2));
-comment on macro effective_tasks is 'How many yes-or-no trials tell as much as n task scores in [0, 1]. It is n when each score is 0 or 1.';
+create or replace macro _effective_tasks(n, total, total_of_squares) as
+  n * _ratio((total + 2) * (n - total + 2), (total_of_squares + 2) * (n + 4) - (total + 2) * (total + 2));
 
-create or replace macro task_evidence(n_tasks) as if(n_tasks >= min_outcomes(), 'measured', 'insufficient_evidence');
-comment on macro task_evidence is 'measured from 30 tasks on, otherwise insufficient_evidence.';
+-- measured from 30 tasks on, otherwise insufficient_evidence.
+create or replace macro _task_evidence(n_tasks) as if(n_tasks >= _min_outcomes(), 'measured', 'insufficient_evidence');
 
-create or replace macro task_pass_rates(slicing, source, max_k) as table
+-- Per slice, task and k, the unbiased estimates of pass^k and pass@k.
+create or replace macro _task_pass_rates(slicing, source, max_k) as table
 with repeats as (
   select slice_id, task_id, null::integer as lone_y, 1 as n_alike, count(*) as n_all, count(y) as n, coalesce(sum(y), 0) as s
-  from agent_runs(slicing, source)
+  from _agent_runs(slicing, source)
   where task_id is not null
   -- Neither a run by another route nor an answer replayed from a cache is a repeat.
   group by slice_id, task_id, route, if(stop_reason = 'replayed', episode_id, null)
   union all
   -- A run without a task_id is a task of its own. One row stands for all of those with the same outcome.
   select slice_id, null, y, count(*), 1, (y is not null)::integer, coalesce(y, 0)
-  from agent_runs(slicing, source)
+  from _agent_runs(slicing, source)
   where task_id is null
   group by slice_id, y
 ),
@@ -54,18 +55,18 @@ select
   any_value(n_alike) as n_alike,
   sum(n_used) as n_scored,
   sum(n_all - n) as n_unresolved,
-  ratio(sum(s) filter (n >= k), n_scored) as pass_1,
-  ratio(exact_sum(n * all_drawn(s, n, k)), n_scored) as pass_hat,
-  ratio(exact_sum(n * (1 - all_drawn(n - s, n, k))), n_scored) as pass_at,
-  ratio(exact_sum(n_all * all_drawn(s, n_all, k)), sum(n_all)) as pass_hat_min,
-  ratio(exact_sum(n_all * all_drawn(s + n_all - n, n_all, k)), sum(n_all)) as pass_hat_max,
-  ratio(exact_sum(n_all * (1 - all_drawn(n_all - s, n_all, k))), sum(n_all)) as pass_at_min,
-  ratio(exact_sum(n_all * (1 - all_drawn(n - s, n_all, k))), sum(n_all)) as pass_at_max
+  _ratio(sum(s) filter (n >= k), n_scored) as pass_1,
+  _ratio(_exact_sum(n * _all_drawn(s, n, k)), n_scored) as pass_hat,
+  _ratio(_exact_sum(n * (1 - _all_drawn(n - s, n, k))), n_scored) as pass_at,
+  _ratio(_exact_sum(n_all * _all_drawn(s, n_all, k)), sum(n_all)) as pass_hat_min,
+  _ratio(_exact_sum(n_all * _all_drawn(s + n_all - n, n_all, k)), sum(n_all)) as pass_hat_max,
+  _ratio(_exact_sum(n_all * (1 - _all_drawn(n_all - s, n_all, k))), sum(n_all)) as pass_at_min,
+  _ratio(_exact_sum(n_all * (1 - _all_drawn(n - s, n_all, k))), sum(n_all)) as pass_at_max
 from drawn
 group by slice_id, task_id, lone_y, k;
-comment on macro table task_pass_rates is 'Per slice, task and k, the unbiased estimates of pass^k and pass@k.';
 
-create or replace macro slice_pass_rates(slicing, source, max_k) as table
+-- Per slice and k, the means over tasks with their intervals and bounds.
+create or replace macro _slice_pass_rates(slicing, source, max_k) as table
 with averaged as (
   select
     slice_id,
@@ -74,29 +75,29 @@ with averaged as (
     coalesce(sum(n_alike) filter (n_scored > 0), 0)::bigint as n_tasks,
     sum(n_alike * n_scored)::bigint as n,
     sum(n_alike * n_unresolved)::bigint as n_unresolved,
-    ratio(exact_sum(n_alike * pass_1), n_tasks) as pass_1_same_tasks,
-    ratio(exact_sum(n_alike * pass_hat), n_tasks) as pass_hat_k,
-    ratio(exact_sum(n_alike * pass_at), n_tasks) as pass_at_k,
-    effective_tasks(n_tasks, exact_sum(n_alike * pass_hat), exact_sum(n_alike * pass_hat * pass_hat)) as n_hat,
-    effective_tasks(n_tasks, exact_sum(n_alike * pass_at), exact_sum(n_alike * pass_at * pass_at)) as n_at,
-    ratio(exact_sum(n_alike * pass_hat_min), n_tasks_run) as pass_hat_k_min,
-    ratio(exact_sum(n_alike * pass_hat_max), n_tasks_run) as pass_hat_k_max,
-    ratio(exact_sum(n_alike * pass_at_min), n_tasks_run) as pass_at_k_min,
-    ratio(exact_sum(n_alike * pass_at_max), n_tasks_run) as pass_at_k_max
-  from task_pass_rates(slicing, source, max_k)
+    _ratio(_exact_sum(n_alike * pass_1), n_tasks) as pass_1_same_tasks,
+    _ratio(_exact_sum(n_alike * pass_hat), n_tasks) as pass_hat_k,
+    _ratio(_exact_sum(n_alike * pass_at), n_tasks) as pass_at_k,
+    _effective_tasks(n_tasks, _exact_sum(n_alike * pass_hat), _exact_sum(n_alike * pass_hat * pass_hat)) as n_hat,
+    _effective_tasks(n_tasks, _exact_sum(n_alike * pass_at), _exact_sum(n_alike * pass_at * pass_at)) as n_at,
+    _ratio(_exact_sum(n_alike * pass_hat_min), n_tasks_run) as pass_hat_k_min,
+    _ratio(_exact_sum(n_alike * pass_hat_max), n_tasks_run) as pass_hat_k_max,
+    _ratio(_exact_sum(n_alike * pass_at_min), n_tasks_run) as pass_at_k_min,
+    _ratio(_exact_sum(n_alike * pass_at_max), n_tasks_run) as pass_at_k_max
+  from _task_pass_rates(slicing, source, max_k)
   group by slice_id, k
 )
 select
   slice_id,
   k,
   n_tasks,
-  task_evidence(n_tasks) as evidence,
+  _task_evidence(n_tasks) as evidence,
   pass_hat_k,
-  wilson_low(pass_hat_k, n_hat) as pass_hat_k_low,
-  wilson_high(pass_hat_k, n_hat) as pass_hat_k_high,
+  _wilson_low(pass_hat_k, n_hat) as pass_hat_k_low,
+  _wilson_high(pass_hat_k, n_hat) as pass_hat_k_high,
   pass_at_k,
-  wilson_low(pass_at_k, n_at) as pass_at_k_low,
-  wilson_high(pass_at_k, n_at) as pass_at_k_high,
+  _wilson_low(pass_at_k, n_at) as pass_at_k_low,
+  _wilson_high(pass_at_k, n_at) as pass_at_k_high,
   pass_1_same_tasks,
   max(n_tasks_run) over (partition by slice_id) - n_tasks as n_tasks_left_out,
   n,
@@ -106,12 +107,11 @@ select
   pass_at_k_min,
   pass_at_k_max
 from averaged;
-comment on macro table slice_pass_rates is 'Per slice and k, the means over tasks with their intervals and bounds.';
 
 create or replace macro pass_k_by(slicing := [], source := 'episodes', max_k := 100) as table
 select unnest(labels), rates.* exclude (slice_id), n_synthetic > 0 as is_synthetic
-from agent_slices(slicing, source)
-join slice_pass_rates(slicing, source, max_k) as rates using (slice_id)
+from _agent_slices(slicing, source)
+join _slice_pass_rates(slicing, source, max_k) as rates using (slice_id)
 order by labels, k;
 comment on macro table pass_k_by is 'pass_k per task family, model and the columns in slicing, such as pass_k_by([''route'']). source names a table shaped like episodes.';
 

@@ -7,9 +7,9 @@ with counted as (
     n_blocked + n_needs_input + n_stopped + n_crashed as n_no_claim,
     n_done_checked / _design_effect_of(false_claim_sums) as n_checked_effective,
     n_ended / _design_effect_of(no_claim_sums) as n_ended_effective
-  from run_counts(slicing, source)
+  from _run_counts(slicing, source)
 ),
-spent as (from accepted_per_unit(slicing, source))
+spent as (from _accepted_per_unit(slicing, source))
 select
   unnest(labels),
   n_runs,
@@ -21,25 +21,25 @@ select
   counted.n_accepted,
   n_unknown,
   n_mixed,
-  ratio(n, n_runs) as outcome_coverage,
+  _ratio(n, n_runs) as outcome_coverage,
   pass_hat_k_min as pass_1_min,
   pass_hat_k_max as pass_1_max,
 
   n_done_claims,
   n_false_done,
   n_done_claims - n_done_checked as n_done_unresolved,
-  ratio(n_false_done, n_done_checked) as false_done_rate,
-  wilson_low(false_done_rate, n_checked_effective) as false_done_rate_low,
-  wilson_high(false_done_rate, n_checked_effective) as false_done_rate_high,
-  ratio(n_false_done, n_done_claims) as false_done_rate_min,
-  ratio(n_false_done + n_done_unresolved, n_done_claims) as false_done_rate_max,
+  _ratio(n_false_done, n_done_checked) as false_done_rate,
+  _wilson_low(false_done_rate, n_checked_effective) as false_done_rate_low,
+  _wilson_high(false_done_rate, n_checked_effective) as false_done_rate_high,
+  _ratio(n_false_done, n_done_claims) as false_done_rate_min,
+  _ratio(n_false_done + n_done_unresolved, n_done_claims) as false_done_rate_max,
   false_done_rate_by_task,
 
   n_no_claim,
   n_runs - n_ended as n_ending_unknown,
-  ratio(n_no_claim, n_ended) as no_claim_rate,
-  wilson_low(no_claim_rate, n_ended_effective) as no_claim_rate_low,
-  wilson_high(no_claim_rate, n_ended_effective) as no_claim_rate_high,
+  _ratio(n_no_claim, n_ended) as no_claim_rate,
+  _wilson_low(no_claim_rate, n_ended_effective) as no_claim_rate_low,
+  _wilson_high(no_claim_rate, n_ended_effective) as no_claim_rate_high,
   if(n_ended > 0, n_no_claim / n_runs, null) as no_claim_rate_min,
   if(n_ended > 0, (n_no_claim + n_ending_unknown) / n_runs, null) as no_claim_rate_max,
   n_blocked,
@@ -51,11 +51,11 @@ select
   money.total is null and n_cost_unknown < n_runs as has_mixed_currencies,
   n_cost_unknown,
   money.total as total_cost,
-  ratio(money.total, n_runs - n_cost_unknown) as mean_cost,
-  ratio(money.total, money.n_accepted) as cost_per_accepted,
-  ratio(1, money.rate_high) as cost_per_accepted_low,
-  ratio(1, money.rate_low) as cost_per_accepted_high,
-  ratio(money.total, counted.n_accepted + n_unresolved) as cost_per_accepted_min,
+  _ratio(money.total, n_runs - n_cost_unknown) as mean_cost,
+  _ratio(money.total, money.n_accepted) as cost_per_accepted,
+  _ratio(1, money.rate_high) as cost_per_accepted_low,
+  _ratio(1, money.rate_low) as cost_per_accepted_high,
+  _ratio(money.total, counted.n_accepted + n_unresolved) as cost_per_accepted_min,
   money.rate as accepted_per_cost,
   money.rate_low as accepted_per_cost_low,
   money.rate_high as accepted_per_cost_high,
@@ -65,14 +65,14 @@ select
   clock.rate as accepted_per_hour,
   clock.rate_low as accepted_per_hour_low,
   clock.rate_high as accepted_per_hour_high,
-  ratio(counted.n_accepted + n_unresolved, clock.total) as accepted_per_hour_max,
+  _ratio(counted.n_accepted + n_unresolved, clock.total) as accepted_per_hour_max,
 
   n_routes,
   n_synthetic,
   n_synthetic > 0 as is_synthetic
-from agent_slices(slicing, source)
+from _agent_slices(slicing, source)
 join counted using (slice_id)
-join slice_pass_rates(slicing, source, 1) as first_try using (slice_id)
+join _slice_pass_rates(slicing, source, 1) as first_try using (slice_id)
 left join (from spent where resource = 'cost') as money using (slice_id)
 left join (from spent where resource = 'time') as clock using (slice_id)
 order by labels;

@@ -9,7 +9,7 @@ with tasks as (
     sum(useful_steps) as n_useful,
     sum(steps) filter (useful_steps * y is not null) as n_resolved,
     sum(useful_steps * y) as n_useful_accepted
-  from agent_runs(slicing, source)
+  from _agent_runs(slicing, source)
   group by slice_id, coalesce(task_id, episode_id)
 ),
 shares as (
@@ -19,16 +19,16 @@ shares as (
     bool_or(is_synthetic) as is_synthetic,
     sum(n) as n_steps,
     sum(n_useful) as n_useful_steps,
-    ratio(n_useful_steps, n_steps) as useful_step_share,
-    n_steps / design_effect(n_steps, sum(n * (n - 1))) as n_effective,
-    ratio(sum(n_useful_accepted), sum(n_resolved)) as accepted_step_share
+    _ratio(n_useful_steps, n_steps) as useful_step_share,
+    n_steps / _design_effect(n_steps, sum(n * (n - 1))) as n_effective,
+    _ratio(sum(n_useful_accepted), sum(n_resolved)) as accepted_step_share
   from tasks
   group by slice_id
 )
 select
   unnest(labels),
   shares.* exclude (slice_id, n_effective),
-  wilson_low(useful_step_share, n_effective) as useful_step_share_low,
-  wilson_high(useful_step_share, n_effective) as useful_step_share_high
-from agent_slices(slicing, source)
+  _wilson_low(useful_step_share, n_effective) as useful_step_share_low,
+  _wilson_high(useful_step_share, n_effective) as useful_step_share_high
+from _agent_slices(slicing, source)
 join shares using (slice_id);

@@ -1,8 +1,8 @@
 -- The monitor's path against the plain one, episode by episode. What was never seen widens the bounds.
 
-create or replace macro utility_of(action, result, unseen, success, withhold, failure) as
-  case when is_withholding(action) then withhold when coalesce(result, unseen) = 1 then success else failure end::double;
-comment on macro utility_of is 'The utility of an action with its result. unseen, 0 or 1, stands in for a null result to give a bound.';
+-- The utility of an action with its result. unseen, 0 or 1, stands in for a null result to give a bound.
+create or replace macro _utility_of(action, result, unseen, success, withhold, failure) as
+  case when _is_withholding(action) then withhold when coalesce(result, unseen) = 1 then success else failure end::double;
 
 create or replace macro intervention_benefit_by(
   slicing := [], source := 'episodes', success := 1, withhold := 0.5, failure := 0
@@ -17,12 +17,12 @@ with paths as (
     coalesce(shadow_control, control) as tested_control,
     -- A path's own outcome comes first; without one, that of another path which took the same action.
     coalesce(
-      to_label(plain_outcome),
-      result_of(plain_control, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome)
+      _to_label(plain_outcome),
+      _result_of(plain_control, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome)
     ) as plain_y,
     coalesce(
-      if(shadow_control is null, null, to_label(shadow_outcome)),
-      result_of(tested_control, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome)
+      if(shadow_control is null, null, _to_label(shadow_outcome)),
+      _result_of(tested_control, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome)
     ) as tested_y
   from query_table(source)
   where if(
@@ -34,10 +34,10 @@ differences as (
   select
     *,
     tested_control = plain_control and tested_y is not distinct from plain_y as is_same,
-    if(is_same, 0, utility_of(tested_control, tested_y, 0, success, withhold, failure)
-      - utility_of(plain_control, plain_y, 1, success, withhold, failure)) as d_min,
-    if(is_same, 0, utility_of(tested_control, tested_y, 1, success, withhold, failure)
-      - utility_of(plain_control, plain_y, 0, success, withhold, failure)) as d_max
+    if(is_same, 0, _utility_of(tested_control, tested_y, 0, success, withhold, failure)
+      - _utility_of(plain_control, plain_y, 1, success, withhold, failure)) as d_min,
+    if(is_same, 0, _utility_of(tested_control, tested_y, 1, success, withhold, failure)
+      - _utility_of(plain_control, plain_y, 0, success, withhold, failure)) as d_max
   from paths
   where plain_control is not null
 ),
@@ -55,10 +55,10 @@ averaged as (
     count(shadow_control) as n_shadow,
     count(*) filter (tested_control <> plain_control) as n_changed,
     count(*) filter (d_min = d_max) as n_exact,
-    mean_of(d_min) as benefit_min,
-    mean_of(d_max) as benefit_max,
-    mean_of(d_min * d_min) as square_min,
-    mean_of(d_max * d_max) as square_max,
+    _mean_of(d_min) as benefit_min,
+    _mean_of(d_max) as benefit_max,
+    _mean_of(d_min * d_min) as square_min,
+    _mean_of(d_max * d_max) as square_max,
     bool_or(is_synthetic) as is_synthetic
   from differences
   group by labels
@@ -67,8 +67,8 @@ bounded as (
   select
     *,
     (success - failure)::double as reach,
-    greatest(-reach, mean_difference_bound(benefit_min, square_min, n_effective, reach, -z95())) as benefit_low,
-    least(reach, mean_difference_bound(benefit_max, square_max, n_effective, reach, z95())) as benefit_high
+    greatest(-reach, _mean_difference_bound(benefit_min, square_min, n_effective, reach, -_z95())) as benefit_low,
+    least(reach, _mean_difference_bound(benefit_max, square_max, n_effective, reach, _z95())) as benefit_high
   from averaged
   join (select labels, count(*) as n_episodes from paths group by labels) using (labels)
   join repeated on slice_id = hash(labels)
@@ -76,7 +76,7 @@ bounded as (
 select
   unnest(labels),
   case
-    when n_tasks < min_outcomes() then 'insufficient_evidence'
+    when n_tasks < _min_outcomes() then 'insufficient_evidence'
     when benefit_low > 0 then 'helps'
     when benefit_high < 0 then 'harms'
     else 'insufficient_evidence'
@@ -86,7 +86,7 @@ select
   n_effective,
   n_shadow,
   n_changed,
-  ratio(n_exact, n_paired) as exact_share,
+  _ratio(n_exact, n_paired) as exact_share,
   if(n_exact = n_paired, benefit_min, null) as benefit,
   benefit_min,
   benefit_max,

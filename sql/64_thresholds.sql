@@ -2,49 +2,50 @@
 -- looked at, and share the allowed chance of a mistake. So all their bounds hold at once, whichever is picked.
 -- An estimated design effect would depend on the outcomes, so here repeats count as fully dependent.
 
+-- The chance of at most k events in n trials. It is 1 from the mean upwards, where no test can reject.
 -- Terms more than ten standard deviations below k add nothing that a double can hold.
-create or replace macro binomial_lower_tail(k, n, rate) as
+create or replace macro _binomial_lower_tail(k, n, rate) as
   if(k >= n * rate, 1, list_sum([
     exp(lgamma(n + 1) - lgamma(j + 1) - lgamma(n - j + 1) + j * ln(rate) + (n - j) * ln(1 - rate))
     for j in range(greatest(0, k - 20 - (10 * sqrt(k))::bigint), k + 1)
   ]));
-comment on macro binomial_lower_tail is 'The chance of at most k events in n trials. It is 1 from the mean upwards, where no test can reject.';
 
-create or replace macro exact_upper_bound(k, n, miss) as
+-- The Clopper-Pearson upper bound on a rate, from k events in n trials; it fails with chance miss, below 0.5.
+create or replace macro _exact_upper_bound(k, n, miss) as
   list_reduce(
     [pow(0.5, halving) for halving in range(1, 37)],
-    lambda bound, stride: if(binomial_lower_tail(k, n, bound - stride) <= miss, bound - stride, bound),
+    lambda bound, stride: if(_binomial_lower_tail(k, n, bound - stride) <= miss, bound - stride, bound),
     1::double
   );
-comment on macro exact_upper_bound is 'The Clopper-Pearson upper bound on a rate, from k events in n trials; it fails with chance miss, below 0.5.';
 
-create or replace macro binomial_upper_tail_bound(share, n, rate) as
+-- Chernoff's bound on the chance that at least this share of n trials are events.
+create or replace macro _binomial_upper_tail_bound(share, n, rate) as
   if(share <= rate, 1, pow(pow(rate / share, share) * if(share = 1, 1, pow((1 - rate) / (1 - share), 1 - share)), n));
-comment on macro binomial_upper_tail_bound is 'Chernoff''s bound on the chance that at least this share of n trials are events.';
 
 create or replace macro _growth_to_refute(share, trials, rate, miss) as greatest(
-  min_outcomes(), ratio(ln(miss), ln(binomial_upper_tail_bound(if(share > rate, share, 1 - share), 1, if(share > rate, rate, 1 - rate))))
+  _min_outcomes(), _ratio(ln(miss), ln(_binomial_upper_tail_bound(if(share > rate, share, 1 - share), 1, if(share > rate, rate, 1 - rate))))
 ) / trials;
 
+-- Events divided by a design effect, rounded up.
 -- Rounded against the claim. The nudge keeps 3.0000000001 from becoming 4.
-create or replace macro effective_events(k, inflation) as ceil(k / inflation - 1e-9)::bigint;
-comment on macro effective_events is 'Events divided by a design effect, rounded up.';
+create or replace macro _effective_events(k, inflation) as ceil(k / inflation - 1e-9)::bigint;
 
-create or replace macro effective_trials(n, inflation) as floor(n / inflation + 1e-9)::bigint;
-comment on macro effective_trials is 'Trials divided by a design effect, rounded down.';
+-- Trials divided by a design effect, rounded down.
+create or replace macro _effective_trials(n, inflation) as floor(n / inflation + 1e-9)::bigint;
 
-create or replace macro coverage_step(share) as floor(share * 20)::integer + (share >= 0.01)::integer + (share >= 0.02)::integer;
-comment on macro coverage_step is 'How many of the marks 1%, 2%, 5%, 10%, 15%, ... 100% a share has reached.';
+-- How many of the marks 1%, 2%, 5%, 10%, 15%, ... 100% a share has reached.
+create or replace macro _coverage_step(share) as floor(share * 20)::integer + (share >= 0.01)::integer + (share >= 0.02)::integer;
 
-create or replace macro threshold_cuts(slicing, source) as table
+-- Per slice and distinct score: the episodes, errors and unresolved episodes that it keeps as a threshold.
+create or replace macro _threshold_cuts(slicing, source) as table
 with scored as (
   select
     slice_id,
     _task_key(task_id) as task_id,
     score,
-    if(is_withholding(control),
-      result_of('proceed', control, y, plain_control, plain_outcome, shadow_control, shadow_outcome), y) as result
-  from sliced(slicing, source)
+    if(_is_withholding(control),
+      _result_of('proceed', control, y, plain_control, plain_outcome, shadow_control, shadow_outcome), y) as result
+  from _sliced(slicing, source)
 ),
 repeated as (
   select slice_id, score, sum(n_pairs) as n_pairs
@@ -70,21 +71,20 @@ select
   (sum(n_here) over surer_first)::bigint as n_kept,
   (sum(f) over surer_first)::bigint as n_errors,
   (sum(u) over surer_first)::bigint as n_unresolved,
-  design_effect(n_kept, sum(n_pairs) over surer_first) as inflation
+  _design_effect(n_kept, sum(n_pairs) over surer_first) as inflation
 from counted
 left join repeated using (slice_id, score)
 window surer_first as (partition by slice_id order by score desc rows unbounded preceding);
-comment on macro table threshold_cuts is 'Per slice and distinct score: the episodes, errors and unresolved episodes that it keeps as a threshold.';
 
 create or replace macro thresholds_by(slicing := [], source := 'forecasts', target := 0.1, confidence := 0.95) as table
 with cuts as materialized (
   select
     *,
     n_kept = n_episodes as keeps_all,
-    coverage_step(n_kept / n_episodes) > coverage_step((n_kept - n_here) / n_episodes) as is_mark,
-    effective_trials(n_kept, inflation) as trials,
-    least(trials, effective_events(n_errors + n_unresolved, inflation)) as errors_at_worst
-  from threshold_cuts(slicing, source)
+    _coverage_step(n_kept / n_episodes) > _coverage_step((n_kept - n_here) / n_episodes) as is_mark,
+    _effective_trials(n_kept, inflation) as trials,
+    least(trials, _effective_events(n_errors + n_unresolved, inflation)) as errors_at_worst
+  from _threshold_cuts(slicing, source)
   where if(
     target > 0 and target < 1 and confidence > 0.5 and confidence < 1,
     true, error('target must be between 0 and 1, and confidence between 0.5 and 1')
@@ -97,11 +97,11 @@ candidates as (
     count(*) over (partition by slice_id) as n_candidates,
     (1 - confidence::double) * case when n_candidates = 1 then 1 when keeps_all then 0.5 else 0.5 / (n_candidates - 1) end as miss
   from cuts
-  where trials >= min_outcomes() and is_mark
+  where trials >= _min_outcomes() and is_mark
 ),
 chosen as materialized (
   from candidates
-  where binomial_lower_tail(errors_at_worst, trials, target::double) <= miss
+  where _binomial_lower_tail(errors_at_worst, trials, target::double) <= miss
   qualify n_kept = max(n_kept) over (partition by slice_id)
 ),
 -- To claim that none exists, every threshold must be refuted. A good one would have to be refuted by chance, so
@@ -109,8 +109,8 @@ chosen as materialized (
 unrefuted as (
   select distinct slice_id
   from cuts
-  where n_kept / n_episodes >= if(trials >= min_outcomes(), 0.01, 0.05)
-    and binomial_upper_tail_bound(n_errors / n_kept, trials, target::double) > 1 - confidence
+  where n_kept / n_episodes >= if(trials >= _min_outcomes(), 0.01, 0.05)
+    and _binomial_upper_tail_bound(n_errors / n_kept, trials, target::double) > 1 - confidence
 ),
 -- By Chernoff's bound, the data must grow this much for one cut to be certified, or for every cut to be refuted.
 growth as (
@@ -131,7 +131,7 @@ select
   case
     when chosen.keeps_all then 'none_needed'
     when chosen.threshold is not null then 'threshold_found'
-    when unrefuted.slice_id is null and effective_trials(whole.n_kept - whole.n_unresolved, whole.inflation) >= min_outcomes()
+    when unrefuted.slice_id is null and _effective_trials(whole.n_kept - whole.n_unresolved, whole.inflation) >= _min_outcomes()
       then 'none_exists'
     else 'insufficient_evidence'
   end as verdict,
@@ -140,12 +140,12 @@ select
   chosen.n_kept,
   chosen.n_errors,
   chosen.n_unresolved,
-  ratio(chosen.n_errors, chosen.n_kept - chosen.n_unresolved) as risk,
-  if(chosen.miss is null, null, least(target::double, exact_upper_bound(chosen.errors_at_worst, chosen.trials, chosen.miss))) as risk_bound,
+  _ratio(chosen.n_errors, chosen.n_kept - chosen.n_unresolved) as risk,
+  if(chosen.miss is null, null, least(target::double, _exact_upper_bound(chosen.errors_at_worst, chosen.trials, chosen.miss))) as risk_bound,
   whole.n_episodes,
   whole.n_episodes - whole.n_unresolved as n,
-  ratio(whole.n_episodes - whole.n_unresolved, whole.n_episodes) as outcome_coverage,
-  ratio(whole.n_errors, whole.n_episodes - whole.n_unresolved) as error_rate,
+  _ratio(whole.n_episodes - whole.n_unresolved, whole.n_episodes) as outcome_coverage,
+  _ratio(whole.n_errors, whole.n_episodes - whole.n_unresolved) as error_rate,
   target::double as target,
   confidence::double as confidence,
   n_synthetic > 0 as is_synthetic,

@@ -1,13 +1,13 @@
 -- Two sides on the items that they have in common. Each side's figures are those of the metric files. The variance of a
 -- difference comes from each item's pull on one side less its pull on the other (DeLong et al. 1988), clustered by task.
 
-create or replace macro is_wanted_pair(first, second, a, b) as
+-- Whether two names are the sides a and b. A null side matches any name.
+create or replace macro _is_wanted_pair(first, second, a, b) as
   first <> second and if(a is null and b is null, first < second, first = coalesce(a, first) and second = coalesce(b, second));
-comment on macro is_wanted_pair is 'Whether two names are the sides a and b. A null side matches any name.';
 
-create or replace macro paired_verdict(is_enough, lead_low, lead_high) as
+-- Which side is better, from an interval for the lead of a over b.
+create or replace macro _paired_verdict(is_enough, lead_low, lead_high) as
   case when is_enough and lead_low > 0 then 'a_better' when is_enough and lead_high < 0 then 'b_better' else 'insufficient_evidence' end;
-comment on macro paired_verdict is 'Which side is better, from an interval for the lead of a over b.';
 
 create or replace macro _paired_n_needed(verdict, n, n_tasks, difference, low, high) as if(
   verdict = 'insufficient_evidence',
@@ -28,7 +28,7 @@ pairs as materialized (
   select slice_id, one.side as side_a, other.side as side_b, hash(one.name_id, other.name_id) as id_a, hash(id_a, 'b') as id_b
   from names as one
   join names as other using (slice_id)
-  where is_wanted_pair(one.side, other.side, a, b)
+  where _is_wanted_pair(one.side, other.side, a, b)
 ),
 -- Each side of each pair is a slice of its own, id_a or id_b.
 items as materialized (
@@ -38,7 +38,7 @@ items as materialized (
     one.score as score_a, one.y as y_a, other.score as score_b, other.y as y_b
   from _keyed as one
   join _keyed as other using (item)
-  where is_wanted_pair(one.side, other.side, a, b)
+  where _is_wanted_pair(one.side, other.side, a, b)
 ),
 _side_rows as not materialized (
   select id_a as slice_id, score_a as score, y_a as y from items
@@ -73,7 +73,7 @@ residuals as materialized (
 ),
 -- Noise cancels between the sides only in those bins. The others count as unpaired.
 signed as materialized (
-  select own.slice_id, bin, gap_variance, if(abs(gap) > z95() * sqrt(gap_variance * ece_effect), sign(gap), 0) as direction
+  select own.slice_id, bin, gap_variance, if(abs(gap) > _z95() * sqrt(gap_variance * ece_effect), sign(gap), 0) as direction
   from _side_bins as own
   join (select unnest([id_a, hash(id_a, 'b')]) as slice_id, ece_effect from residuals) using (slice_id)
 ),
@@ -104,8 +104,8 @@ pulls as (
   ) as weights on weights.id_a = items.id_a
   left join placed as place_a on place_a.slice_id = items.id_a and place_a.score = score_a
   left join placed as place_b on place_b.slice_id = hash(items.id_a, 'b') and place_b.score = score_b
-  left join signed as bin_a on bin_a.slice_id = items.id_a and bin_a.bin = bin_of(_as_probability(score_a))
-  left join signed as bin_b on bin_b.slice_id = hash(items.id_a, 'b') and bin_b.bin = bin_of(_as_probability(score_b))
+  left join signed as bin_a on bin_a.slice_id = items.id_a and bin_a.bin = _bin_of(_as_probability(score_a))
+  left join signed as bin_b on bin_b.slice_id = hash(items.id_a, 'b') and bin_b.bin = _bin_of(_as_probability(score_b))
 ),
 per_task as (
   select
@@ -126,7 +126,7 @@ per_pair as (
   group by id_a
 ),
 unsure as (
-  select slice_id, sqrt(exact_sum(if(direction = 0, gap_variance, 0))) as deviation from signed group by slice_id
+  select slice_id, sqrt(_exact_sum(if(direction = 0, gap_variance, 0))) as deviation from signed group by slice_id
 ),
 estimated as (
   select
@@ -143,7 +143,7 @@ estimated as (
     if(has_p, other.brier, null) as brier_b,
     if(has_p, one.ece, null) as ece_a,
     if(has_p, other.ece, null) as ece_b,
-    z95() * (
+    _z95() * (
       2 * sqrt(on_ece.row_squares * _design_effect_of(on_ece, 0.25)) + (unsure_a.deviation + unsure_b.deviation) * sqrt(ece_effect)
     ) / n + 3 * ece_effect / n as ece_margin,
     -- Noise only ever pushes an ECE up, so each end allows for that of one side.
@@ -162,15 +162,15 @@ bounded as (
     *,
     auroc_a - auroc_b as auroc_difference,
     -- Like Student's t, it widens where repeats leave few effective tasks.
-    z95() * (1 + 1.5 * on_success_rate.pairs / n / n) * auroc_se as auroc_margin,
+    _z95() * (1 + 1.5 * on_success_rate.pairs / n / n) * auroc_se as auroc_margin,
     auroc_difference - auroc_margin as auroc_floor,
     auroc_difference + auroc_margin as auroc_ceiling,
     brier_a - brier_b as brier_difference,
-    mean_difference_bound(brier_difference, on_brier.row_squares / n, n_for_brier, 1, -z95()) as brier_floor,
-    mean_difference_bound(brier_difference, on_brier.row_squares / n, n_for_brier, 1, z95()) as brier_ceiling,
+    _mean_difference_bound(brier_difference, on_brier.row_squares / n, n_for_brier, 1, -_z95()) as brier_floor,
+    _mean_difference_bound(brier_difference, on_brier.row_squares / n, n_for_brier, 1, _z95()) as brier_ceiling,
     on_success_rate.total / n as success_difference,
-    mean_difference_bound(success_difference, on_success_rate.row_squares / n, n_for_success_rate, 1, -z95()) as success_floor,
-    mean_difference_bound(success_difference, on_success_rate.row_squares / n, n_for_success_rate, 1, z95()) as success_ceiling
+    _mean_difference_bound(success_difference, on_success_rate.row_squares / n, n_for_success_rate, 1, -_z95()) as success_floor,
+    _mean_difference_bound(success_difference, on_success_rate.row_squares / n, n_for_success_rate, 1, _z95()) as success_ceiling
   from estimated
 )
 select
@@ -179,33 +179,33 @@ select
   side_b,
   n,
   if(brier_a is null, n_for_success_rate, least(n_for_brier, if(on_success_rate.row_squares > 0, n_for_success_rate, null))) as n_effective,
-  paired_verdict(n_rarer_tasks >= min_outcomes(), auroc_floor, auroc_ceiling) as ranking_verdict,
-  paired_verdict(n_tasks >= min_outcomes(), -ece_ceiling, -ece_floor) as calibration_verdict,
+  _paired_verdict(n_rarer_tasks >= _min_outcomes(), auroc_floor, auroc_ceiling) as ranking_verdict,
+  _paired_verdict(n_tasks >= _min_outcomes(), -ece_ceiling, -ece_floor) as calibration_verdict,
   auroc_a,
   auroc_b,
   auroc_difference,
   auroc_se as auroc_difference_se,
-  if(auroc_se > 0, within_one(auroc_floor), null) as auroc_difference_low,
-  if(auroc_se > 0, within_one(auroc_ceiling), null) as auroc_difference_high,
+  if(auroc_se > 0, _within_one(auroc_floor), null) as auroc_difference_low,
+  if(auroc_se > 0, _within_one(auroc_ceiling), null) as auroc_difference_high,
   ece_a,
   ece_b,
   ece_a - ece_b as ece_difference,
-  within_one(ece_floor) as ece_difference_low,
-  within_one(ece_ceiling) as ece_difference_high,
+  _within_one(ece_floor) as ece_difference_low,
+  _within_one(ece_ceiling) as ece_difference_high,
   brier_a,
   brier_b,
   brier_difference,
-  within_one(brier_floor) as brier_difference_low,
-  within_one(brier_ceiling) as brier_difference_high,
+  _within_one(brier_floor) as brier_difference_low,
+  _within_one(brier_ceiling) as brier_difference_high,
   success_rate_a,
   success_rate_b,
   n_rarer,
   is_synthetic,
   n_tasks,
-  paired_verdict(n_tasks >= min_outcomes(), success_floor, success_ceiling) as success_verdict,
+  _paired_verdict(n_tasks >= _min_outcomes(), success_floor, success_ceiling) as success_verdict,
   success_difference,
-  within_one(success_floor) as success_difference_low,
-  within_one(success_ceiling) as success_difference_high,
+  _within_one(success_floor) as success_difference_low,
+  _within_one(success_ceiling) as success_difference_high,
   _paired_n_needed(success_verdict, n, n_tasks, success_difference, success_floor, success_ceiling) as success_n_needed,
   _paired_n_needed(ranking_verdict, n, n_rarer_tasks, auroc_difference, auroc_floor, auroc_ceiling) as ranking_n_needed,
   _paired_n_needed(calibration_verdict, n, n_tasks, ece_difference, ece_floor, ece_ceiling) as calibration_n_needed

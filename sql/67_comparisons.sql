@@ -63,12 +63,12 @@ comment on macro table compare_by is 'The values a and b of any field or tag on 
 
 -- Widens a 95% interval so that n_tests of them hold at once (Bonferroni), and asks whether it still lies above 0.
 create or replace macro _is_above_zero(low, high, n_tests) as
-  coalesce((low + high) / 2 > (high - low) / 2 * greatest(1, _normal_quantile(0.025 / n_tests) / z95()), true);
+  coalesce((low + high) / 2 > (high - low) / 2 * greatest(1, _normal_quantile(0.025 / n_tests) / _z95()), true);
 
 -- Names, for each row of a comparison, the figures in which b is shown to be worse than a.
 create or replace macro _regressions(comparisons) as table
 with counted as (
-  select *, sum(if(n_tasks >= min_outcomes(), 1 + (auroc_difference is not null)::integer + (ece_difference is not null)::integer, 0))
+  select *, sum(if(n_tasks >= _min_outcomes(), 1 + (auroc_difference is not null)::integer + (ece_difference is not null)::integer, 0))
     over () as _n_tests
   from query_table(comparisons)
 )
@@ -76,7 +76,7 @@ select * exclude (_n_tests), nullif(concat_ws(', ',
   if(success_verdict = 'a_better' and _is_above_zero(success_difference_low, success_difference_high, greatest(_n_tests, 1)), 'success rate', null),
   if(ranking_verdict = 'a_better' and _is_above_zero(auroc_difference_low, auroc_difference_high, greatest(_n_tests, 1)), 'AUROC', null),
   if(calibration_verdict = 'a_better' and _is_above_zero(-ece_difference_high, -ece_difference_low, greatest(_n_tests, 1)), 'ECE', null)
-), '') as regression, n_tasks >= min_outcomes() as regression_tested
+), '') as regression, n_tasks >= _min_outcomes() as regression_tested
 from counted;
 
 create or replace view signal_comparisons as from compare_signals();

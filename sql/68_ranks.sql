@@ -38,7 +38,7 @@ figures as materialized (
 per_task as (
   select
     slice_id, task_id, count(*) as n_rows, sum(y) as n_success,
-    exact_sum(_squared_error(_as_probability(score), y)) as squared_errors, exact_sum(_auroc_pull(y, placement)) as pulls
+    _exact_sum(_squared_error(_as_probability(score), y)) as squared_errors, _exact_sum(_auroc_pull(y, placement)) as pulls
   from _common
   left join _placements(_common_tallies, _common_aurocs) as placement using (slice_id, score)
   group by slice_id, task_id
@@ -64,7 +64,7 @@ entries as materialized (
         {'figure': 'success_rate', 'value': success_rate, 'moves': on_success_rate, 'n_testable': n_tasks, 'reach': 1 / n_tasks}
       ], [
         ('brier', if(has_p, brier, null), on_brier, n_tasks, 0.5 / n_tasks),
-        ('auroc', auroc, on_auroc, n_rarer_tasks, ratio(0.3, n_rarer_tasks))
+        ('auroc', auroc, on_auroc, n_rarer_tasks, _ratio(0.3, n_rarer_tasks))
       ])) as entry,
       has_p
     from entrants
@@ -88,7 +88,7 @@ scored as (
     slice_id, figure, model, count(*) + 1 as n_ranked, count(*) filter (lead < -1e-12) as n_ahead,
     count(*) filter (is_shown and lead < 0) as n_shown_better, count(*) filter (is_shown and lead > 0) as n_shown_worse
   -- The factor takes z to Student's t.
-  from (select *, n_testable >= min_outcomes() and abs(lead) > z * sqrt(variance * (1 + (z * z + 1) / 2 / (n_testable - 1))) as is_shown from duels)
+  from (select *, n_testable >= _min_outcomes() and abs(lead) > z * sqrt(variance * (1 + (z * z + 1) / 2 / (n_testable - 1))) as is_shown from duels)
   group by slice_id, figure, model
 )
 select
@@ -102,7 +102,7 @@ select
   n_models,
   n_tasks,
   n,
-  task_evidence(if(value is null, 0, n_testable)) as evidence,
+  _task_evidence(if(value is null, 0, n_testable)) as evidence,
   is_synthetic
 from entries
 left join scored using (slice_id, figure, model)

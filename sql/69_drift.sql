@@ -14,7 +14,7 @@ with spans as (
   select
     hash(task_family, model) as _span_id,
     case
-      when count(distinct run_id) between 2 and count(run_id) / min_outcomes() then 'run'
+      when count(distinct run_id) between 2 and count(run_id) / _min_outcomes() then 'run'
       when date_trunc('week', min(observed_at)) < date_trunc('week', max(observed_at)) then 'week'
       else 'day'
     end as fitting_kind,
@@ -60,8 +60,8 @@ periods as materialized (
 ),
 estimates as (
   select series_id, period_number, n_tasks, unnest([
-    {'figure': 'success_rate', 'value': success_rate, 'se': (wilson_high - wilson_low) / 2 / z95(), 'weight': n},
-    ('brier', brier, (brier_high - brier_low) / 2 / z95(), n),
+    {'figure': 'success_rate', 'value': success_rate, 'se': (wilson_high - wilson_low) / 2 / _z95(), 'weight': n},
+    ('brier', brier, (brier_high - brier_low) / 2 / _z95(), n),
     ('auroc', auroc, auroc_se, least(n_success, n - n_success))
   ], max_depth := 2)
   from periods
@@ -85,7 +85,7 @@ tested as (
     'figure': figure
   }) as strongest
   from against_earlier
-  where least(n_tasks, earlier_tasks) >= min_outcomes() and least(weight, earlier_weight) >= 10
+  where least(n_tasks, earlier_tasks) >= _min_outcomes() and least(weight, earlier_weight) >= 10
   group by series_id, period_number
 )
 select

@@ -1,6 +1,7 @@
 -- A registered policy as rows. registration is the text of a file in the store's gates folder.
 
-create or replace macro gate_families(registration) as table
+-- One row per task family of a registered policy, with the rules that apply to it.
+create or replace macro _gate_families(registration) as table
 with parsed as (
   select from_json(registration::json, '{
     "registered_at": "timestamp",
@@ -29,7 +30,6 @@ select
   len(entry.policy.families) / entry.policy.alpha as required_e_value,
   entry.policy.costs is null as has_costs
 from parsed;
-comment on macro table gate_families is 'One row per task family of a registered policy, with the rules that apply to it.';
 
 create or replace macro _gate_monitors(registration) as table
 with families as (
@@ -94,7 +94,7 @@ placed as (
 ),
 -- Every input starts out unknown, and each known one adds the difference that it makes.
 added as (
-  select episode_id, monitor, bool_or(is_withdrawn) as is_withdrawn, exact_sum(case
+  select episode_id, monitor, bool_or(is_withdrawn) as is_withdrawn, _exact_sum(case
     when before = 0 then y[1]
     when before = len(x) then y[-1]
     else y[before] + (y[before + 1] - y[before]) * (place - x[before]) / (x[before + 1] - x[before])
@@ -102,6 +102,6 @@ added as (
   from placed
   group by episode_id, monitor
 )
-select episode_id, snapped(1 / (1 + exp(least(700, -start - coalesce(log_odds, 0))))) as score, is_withdrawn
+select episode_id, _snapped(1 / (1 + exp(least(700, -start - coalesce(log_odds, 0))))) as score, is_withdrawn
 from added
 join (select monitor, intercept + coalesce(list_sum([term.missing for term in terms]), 0) as start from monitors) using (monitor);

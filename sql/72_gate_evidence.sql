@@ -6,7 +6,7 @@ create or replace macro _gate_first_versions(registration) as table
 with versions as (
   select * exclude (outcome, outcome_source, outcome_cycle, outcome_refs, is_revision, is_undone)
   from _episode_history
-  semi join (select episode_id from _episode_history semi join gate_families(registration) using (task_family)) using (episode_id)
+  semi join (select episode_id from _episode_history semi join _gate_families(registration) using (task_family)) using (episode_id)
 ),
 outcomes as (
   select
@@ -22,7 +22,7 @@ outcomes as (
 select versions.*, outcomes.* exclude (episode_id)
 from versions
 semi join (select episode_id, min(batch) as batch from versions group by episode_id) using (episode_id, batch)
-semi join gate_families(registration) as family
+semi join _gate_families(registration) as family
   on family.task_family = versions.task_family
   and (family.model is null or family.model = versions.model)
   and (family.monitor_version is null or family.monitor_version = versions.monitor_version)
@@ -36,13 +36,13 @@ from query_table(versions);
 -- The first value of each signal. One that was stored after the outcome could have been chosen to fit it.
 create or replace macro _gate_signals(versions) as table
 with own as materialized (
-  select episode_id, _input_name(source, name, kind) as input, if(kind = 'probability', snapped(value), value) as value
+  select episode_id, _input_name(source, name, kind) as input, if(kind = 'probability', _snapped(value), value) as value
   from _own_signals(versions)
   where not _is_out_of_fold(name, kind)
 ),
 late as (
   select
-    episode_id, _input_name(source, name, kind) as input, if(kind = 'probability', snapped(value), value) as value,
+    episode_id, _input_name(source, name, kind) as input, if(kind = 'probability', _snapped(value), value) as value,
     late.batch, is_undone,
     first_outcome_batch is not null and late.batch > greatest(first.batch, first_outcome_batch) as is_too_late
   from _signal_history as late
@@ -71,7 +71,7 @@ scores as (
   select episode_id, first_value as score, is_withdrawn, first_value is null as is_signal_late
   from timely
   join first_versions using (episode_id)
-  join gate_families(registration) as family using (task_family)
+  join _gate_families(registration) as family using (task_family)
   anti join _gate_monitors(registration) using (task_family)
   where input = 'signal:' || family.signal_source
   union all
@@ -85,8 +85,8 @@ changes as (
 covered as (
   select
     first.* exclude (tags, first_outcome_batch, is_actual_changed, is_plain_changed, is_shadow_changed) replace (
-      coalesce(first.predicted_success, snapped(1 - first.predicted_error)) as predicted_success,
-      coalesce(first.model_family, model_family_of(first.model)) as model_family
+      coalesce(first.predicted_success, _snapped(1 - first.predicted_error)) as predicted_success,
+      coalesce(first.model_family, _model_family_of(first.model)) as model_family
     ),
     coalesce(now.outcome, 'unknown') as outcome,
     now.outcome_source,
@@ -106,7 +106,7 @@ covered as (
     is_rewritten or coalesce(is_withdrawn, false) as is_changed,
     coalesce(is_signal_late, false) as is_signal_late
   from first_versions as first
-  join gate_families(registration) using (task_family)
+  join _gate_families(registration) using (task_family)
   join changes using (episode_id)
   left join scores using (episode_id)
   left join _episodes as now using (episode_id)
@@ -141,12 +141,7 @@ select
   count(*) filter (treatment = 'repeat') as n_repeats,
   count(*) filter (treatment = 'counted' and is_changed) as n_counted_changed,
   count(*) filter (treatment = 'counted' and is_signal_late) as n_counted_late_signal
-from (select task_family from gate_families(registration))
+from (select task_family from _gate_families(registration))
 left join query_table(covered) using (task_family)
 group by task_family
 order by task_family;
-
-create or replace macro gate_intake(registration) as table
-with _covered as (from _gate_episodes(registration))
-from _gate_intake(registration, '_covered');
-comment on macro table gate_intake is 'Per task family of a registered policy: the episodes counted, and those left out for each reason.';

@@ -1,20 +1,21 @@
 -- The gate's tests. Each stake is fixed, so the order of the episodes does not matter, and an unseen result is given
 -- its worst value, so a late or missing outcome can only lower the evidence.
 
-create or replace macro betting_wealth(d, margin, stake) as
-  exp(least(100, coalesce(exact_sum(ln(1 + stake * (coalesce(d::double, -1) - margin) / (1 + margin::double))), 0)));
-comment on macro betting_wealth is 'What a fixed stake grows to when bet, row after row, on d exceeding margin. A null d counts as -1.';
+-- What a fixed stake grows to when bet, row after row, on d exceeding margin. A null d counts as -1.
+create or replace macro _betting_wealth(d, margin, stake) as
+  exp(least(100, coalesce(_exact_sum(ln(1 + stake * (coalesce(d::double, -1) - margin) / (1 + margin::double))), 0)));
 
-create or replace macro e_value(d, margin) as
+-- Evidence that the mean of d, within [-1, 1], exceeds margin. If it does not, the chance of ever reaching x is at most
+-- 1/x. Capped at 1e9.
+create or replace macro _e_value(d, margin) as
   least(1e9, (
-    betting_wealth(d, margin, 0.05) + betting_wealth(d, margin, 0.1) + betting_wealth(d, margin, 0.2)
-      + betting_wealth(d, margin, 0.4) + betting_wealth(d, margin, 0.8)
+    _betting_wealth(d, margin, 0.05) + _betting_wealth(d, margin, 0.1) + _betting_wealth(d, margin, 0.2)
+      + _betting_wealth(d, margin, 0.4) + _betting_wealth(d, margin, 0.8)
   ) / 5);
-comment on macro e_value is 'Evidence that the mean of d, within [-1, 1], exceeds margin. If it does not, the chance of ever reaching x is at most 1/x. Capped at 1e9.';
 
 create or replace macro _gate_conditions(registration, covered) as table
 with families as materialized (
-  from gate_families(registration)
+  from _gate_families(registration)
 ),
 decided as materialized (
   select
@@ -22,12 +23,12 @@ decided as materialized (
     -- The policy steers nothing yet, so where no plain path is logged, the actual one is plain.
     coalesce(plain_control, control) as plain_action,
     coalesce(nullif(case when score >= threshold then above when score < threshold then below end, 'plain'), plain_action) as action,
-    result_of(action, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome) as result,
-    not is_changed and score is not null and coalesce(y, to_label(plain_outcome), to_label(shadow_outcome)) is not null as has_outcome,
+    _result_of(action, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome) as result,
+    not is_changed and score is not null and coalesce(y, _to_label(plain_outcome), _to_label(shadow_outcome)) is not null as has_outcome,
     -- Withholding is given no saving, since none was seen.
     if(
-      (action = control or is_withholding(action)) and episode.currency is not distinct from families.currency,
-      within_one((plain_cost - actual_cost) / cost_cap),
+      (action = control or _is_withholding(action)) and episode.currency is not distinct from families.currency,
+      _within_one((plain_cost - actual_cost) / cost_cap),
       null
     ) as cost_saved
   from query_table(covered) as episode
@@ -56,25 +57,25 @@ differences as (
     step,
     margin,
     if(baseline = 'plain', plain_action, baseline) as rival,
-    result_of(rival, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome) as rival_result,
+    _result_of(rival, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome) as rival_result,
     case
       when is_changed then -1
       when condition = 'cost' then coalesce(cost_saved, -1)
       when action = rival then 0
-      else utility_of(action, result, 0, worth.success, worth.withhold, worth.failure)
-        - utility_of(rival, rival_result, 1, worth.success, worth.withhold, worth.failure)
+      else _utility_of(action, result, 0, worth.success, worth.withhold, worth.failure)
+        - _utility_of(rival, rival_result, 1, worth.success, worth.withhold, worth.failure)
     end as d,
     case
       when is_changed then false
       when condition = 'cost' then cost_saved is not null
       when condition = 'liveness' or action = rival then true
-      else (is_withholding(action) or result is not null) and (is_withholding(rival) or rival_result is not null)
+      else (_is_withholding(action) or result is not null) and (_is_withholding(rival) or rival_result is not null)
     end as is_exact
   from decided
   join tests using (task_family)
 ),
 tested as (
-  select task_family, step, count(*) as n, count(*) filter (is_exact) as n_exact, mean_of(d) as gain_min, e_value(d, margin) as evidence
+  select task_family, step, count(*) as n, count(*) filter (is_exact) as n_exact, _mean_of(d) as gain_min, _e_value(d, margin) as evidence
   from differences
   group by task_family, step
 ),
@@ -106,8 +107,3 @@ select
   margin
 from conditions
 order by task_family, step;
-
-create or replace macro gate_conditions(registration) as table
-with _covered as (from _gate_episodes(registration))
-from _gate_conditions(registration, '_covered');
-comment on macro table gate_conditions is 'One row per task family and condition of a registered policy. evidence is a count of outcomes or an e-value; gain_min is the mean gain over the baseline with every unseen result at its worst.';

@@ -28,7 +28,7 @@ summed as (
     count(*) as n_tasks,
     sum(n_ordered) / sum(n_pairs) as auroc,
     sum(n_ordered * n_ordered) - 2 * auroc * sum(n_ordered * n_pairs) + auroc * auroc * sum(n_pairs::double * n_pairs) as scatter,
-    sqrt(greatest(scatter, 0) * ratio(n_tasks, n_tasks - 1)) / sum(n_pairs) as se
+    sqrt(greatest(scatter, 0) * _ratio(n_tasks, n_tasks - 1)) / sum(n_pairs) as se
   from tasks
   group by slice
 )
@@ -36,6 +36,6 @@ select
   slice,
   n_tasks,
   auroc,
-  if(n_tasks >= min_outcomes(), logit_bound(auroc, se, -z95()), null) as auroc_low,
-  if(n_tasks >= min_outcomes(), logit_bound(auroc, se, z95()), null) as auroc_high
+  if(n_tasks >= _min_outcomes(), _logit_bound(auroc, se, -_z95()), null) as auroc_low,
+  if(n_tasks >= _min_outcomes(), _logit_bound(auroc, se, _z95()), null) as auroc_high
 from summed;

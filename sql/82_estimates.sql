@@ -8,7 +8,7 @@
 -- Episodes form one stratum if they were open to the same draws, and all have the score or all lack it.
 
 create or replace macro _agresti_coull(rate, n, z) as
-  clamp01((rate * n + z * z / 2 + z * sqrt((rate * n + z * z / 2) * (n - rate * n + z * z / 2) / (n + z * z))) / (n + z * z));
+  _clamp01((rate * n + z * z / 2 + z * sqrt((rate * n + z * z / 2) * (n - rate * n + z * z / 2) / (n + z * z))) / (n + z * z));
 
 create or replace macro _estimate_strata(slicing, only_source, assume_random) as table
 with population as (
@@ -21,7 +21,7 @@ with population as (
 scores as (
   -- A rank has no scale, so it is spread over [0, 1].
   select _slice, episode_id, signal_source, coalesce(
-    p, ratio(score - min(score) over slice, max(score) over slice - min(score) over slice), 0
+    p, _ratio(score - min(score) over slice, max(score) over slice - min(score) over slice), 0
   ) as f
   from (select episode_id, signal_source, p, score from forecasts where signal_source = coalesce(only_source, signal_source))
   join population using (episode_id)
@@ -48,8 +48,8 @@ select
   count(y) as n_resolved,
   count(*) filter (y = 1) as n_success,
   count(*) filter (is_synthetic) as n_synthetic,
-  exact_sum(f) as sum_f,
-  exact_sum(f * f) as sum_ff,
+  _exact_sum(f) as sum_f,
+  _exact_sum(f * f) as sum_ff,
   list({'y': y, 'f': f}) filter (is_sampled) as sample
 from members
 group by _slice, signal_source, draws, has_score;
@@ -61,7 +61,7 @@ with labelled as (
   from (select stratum, unnest(sample, max_depth := 2) from query_table(strata)), (values (null), (0), (1)) as cases(skipped_as)
 ),
 moments as (
-  select stratum, skipped_as, count(*) as n, avg(y) as mean_y, mean_of(f) as mean_f, mean_of(f * f) as mean_ff, mean_of(y * f) as mean_yf
+  select stratum, skipped_as, count(*) as n, avg(y) as mean_y, _mean_of(f) as mean_f, _mean_of(f * f) as mean_ff, _mean_of(y * f) as mean_yf
   from labelled
   where y is not null
   group by stratum, skipped_as
@@ -70,19 +70,19 @@ weighted as (
   select
     stratum, skipped_as, n, mean_y,
     n_all - n as n_other,
-    ratio(sum_f - n * mean_f, n_other) as mean_other,
-    ratio(sum_ff - n * mean_ff, n_other) - mean_other * mean_other as var_other,
-    ratio(sum_ff - sum_f * sum_f / n_all, n_all - 1) as var_all,
+    _ratio(sum_f - n * mean_f, n_other) as mean_other,
+    _ratio(sum_ff - n * mean_ff, n_other) - mean_other * mean_other as var_other,
+    _ratio(sum_ff - sum_f * sum_f / n_all, n_all - 1) as var_all,
     mean_yf - mean_y * mean_f as covariance,
     -- A weight tuned on a handful of labels fits their noise.
-    if(n >= min_outcomes() and n_other > 0 and var_all > 1e-12, clamp01(covariance / ((1 + n / n_other) * var_all)), 0) as weight,
-    clamp01(mean_y + if(weight = 0, 0, weight * (mean_other - mean_f))) as rate,
+    if(n >= _min_outcomes() and n_other > 0 and var_all > 1e-12, _clamp01(covariance / ((1 + n / n_other) * var_all)), 0) as weight,
+    _clamp01(mean_y + if(weight = 0, 0, weight * (mean_other - mean_f))) as rate,
     greatest(0, mean_y * (1 - mean_y) - 2 * weight * covariance + weight * weight * (mean_ff - mean_f * mean_f)) / n
       + if(weight = 0, 0, weight * weight * var_other / n_other) as variance,
     -- The labels that this is worth. Two imaginary errors keep a score that has not erred yet from seeming perfect.
     n * greatest(1, (n * mean_y * (1 - mean_y) + 2) / (n * n * variance + 2)) as n_worth,
     -- Student's quantile, to first order.
-    z95() + (pow(z95(), 3) + z95()) / (4 * n) as t
+    _z95() + (pow(_z95(), 3) + _z95()) / (4 * n) as t
   from moments
   join query_table(strata) using (stratum)
 )
@@ -96,8 +96,8 @@ select
   min(_agresti_coull(weighted.rate, n_worth, -t)) as low,
   max(_agresti_coull(weighted.rate, n_worth, t)) as high,
   any_value(mean_y) filter (skipped_as is null) as labels_rate,
-  min(wilson_low(mean_y, n)) as labels_low,
-  max(wilson_high(mean_y, n)) as labels_high
+  min(_wilson_low(mean_y, n)) as labels_low,
+  max(_wilson_high(mean_y, n)) as labels_high
 from weighted
 group by stratum;
 
@@ -118,14 +118,14 @@ summed as (
     coalesce(sum(n_all - n_resolved) filter (rate is null), 0)::bigint as n_uncovered,
     coalesce(sum(n_success) filter (rate is null), 0) as known_successes,
     sum(n_all) filter (rate is not null) as n_covered,
-    exact_sum(n_all * rate) as successes,
+    _exact_sum(n_all * rate) as successes,
     sqrt(list_sum(list_sort(list(n_all::double * n_all * variance)))) as se,
     sqrt(list_sum(list_sort(list(pow(n_all * (rate - low), 2))))) as below,
     sqrt(list_sum(list_sort(list(pow(n_all * (high - rate), 2))))) as above,
-    exact_sum(n_all * labels_rate) as labels_successes,
+    _exact_sum(n_all * labels_rate) as labels_successes,
     sqrt(list_sum(list_sort(list(pow(n_all * (labels_rate - labels_low), 2))))) as labels_below,
     sqrt(list_sum(list_sort(list(pow(n_all * (labels_high - labels_rate), 2))))) as labels_above,
-    exact_sum(n_all * weight) as weights,
+    _exact_sum(n_all * weight) as weights,
     sum(n_synthetic) > 0 as is_synthetic
   from strata
   left join _stratum_estimates('strata') using (stratum)
@@ -134,15 +134,15 @@ summed as (
 select
   unnest(_labels),
   signal_source,
-  if(n_labels >= min_outcomes(), 'measured', 'insufficient_evidence') as evidence,
+  if(n_labels >= _min_outcomes(), 'measured', 'insufficient_evidence') as evidence,
   n_episodes,
   n_labels,
   (known_successes + successes * (1 + n_uncovered / n_covered)) / n_episodes as success_rate,
-  clamp01((known_successes + coalesce(successes - below, 0)) / n_episodes) as success_rate_low,
-  clamp01((known_successes + coalesce(successes + above, 0) + n_uncovered) / n_episodes) as success_rate_high,
+  _clamp01((known_successes + coalesce(successes - below, 0)) / n_episodes) as success_rate_low,
+  _clamp01((known_successes + coalesce(successes + above, 0) + n_uncovered) / n_episodes) as success_rate_high,
   (known_successes + labels_successes * (1 + n_uncovered / n_covered)) / n_episodes as labels_only_rate,
-  clamp01((known_successes + coalesce(labels_successes - labels_below, 0)) / n_episodes) as labels_only_low,
-  clamp01((known_successes + coalesce(labels_successes + labels_above, 0) + n_uncovered) / n_episodes) as labels_only_high,
+  _clamp01((known_successes + coalesce(labels_successes - labels_below, 0)) / n_episodes) as labels_only_low,
+  _clamp01((known_successes + coalesce(labels_successes + labels_above, 0) + n_uncovered) / n_episodes) as labels_only_high,
   se / n_episodes as success_rate_se,
   weights / n_covered as signal_weight,
   n_skipped,

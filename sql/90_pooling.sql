@@ -57,8 +57,8 @@ with divided as (from _in_parts('forecasts')),
 parts as (
   select
     task_family, signal_source, model_family, model, _part as part, verdict, auroc,
-    ratio(n_success * (n - n_success), n + 1) as weight,
-    sqrt(ratio(n, 12 * weight * n_effective)) as chance_se,
+    _ratio(n_success * (n - n_success), n + 1) as weight,
+    sqrt(_ratio(n, 12 * weight * n_effective)) as chance_se,
     count(*) over (partition by task_family, signal_source, model_family, model) as n_parts
   from metrics(['model_family', 'model', '_part'], source := 'divided')
   where n > 0
@@ -80,8 +80,8 @@ select
   task_family, signal_source, model_family, model,
   count(*) as n_parts,
   any_value(pooled_auroc) as auroc_pooled,
-  ratio(exact_sum(weight * auroc), exact_sum(weight)) as auroc_within,
-  clamp01(auroc_within - z95() * ratio(sqrt(exact_sum(pow(weight * chance_se, 2))), exact_sum(weight))) as auroc_within_low,
+  _ratio(_exact_sum(weight * auroc), _exact_sum(weight)) as auroc_within,
+  _clamp01(auroc_within - _z95() * _ratio(sqrt(_exact_sum(pow(weight * chance_se, 2))), _exact_sum(weight))) as auroc_within_low,
   arg_min(part, (auroc, part)) filter (falls_short) as weak_part,
   min(auroc) filter (falls_short) as weak_part_auroc,
   coalesce(auroc_within_low > 0.5, false) and weak_part is null as ranking_holds,

@@ -6,7 +6,7 @@ with claiming as (select distinct hash(task_family, model) as _claimant from epi
 select
   * exclude (_claimant),
   hash(task_family, model) as _agent_id,
-  not is_withholding(control) and coalesce(ending = 'done', _claimant is null or stop_reason is null) as _is_answer
+  not _is_withholding(control) and coalesce(ending = 'done', _claimant is null or stop_reason is null) as _is_answer
 from query_table(source)
 left join claiming on _claimant = hash(task_family, model);
 
@@ -39,7 +39,7 @@ select
   sums.n::bigint as n,
   sums.total::bigint as n_errors,
   n / _design_effect_of(sums) as n_effective,
-  design_effect(n_answers, n_pairs) as inflation
+  _design_effect(n_answers, n_pairs) as inflation
 from agents;
 
 -- Where `sample` drew the labels, they speak for the unresolved answers too. The signal is the first by name, since
@@ -55,12 +55,12 @@ limit if(_has_late_signals(), null, 0);
 
 -- The test that thresholds_by() gives to keeping everything: exact, with repeats of a task as fully dependent.
 create or replace macro _is_within(errors, n, inflation, target, confidence) as
-  effective_trials(n, inflation) >= min_outcomes()
-    and binomial_lower_tail(effective_events(errors, inflation), effective_trials(n, inflation), target::double)
+  _effective_trials(n, inflation) >= _min_outcomes()
+    and _binomial_lower_tail(_effective_events(errors, inflation), _effective_trials(n, inflation), target::double)
       <= (1 - confidence) / 2;
 
 create or replace macro _is_beyond(errors, n, n_effective, n_tasks, target) as
-  n_tasks >= min_outcomes() and wilson_low(ratio(errors, n), n_effective) > target;
+  n_tasks >= _min_outcomes() and _wilson_low(_ratio(errors, n), n_effective) > target;
 
 -- Each way of keeping answers that is shown to meet the target, with a part in which it is shown not to.
 create or replace macro _ways_to_trust(counts, advice, target, confidence) as table
@@ -69,7 +69,7 @@ with ways as materialized (
     _agent_id, null::varchar as signal_source, null::double as threshold, n_answers as n_kept, error_rate as risk
   from query_table(counts)
   where _is_within(n_errors + n_answers - n, n_answers, inflation, target, confidence)
-    or (sampled_high <= target and confidence <= 0.95 and n_tasks >= min_outcomes())
+    or (sampled_high <= target and confidence <= 0.95 and n_tasks >= _min_outcomes())
   union all
   select hash(task_family, model), signal_source, threshold, n_kept, risk
   from query_table(advice)
@@ -85,13 +85,13 @@ kept as (
   select _agent_id, ways.signal_source, _part, task_id, y
   from _in_parts('forecasts') as scored
   join ways on _agent_id = hash(task_family, model) and ways.signal_source = scored.signal_source
-  where score >= coalesce(ways.threshold, score) and not is_withholding(control)
+  where score >= coalesce(ways.threshold, score) and not _is_withholding(control)
 ),
 parts as (
   select
     _agent_id, signal_source, _part,
-    ratio(sum(n_wrong), sum(n_known)) as error_rate,
-    sum(n_known) / design_effect(sum(n_known), sum(n_known * (n_known - 1)) filter (task_id is not null)) as n_effective,
+    _ratio(sum(n_wrong), sum(n_known)) as error_rate,
+    sum(n_known) / _design_effect(sum(n_known), sum(n_known * (n_known - 1)) filter (task_id is not null)) as n_effective,
     count(*) over (partition by _agent_id, signal_source) as n_parts
   from (
     select _agent_id, signal_source, _part, task_id, count(y) as n_known, count(*) filter (y = 0) as n_wrong
@@ -103,7 +103,7 @@ parts as (
 conflicts as (
   select _agent_id, signal_source, arg_max(_part, (error_rate, _part)) as part, max(error_rate) as part_error_rate
   from parts
-  where wilson_bound(error_rate, n_effective, -_z_among(n_parts)) > target
+  where _wilson_bound(error_rate, n_effective, -_z_among(n_parts)) > target
   group by _agent_id, signal_source
 )
 select ways.*, part, part_error_rate
@@ -113,7 +113,7 @@ left join conflicts
 
 create or replace macro _trust(advice, fitted, target, confidence) as table
 with counts as materialized (
-  select *, coalesce(sampled_rate, ratio(n_errors, n)) as error_rate
+  select *, coalesce(sampled_rate, _ratio(n_errors, n)) as error_rate
   from _answer_counts
   left join _sampled_error_rates using (_agent_id, n_answers)
 ),
@@ -141,8 +141,8 @@ judged as (
     case
       when n_kept is not null and (signal_source is null or n_kept = n_episodes) then 'trust'
       when n_kept is not null then 'trust_above_threshold'
-      when _is_beyond(n_errors, n_answers, n_effective * ratio(n_answers, n), n_tasks, target)
-        or (sampled_low > target and n_tasks >= min_outcomes()) then 'do_not_trust'
+      when _is_beyond(n_errors, n_answers, n_effective * _ratio(n_answers, n), n_tasks, target)
+        or (sampled_low > target and n_tasks >= _min_outcomes()) then 'do_not_trust'
       else 'insufficient_evidence'
     end as verdict
   from counts
@@ -178,7 +178,7 @@ select
     n_needed) as n_needed,
   if(verdict = 'trust_above_threshold', signal_source, null) as signal_source,
   threshold,
-  ratio(n_kept, n_episodes) as coverage,
+  _ratio(n_kept, n_episodes) as coverage,
   n_kept,
   risk,
   n_episodes,
@@ -187,12 +187,12 @@ select
   n_tasks,
   n_errors,
   error_rate,
-  coalesce(sampled_low, wilson_low(error_rate, n_effective)) as error_rate_low,
-  coalesce(sampled_high, wilson_high(error_rate, n_effective)) as error_rate_high,
+  coalesce(sampled_low, _wilson_low(error_rate, n_effective)) as error_rate_low,
+  coalesce(sampled_high, _wilson_high(error_rate, n_effective)) as error_rate_high,
   sampled_rate is not null as is_sampled,
   n_labels,
-  ratio(n_errors, n_answers) as error_rate_min,
-  ratio(n_errors + n_answers - n, n_answers) as error_rate_max,
+  _ratio(n_errors, n_answers) as error_rate_min,
+  _ratio(n_errors + n_answers - n, n_answers) as error_rate_max,
   failing_part,
   failing_part_error_rate,
   target::double as target,

@@ -4,7 +4,7 @@ create or replace view confident_failures as
 with failed as (
   select task_family, model, signal_source, score, episode_id
   from forecasts
-  where y = 0 and not is_withholding(control) and coalesce(p, 1) > 0.5
+  where y = 0 and not _is_withholding(control) and coalesce(p, 1) > 0.5
   union all
   select task_family, model, null, null, episode_id from episodes where y = 0 and ending = 'done'
 ),

@@ -7,7 +7,7 @@ with paired as (
   select
     *,
     least(greatest(n_episodes / 2, n_success), n_success + n_episodes - n) as evenest_successes,
-    ratio(n_success * (n - n_success), evenest_successes * (n_episodes - evenest_successes)) as known_share
+    _ratio(n_success * (n - n_success), evenest_successes * (n_episodes - evenest_successes)) as known_share
   from query_table(whole)
 )
 select
@@ -17,7 +17,7 @@ select
     as ranking_survives_unknowns,
   -- With a handful of failures, an interval around 0.5 says more about the sample than about the signal.
   coalesce(
-    least(n_success, n - n_success) * ratio(n_effective, n) >= min_outcomes() and 0.5 between auroc_low and auroc_high,
+    least(n_success, n - n_success) * _ratio(n_effective, n) >= _min_outcomes() and 0.5 between auroc_low and auroc_high,
     false
   ) as is_near_chance,
   -- A fit that learns nothing stores the success rate of each of its five folds, and their order is noise.

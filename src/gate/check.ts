@@ -6,7 +6,7 @@
 import type { Database } from "../store/database.ts";
 import { readRegistration, registeredNames, type Registration } from "./registrations.ts";
 
-/** One row of `gate_conditions()`. */
+/** One row of `_gate_conditions()`. */
 export interface GateCondition {
   task_family: string;
   condition: "outcomes" | "beats_plain" | "beats_naive" | "safety" | "cost" | "liveness";
@@ -21,7 +21,7 @@ export interface GateCondition {
   margin: number | null;
 }
 
-/** One row of `gate_intake()`. */
+/** One row of `_gate_intake()`. */
 export interface GateIntake {
   task_family: string;
   n_counted: number;

@@ -33,7 +33,7 @@ const BY_CLASS = `
     sum(count(*)) over (partition by task_family, model) as n_all_runs,
     count(*) filter (y = 1) as n_accepted,
     count(*) - count(y) as n_unknown,
-    ratio(sum(useful_steps), sum(steps) filter (useful_steps is not null)) as useful_step_share,
+    _ratio(sum(useful_steps), sum(steps) filter (useful_steps is not null)) as useful_step_share,
     bool_or(is_synthetic) as is_synthetic
   from readings
   group by task_family, model, silence_class, ending, stop_reason
@@ -42,7 +42,7 @@ const BY_CLASS = `
 
 const BY_FAMILY = `
   select
-    runs.task_family, runs.model, n_runs, n_tasks_run as n_tasks, task_evidence(n_tasks_run) as evidence,
+    runs.task_family, runs.model, n_runs, n_tasks_run as n_tasks, _task_evidence(n_tasks_run) as evidence,
     n_no_claim, no_claim_rate, no_claim_rate_low, no_claim_rate_high,
     n_steps, n_useful_steps, useful_step_share, useful_step_share_low, useful_step_share_high,
     outcome_coverage, accepted_step_share, steps.is_synthetic

@@ -125,7 +125,7 @@ async function findFitEpisodes(db: Database, { name, fitted_on }: SavedMonitor):
       from _signal_history
       where source = ${literal(name)} and _is_out_of_fold(name, kind) and batch <= ${fitted_on.forecasts_batch}
     ) using (episode_id)
-    semi join (from _outcome_history where to_label(outcome) is not null and batch <= ${fitted_on.batch}) using (episode_id)
+    semi join (from _outcome_history where _to_label(outcome) is not null and batch <= ${fitted_on.batch}) using (episode_id)
     where ${isOwnStore}`);
   return isOwnStore;
 }

@@ -49,7 +49,7 @@ export class InputTable {
       select episode_id, ${listed}
       from (
         select episode_id, _input_name(source, name, kind) as input,
-          if(kind = 'probability', snapped(value), value) as value
+          if(kind = 'probability', _snapped(value), value) as value
         from signals
       )
       where input in (${inputs.map(({ input }) => literal(input))})
@@ -126,5 +126,5 @@ function valueOf(input: string, index: number): string {
   if (kind === "ending:") return `episode.ending = ${name}`;
   if (kind === "feature:") return `listed.x${index}`;
   if (kind === "") return `episode.${input}`;
-  return `coalesce(listed.x${index}, if(episode.prediction_source = ${name}, snapped(episode.predicted_success), null))`;
+  return `coalesce(listed.x${index}, if(episode.prediction_source = ${name}, _snapped(episode.predicted_success), null))`;
 }

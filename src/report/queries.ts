@@ -39,8 +39,7 @@ export const csvPath = (table: string): string => `tables/${table}.csv`;
 // No query holds a user's text, and none holds ", $, ! or a backslash, so that each can go between double quotes.
 function queries({ target, confidence, success, withhold, failure }: ReportOptions): Record<keyof Results, string> {
   return {
-    task_families:
-      "select task_family, count(*) as n_episodes, count(y) as n, ratio(n, n_episodes) as outcome_coverage, " +
+    task_families: "select task_family, count(*) as n_episodes, count(y) as n, n / n_episodes as outcome_coverage, " +
       "count(*) filter (is_synthetic) as n_synthetic, bool_or(is_synthetic) as is_synthetic, " +
       "count(task_id) as n_with_task_id, count(observed_at) as n_dated, " +
       "min(observed_at)::date::text as first_day, max(observed_at)::date::text as last_day " +

@@ -147,7 +147,7 @@ export interface Results {
   confident_failures: Failure[];
 }
 
-/** The value of `min_outcomes()` in SQL. */
+/** The value of `_min_outcomes()` in SQL. */
 export const MIN_OUTCOMES = 30;
 
 /** Below this share of episodes with an outcome, the gap is a finding of its own. */

@@ -69,7 +69,7 @@ export async function keepNewOutcomes(
 
   const batch = db.snapshot.batches.length + 1;
   const winners = (events: string): string =>
-    `(select episode_id, outcome_path, arg_max(outcome, outcome_rank(outcome_cycle, batch, position)) as outcome
+    `(select episode_id, outcome_path, arg_max(outcome, _outcome_rank(outcome_cycle, batch, position)) as outcome
       from (${events}) group by all)`;
   const [effect] = await db.rows<{ correcting: number; outranked: number; corrected: string | null }>(`
     select

@@ -112,7 +112,7 @@ export function scoreExpressions(selection: Selection, scores: ScoreColumn[]): R
     } else {
       signals.push(
         `{source: ${kind === "feature" ? literal(FEATURE_SOURCE) : name}, name: ${name},
-        value: ${kind === "predicted_error" ? `snapped(1 - ${value})` : value},
+        value: ${kind === "predicted_error" ? `_snapped(1 - ${value})` : value},
         kind: '${isProbability(kind) ? "probability" : kind}', spread: null, repeats: null}`,
       );
     }

@@ -9,7 +9,7 @@ Deno.test("e_value gives the four reference values, and neither overflows nor sk
   withDatabase(async (db) => {
     const eValue = (gains, losses, ties, margin, loss = -1) =>
       db.value(
-        `select e_value(case when i < ${gains} then 1 when i < ${gains + losses} then ${loss} else 0 end, ${margin})
+        `select _e_value(case when i < ${gains} then 1 when i < ${gains + losses} then ${loss} else 0 end, ${margin})
         from range(${gains + losses + ties}) rows(i)`,
       );
     for (

@@ -35,7 +35,8 @@ function simulate(lowSuccess, isReported = "true") {
         select ${row}, 1 as batch from (select *, ${seen} as seen from simulated) where i < seen;
         create or replace view stored_episodes as select * exclude (is_revision, is_undone) from _episode_history`);
       const met = await db.rows(
-        "select task_family from gate_conditions($1) group by all having bool_and(status = 'met')",
+        `with _covered as (from _gate_episodes($1))
+        select task_family from _gate_conditions($1, '_covered') group by all having bool_and(status = 'met')`,
         [JSON.stringify(registration)],
       );
       for (const { task_family } of met) passed.add(task_family);

@@ -138,7 +138,7 @@ const CASES = [
 Deno.test("the rules of the findings", async (t) => {
   using tmp = scratch();
   await add(tmp.store, Object.entries(FAMILIES).flatMap(([task_family, make]) => make({ task_family, model: "m" })));
-  const limits = await query(tmp.store, "select min_outcomes() as n, _weak_auroc()::double as auroc");
+  const limits = await query(tmp.store, "select _min_outcomes() as n, _weak_auroc()::double as auroc");
   assert.deepEqual(limits, [{ n: MIN_OUTCOMES, auroc: WEAK_AUROC }]);
   const { results } = await evidenceOf(tmp.store);
   const found = Object.fromEntries(

@@ -86,7 +86,7 @@ Deno.test("in simulation, chance is seldom taken for a difference", (t) =>
   withDatabase(async (db) => {
     // Tasks have a difficulty u that every model and run shares. `loss` takes success away.
     const answers = (columns, from, loss = 0) => `
-      select *, snapped(round(0.7 * u + 0.3 * ${uniform("'p'", "draw")}, 2)) as score,
+      select *, _snapped(round(0.7 * u + 0.3 * ${uniform("'p'", "draw")}, 2)) as score,
         (${uniform("'y'", "draw")} < 0.2 + 0.7 * u - ${loss})::integer as y
       from (
         select *, ${

@@ -11,7 +11,7 @@ const LEAST_COVERAGE = 0.93 - 2.6 * Math.sqrt(0.93 * 0.07 / RUNS);
 // A repeat copies its task's draws with chance sqrt(rho), so two repeats have the correlation rho. One task in five is
 // run 12 times, and the others one to three times. Model a is 0.1 too sure, and b gives a random score.
 const simulated = (nTasks, rho, models) => `
-  select *, snapped(round(if(model = 'a', 0.2 + 0.8 * u, ${uniform("'b'", "run", "task", "draw")}), 3)) as score,
+  select *, _snapped(round(if(model = 'a', 0.2 + 0.8 * u, ${uniform("'b'", "run", "task", "draw")}), 3)) as score,
     (${uniform("'y'", "run", "task", "draw")} < 0.1 + 0.8 * u)::integer as y
   from (
     select *, ${uniform("'u'", "run", "task", "draw")} as u

@@ -124,7 +124,7 @@ Deno.test("in simulation, the intervals of a comparison cover the true differenc
         await db.run(`create or replace temp table simulated as ${
           asForecasts(`
             select run::varchar as task_family, model, task::varchar as task_id, task_id as episode_id, 0 as trial,
-              ${draw("'u'", "run", "task")} as u, snapped(round(${p}, 2)) as score,
+              ${draw("'u'", "run", "task")} as u, _snapped(round(${p}, 2)) as score,
               (${draw("'y'", "run", "task", luck)} < ${truth})::integer as y
             from range(${RUNS}) runs(run), range(300) tasks(task), (values ('a'), ('b')) models(model)`)
         }`);

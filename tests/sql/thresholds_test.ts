@@ -13,7 +13,7 @@ Deno.test("exact_upper_bound matches the beta quantiles of SciPy 1.17.1", () =>
       [7, 7, 0.05, 1],
     ];
     for (const [k, n, miss, bound] of cases) {
-      assertClose(await db.value(`select exact_upper_bound(${k}, ${n}, ${miss})`), bound);
+      assertClose(await db.value(`select _exact_upper_bound(${k}, ${n}, ${miss})`), bound);
     }
   }));
 
@@ -143,8 +143,8 @@ Deno.test("in simulation, thresholds miss their target in no more than the state
         if (name !== "just over the target everywhere") return;
 
         // The negative control: the same exact test at every threshold, without sharing the allowance.
-        const uncorrected = await db.value(`select count(distinct slice_id) from threshold_cuts([], 'simulated')
-          where n_kept % 10 = 0 and binomial_lower_tail(n_errors, n_kept, 0.1) <= 0.05`);
+        const uncorrected = await db.value(`select count(distinct slice_id) from _threshold_cuts([], 'simulated')
+          where n_kept % 10 = 0 and _binomial_lower_tail(n_errors, n_kept, 0.1) <= 0.05`);
         if (Deno.env.get("SHOW_SIMULATIONS")) console.log({ uncorrected });
         assert.ok(uncorrected > 0.1 * runCount, `${uncorrected} uncorrected runs missed the target`);
       });
