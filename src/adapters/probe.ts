@@ -1,4 +1,5 @@
 import { InputError, messageOf } from "../errors.ts";
+import { decoderFor } from "../text/files.ts";
 
 const WINDOW_BYTES = 2 ** 16;
 
@@ -8,19 +9,17 @@ export class Probe {
   readonly bytes: Uint8Array;
   /** The same as text, without a byte-order mark or leading space. */
   readonly head: string;
-  readonly #encoding: string;
   #tail?: string;
 
   constructor(readonly path: string) {
     this.bytes = readWindow(path, "start");
-    this.#encoding = this.bytes[0] === 0xff ? "utf-16le" : this.bytes[0] === 0xfe ? "utf-16be" : "utf-8";
-    this.head = new TextDecoder(this.#encoding).decode(this.bytes).trimStart();
+    this.head = decoderFor(this.bytes, false).decode(this.bytes).trimStart();
   }
 
   /** The last 64 KiB, as text. */
   get tail(): string {
     if (this.bytes.length < WINDOW_BYTES) return this.head;
-    return this.#tail ??= new TextDecoder(this.#encoding).decode(readWindow(this.path, "end"));
+    return this.#tail ??= decoderFor(this.bytes, false).decode(readWindow(this.path, "end"));
   }
 
   /** Whether it begins like JSON or JSON Lines. */

@@ -13,7 +13,7 @@ import { InputError, messageOf, shown } from "../errors.ts";
 import { sha256 } from "../events/ids.ts";
 import type { Database } from "../store/database.ts";
 import { hashFile } from "../store/verify.ts";
-import { displayName, openInput, textPieces } from "../text/files.ts";
+import { displayName, markedEncoding, openInput, textPieces } from "../text/files.ts";
 import { openCsv } from "./csv.ts";
 import { openJson } from "./json.ts";
 import { openParquet } from "./parquet.ts";
@@ -23,8 +23,6 @@ import { FILE_COLUMN, unionOf } from "./union.ts";
 /** Enough for the rows above a header, and for a header of thousands of columns. */
 const HEAD_BYTES = 2 ** 19;
 const MOST_FILES = 1000;
-
-const BYTE_ORDER_MARK = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/;
 
 const FOREIGN_FILES: [start: RegExp, what: string, advice: string][] = [
   // deno-lint-ignore no-control-regex
@@ -151,26 +149,11 @@ async function rereadable(path: string, workDir: string, encoding?: string): Pro
     );
   }
   const head = await start();
-  const text = BYTE_ORDER_MARK.test(head)
-    ? textPieces(path, name)
-    : encoding !== undefined && !isParquet(head) && !isZip(head) && decoded(path, name, encoding);
-  if (text) {
-    await Deno.writeFile(path = join(workDir, "utf-8"), ReadableStream.from(text).pipeThrough(new TextEncoderStream()));
+  if (markedEncoding(await headOf(path)) || (encoding !== undefined && !isParquet(head) && !isZip(head))) {
+    const text = ReadableStream.from(textPieces(path, { name, encoding }));
+    await Deno.writeFile(path = join(workDir, "utf-8"), text.pipeThrough(new TextEncoderStream()));
   }
   return { name, path, head: await headOf(path) };
-}
-
-async function* decoded(path: string, name: string, encoding: string): AsyncGenerator<string> {
-  try {
-    const decoder = new TextDecoder(encoding, { fatal: true });
-    for await (const bytes of createReadStream(path)) yield decoder.decode(bytes, { stream: true });
-    decoder.decode();
-  } catch (error) {
-    const problem = error instanceof RangeError
-      ? `${shown(encoding)} is no known encoding`
-      : `${name} is not ${encoding} text`;
-    throw new InputError(problem, "Give --encoding a name such as windows-1252, shift_jis or gbk.");
-  }
 }
 
 async function headOf(path: string): Promise<Buffer> {

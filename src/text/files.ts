@@ -3,7 +3,7 @@
  *
  * @module
  */
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf, shown } from "../errors.ts";
 
 export const FILE_LIMITS = {
   /** A file that is parsed as one JSON value. */
@@ -76,7 +76,7 @@ export async function* readLineGroups(
   onSkip?: (message: string) => void,
 ): AsyncGenerator<Line[]> {
   const splitter = new LineSplitter(displayName(path), maxBytes, onSkip);
-  for await (const piece of textPieces(path, displayName(path), !onSkip)) yield splitter.push(piece);
+  for await (const piece of textPieces(path, { isStrict: !onSkip })) yield splitter.push(piece);
   const last = splitter.push("\n");
   if (last.length) yield last;
 }
@@ -175,16 +175,27 @@ function isNestedTooDeeply(text: string): boolean {
   return false;
 }
 
-/** UTF-8, unless the first byte starts the byte-order mark of UTF-16, which Excel and PowerShell write. */
-export function decoderFor([first]: Uint8Array, isStrict: boolean): TextDecoder {
-  return new TextDecoder(first === 0xff ? "utf-16le" : first === 0xfe ? "utf-16be" : "utf-8", { fatal: isStrict });
+/**
+ * The one place where a file's encoding is chosen. A byte-order mark, which Excel and PowerShell write, wins over
+ * `encoding`. With `isStrict`, bytes that are not in that encoding throw.
+ */
+export function decoderFor(start: Uint8Array, isStrict: boolean, encoding: string = "utf-8"): TextDecoder {
+  return new TextDecoder(markedEncoding(start) ?? encoding, { fatal: isStrict });
+}
+
+/** The encoding that a byte-order mark names. A pipe's first piece may hold only part of the mark. */
+export function markedEncoding(start: Uint8Array): string | undefined {
+  const marks = { "utf-8": [0xef, 0xbb, 0xbf], "utf-16le": [0xff, 0xfe], "utf-16be": [0xfe, 0xff] };
+  return Object.entries(marks).find(([, mark]) =>
+    start.length && mark.every((byte, at) => byte === (start[at] ?? byte))
+  )?.[0];
 }
 
 /** The text of a file (`-` is stdin), piece by piece, without its byte-order mark. */
 export async function* textPieces(
   path: string,
-  name: string = displayName(path),
-  isStrict: boolean = true,
+  { name = displayName(path), isStrict = true, encoding }: { name?: string; isStrict?: boolean; encoding?: string } =
+    {},
 ): AsyncGenerator<string> {
   using file = path === "-" ? undefined : await openInput(path);
   const buffer = new Uint8Array(PIECE_BYTES);
@@ -192,11 +203,15 @@ export async function* textPieces(
   try {
     for (let size; (size = await (file ?? Deno.stdin).read(buffer)) !== null;) {
       const bytes = buffer.subarray(0, size);
-      yield (decoder ??= decoderFor(bytes, isStrict)).decode(bytes, { stream: true });
+      yield (decoder ??= decoderFor(bytes, isStrict, encoding)).decode(bytes, { stream: true });
     }
     decoder?.decode();
   } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
-    throw new InputError(`${name} is not UTF-8 text`, "Check that it is the right file, whole, and saved as UTF-8.");
+    if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+    if (encoding === undefined) {
+      throw new InputError(`${name} is not UTF-8 text`, "Check that it is the right file, whole, and saved as UTF-8.");
+    }
+    const problem = decoder ? `${name} is not ${encoding} text` : `${shown(encoding)} is no known encoding`;
+    throw new InputError(problem, "Give --encoding a name such as windows-1252, shift_jis or gbk.");
   }
 }

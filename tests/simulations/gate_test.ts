@@ -3,7 +3,7 @@ import { parsePolicy } from "../../src/gate/mod.ts";
 import { withDatabase } from "../../src/store/mod.ts";
 import { episodeRow } from "../../src/store/columns.ts";
 import { draw } from "../sql/decision_support.ts";
-import { policyFor, REGISTERED_AT } from "./support.ts";
+import { policyFor, REGISTERED_AT } from "../gate/support.ts";
 
 const [RUNS, LOOKS, PER_LOOK, ALPHA] = [100, 8, 60, 0.05];
 
