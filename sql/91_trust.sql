@@ -1,22 +1,12 @@
 -- Whether a model's answers can be taken unchecked: all of them, those above a threshold, or none.
 
--- An answer is a claim of "done", or any result that was given out where no ending says otherwise.
-create or replace macro _with_answers(source) as table
-with claiming as (select distinct hash(task_family, model) as _claimant from episodes where ending = 'done')
-select
-  * exclude (_claimant),
-  hash(task_family, model) as _agent_id,
-  not _is_withholding(control) and coalesce(ending = 'done', _claimant is null or stop_reason is null) as _is_answer
-from query_table(source)
-left join claiming on _claimant = hash(task_family, model);
-
 create or replace view _answer_counts as
 with tasks as (
   select
     task_family, model, _task_key(task_id) as _task,
     count(*) as n_all,
-    count(*) filter (_is_answer) as n_given,
-    _task_sums(if(_is_answer, 1 - y, null)) as errors,
+    count(*) filter (is_answer) as n_given,
+    _task_sums(if(is_answer, 1 - y, null)) as errors,
     bool_or(is_synthetic) as is_synthetic
   from _with_answers('episodes')
   group by task_family, model, _task
@@ -78,9 +68,9 @@ with ways as materialized (
 divided_episodes as (from _in_parts('episodes')),
 kept as (
   select _agent_id, null as signal_source, _part, task_id, y
-  from _with_answers('divided_episodes')
+  from (select *, hash(task_family, model) as _agent_id from _with_answers('divided_episodes'))
   semi join (from ways where signal_source is null) using (_agent_id)
-  where _is_answer
+  where is_answer
   union all
   select _agent_id, ways.signal_source, _part, task_id, y
   from _in_parts('forecasts') as scored
