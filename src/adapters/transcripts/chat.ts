@@ -4,7 +4,7 @@
  * @module
  */
 import { z } from "zod";
-import { hasFailed, textOf } from "./exit_codes.ts";
+import { textOf } from "./exit_codes.ts";
 import { anything, text, tokens } from "./records.ts";
 import type { Step, ToolCall, Usage } from "./steps.ts";
 import { DONE_MARKER, type ReadContext } from "./transcript.ts";
@@ -84,9 +84,9 @@ export class OpenCalls {
     return call;
   }
 
-  answer(id: string | null | undefined, isError: boolean | undefined): void {
+  answer(id: string | null | undefined, result: Partial<ToolCall>): void {
     const index = this.#open.findIndex((open) => !id || !open.id || open.id === id);
-    if (index >= 0) this.#open.splice(index, 1)[0]!.call.isError = isError;
+    if (index >= 0) Object.assign(this.#open.splice(index, 1)[0]!.call, result);
   }
 }
 
@@ -120,12 +120,12 @@ export function stepsOf(messages: Message[], { skipRecord }: ReadContext): Step[
       current ??= begin();
       if (kind !== "reasoning") call(message.call_id, message.name, message.arguments ?? message.input);
     } else if (kind === "tool" || kind === "function" || /_call_output$/.test(kind ?? "")) {
-      const isError = message.is_error ?? hasFailed(message.content ?? message.output);
-      open.answer(message.tool_call_id ?? message.call_id, isError);
+      const result = { output: message.content ?? message.output, isError: message.is_error ?? undefined };
+      open.answer(message.tool_call_id ?? message.call_id, result);
       current = undefined;
     } else if (PROMPT_ROLES.includes(kind ?? "")) {
       for (const { tool_use_id, is_error, content } of blocksOf(message.content, "tool_result")) {
-        open.answer(tool_use_id, is_error === true || (hasFailed(content) ?? is_error ?? undefined));
+        open.answer(tool_use_id, { output: content, isError: is_error ?? undefined });
       }
       current = undefined;
     } else skipRecord(kind);

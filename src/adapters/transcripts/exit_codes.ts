@@ -1,3 +1,5 @@
+import type { ToolCall } from "./steps.ts";
+
 /** A tool's own output may quote anything, so only the frame that an agent's harness puts around it is read. */
 const AT_START = [
   /^(?:<exception>.*?<\/exception>\s*)?<returncode>(-?\d+)</s, // mini-swe-agent
@@ -12,20 +14,29 @@ const AT_END = [
 const FRAME_LENGTH = 400;
 
 /**
- * Whether the exit code in a tool's result is other than 0; undefined if it gives none.
+ * The exit code of a call, from the producer's field or from the frame around its output.
  *
  * ```ts
  * import assert from "node:assert/strict";
  *
- * assert.equal(hasFailed("No such file\n\n(exit_code=2)"), true);
- * assert.equal(hasFailed("Exit code: 0\nOutput:\nExit code: 1"), false);
- * assert.equal(hasFailed("Error: it failed"), undefined);
+ * assert.equal(exitCodeOf({ output: "No such file\n\n(exit_code=2)" }), 2);
+ * assert.equal(exitCodeOf({ output: "Exit code: 0\nOutput:\nExit code: 1" }), 0);
+ * assert.equal(exitCodeOf({ output: "Error: it failed" }), undefined);
  * ```
  */
-export function hasFailed(result: unknown): boolean | undefined {
-  const text = textOf(result);
+export function exitCodeOf({ exitCode, output }: Partial<ToolCall>): number | undefined {
+  if (exitCode !== undefined || output == null) return exitCode;
+  const text = textOf(output);
   const code = firstMatch(AT_START, text.slice(0, FRAME_LENGTH)) ?? firstMatch(AT_END, text.slice(-FRAME_LENGTH));
-  return code === undefined ? undefined : Number(code) !== 0;
+  return code === undefined ? undefined : Number(code);
+}
+
+/** Undefined when the call has no result, or its result does not say. */
+export function hasFailed(
+  call: Partial<ToolCall>,
+  code: number | null = exitCodeOf(call) ?? null,
+): boolean | undefined {
+  return call.isError || (code === null ? call.isError : code !== 0);
 }
 
 function firstMatch(patterns: RegExp[], text: string): string | undefined {

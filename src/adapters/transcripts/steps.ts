@@ -1,22 +1,30 @@
 /**
  * The neutral form of what an agent did, and the one function that counts it. Whatever a format does not record is
- * left undefined, here and in the counts.
+ * left undefined, here and in the counts. Text is held as the log has it, and never stored. Times are in milliseconds
+ * since 1970.
  *
  * @module
  */
 import type { Episode, Signal } from "../../events/schema.ts";
+import { hasFailed } from "./exit_codes.ts";
+import { isPoll } from "./tools.ts";
 
 /** The source of the features that are counted from steps. */
 export const TRAJECTORY = "trajectory";
 
+/** A string, or a list of parts that have a `text`. `textOf` reads both. */
+export type Content = unknown;
+
 export interface ToolCall {
   name: string;
-  /** The arguments, as text or as a JSON value. They are compared with those of earlier calls, and never stored. */
+  /** The arguments, as text or as a JSON value. */
   input?: unknown;
-  /** Undefined when the call has no result, or its result does not say. */
+  output?: Content;
+  /** The producer's own flag. Where it has none, the exit code decides. */
   isError?: boolean;
-  /** It only waits for a command that is still running, so it repeats nothing. */
-  isPoll?: boolean;
+  /** Where the producer has no field for it, it is read from the frame around the output. */
+  exitCode?: number;
+  time?: number;
 }
 
 export interface Usage {
@@ -30,11 +38,32 @@ export interface Usage {
 
 /** One response of the agent's model. A simulated user's or a grader's is no step. */
 export interface Step extends Usage {
+  /** The producer's id, by which a copy of this response in another run is known. Only one that no other has. */
+  id?: string;
+  /** The number of its turn, from 1. Unless given, that of the step before. */
+  turn?: number;
+  time?: number;
+  /** What the agent said. */
+  message?: Content;
   /** Undefined when the format does not record calls; empty when the response made none. */
   calls?: ToolCall[];
   model?: string | null;
   /** Counts toward the totals, but neither names the run's model nor ends the run. */
   isSubagent?: boolean;
+}
+
+/** A person's request, and the work on it up to the hand-back. */
+export interface Turn {
+  /** The producer's id of the request. */
+  id?: string;
+  request?: Content;
+  /** The project's working directory. */
+  folder?: string;
+  startedAt?: number;
+  endedAt?: number;
+  isInterrupted?: boolean;
+  /** Whether the agent has stopped working on it, for whatever reason. */
+  isFinished?: boolean;
 }
 
 export interface CountOptions {
@@ -73,7 +102,8 @@ export function countSteps(steps: Step[], { totals = {}, marksErrors = false }: 
   const spent = (field: keyof Usage): number | undefined => totals[field] || sum(field) || undefined;
   const [input_tokens, cost] = [spent("inputTokens"), spent("costUsd")];
   const calls = steps.some((step) => step.calls) ? steps.flatMap((step) => step.calls ?? []) : undefined;
-  const hasResults = marksErrors || calls?.some(({ isError }) => isError !== undefined);
+  const errors = calls?.map((call) => hasFailed(call));
+  const hasResults = marksErrors || errors?.some((isError) => isError !== undefined);
   return {
     steps: steps.length,
     input_tokens,
@@ -82,8 +112,8 @@ export function countSteps(steps: Step[], { totals = {}, marksErrors = false }: 
     currency: cost === undefined ? undefined : "USD",
     signals: features({
       tool_calls: calls?.length,
-      tool_errors: hasResults ? calls?.filter(({ isError }) => isError).length : undefined,
-      repeated_calls: calls && repeatsAmong(calls.filter(({ isPoll }) => !isPoll)),
+      tool_errors: hasResults ? errors?.filter(Boolean).length : undefined,
+      repeated_calls: calls && repeatsAmong(calls)?.size,
       cached_tokens: input_tokens && (totals.cachedTokens ?? sum("cachedTokens")),
     }),
   };
@@ -96,11 +126,12 @@ export function features(values: Record<string, number | undefined>): Signal[] {
   );
 }
 
-/** Calls with the name and arguments of an earlier one. Unknown if the arguments were not recorded. */
-function repeatsAmong(calls: ToolCall[]): number | undefined {
+/** The calls with the name and arguments of an earlier one, except polls. Unknown if arguments were not recorded. */
+export function repeatsAmong(calls: ToolCall[]): Set<ToolCall> | undefined {
   if (calls.some(({ input }) => input === undefined)) return undefined;
-  const distinct = new Set(
-    calls.map(({ name, input }) => `${name}\n${typeof input === "string" ? input : JSON.stringify(input)}`),
-  );
-  return calls.length - distinct.size;
+  const seen = new Set<string>();
+  return new Set(calls.filter((call) => {
+    const key = `${call.name}\n${typeof call.input === "string" ? call.input : JSON.stringify(call.input)}`;
+    return seen.size === seen.add(key).size && !isPoll(call);
+  }));
 }

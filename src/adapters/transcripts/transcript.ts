@@ -6,7 +6,7 @@
 import type { Episode } from "../../events/schema.ts";
 import { asLabel } from "../fields.ts";
 import type { Probe } from "../probe.ts";
-import { type CountOptions, countSteps, features, type Step } from "./steps.ts";
+import { type CountOptions, countSteps, features, type Step, type ToolCall, type Turn } from "./steps.ts";
 
 export type Ending = Pick<Episode, "ending" | "stop_reason">;
 
@@ -20,6 +20,8 @@ export interface Transcript extends CountOptions {
   /** Unless given, the model that took most of the steps. */
   model?: string | null;
   steps: Step[];
+  /** In order. A run that was given one task has one. */
+  turns?: Turn[];
   /** Set where the producer counts its steps itself; null where the steps cannot be told apart. */
   nSteps?: number | null;
   /** The times of the run's records, in milliseconds since 1970. */
@@ -69,11 +71,15 @@ export function endingOf({ steps, end, doneTools = [], usesMarker }: Transcript,
   if (last.some(({ name }) => usersTools.includes(name))) return DONE;
   if (end) return end;
   const named = [...doneTools, ...usersTools];
-  const isClaim = last.some(({ name, input }) =>
-    (named.length ? named : USUAL_DONE_TOOLS).includes(name) ||
-    (usesMarker && DONE_MARKER.test(JSON.stringify(input ?? "")))
-  );
-  return isClaim ? DONE : named.length || usesMarker ? NO_CLAIM : {};
+  if (last.some((call) => isClaim(call, { doneTools: named, usesMarker }))) return DONE;
+  return named.length || usesMarker ? NO_CLAIM : {};
+}
+
+export type Claims = Pick<Transcript, "doneTools" | "usesMarker">;
+
+export function isClaim({ name, input }: ToolCall, { doneTools, usesMarker }: Claims): boolean {
+  return (doneTools?.length ? doneTools : USUAL_DONE_TOOLS).includes(name) ||
+    (usesMarker === true && DONE_MARKER.test(typeof input === "string" ? input : JSON.stringify(input ?? "")));
 }
 
 export function episodeOf(transcript: Transcript, doneTools?: string[]): Episode {
@@ -102,6 +108,10 @@ export function episodeOf(transcript: Transcript, doneTools?: string[]): Episode
 
 const LAST_TIME = Date.UTC(9999, 0);
 
+export function isoTime(time: number | undefined): string | null {
+  return time !== undefined && time > 0 && time < LAST_TIME ? new Date(time).toISOString() : null;
+}
+
 /** A time in ISO 8601 as milliseconds, or NaN. One without a zone is read as UTC, never as this machine's time. */
 export function timeOf(text: string | null | undefined): number {
   if (!text || !/^\d{4}-\d\d-\d\d[T ]\d/.test(text)) return NaN;
@@ -114,7 +124,7 @@ export function modelLabel(name: string): string {
   return asLabel(isPath ? name.split(/[\\/]/).findLast(Boolean) ?? name : name);
 }
 
-function commonestModel(steps: Step[]): string | undefined {
+export function commonestModel(steps: Step[]): string | undefined {
   const byModel = Map.groupBy(steps.filter(({ model, isSubagent }) => model && !isSubagent), ({ model }) => model!);
   return [...byModel].sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
 }

@@ -10,7 +10,7 @@ import { configHash, stableId } from "../../../events/ids.ts";
 import { amount } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
 import { asksForMarker, OpenCalls } from "../chat.ts";
-import { hasFailed, textOf } from "../exit_codes.ts";
+import { textOf } from "../exit_codes.ts";
 import { anything, checker, checkVersion, documentOf, recordsOf, text, tokens } from "../records.ts";
 import type { Step } from "../steps.ts";
 import {
@@ -178,7 +178,7 @@ function stepsOf(trajectory: Trajectory, { skipRecord }: ReadContext): Step[] {
     if (!["system", "user", "agent"].includes(source)) skipRecord(source);
     else if (typeof answered === "string" && !tool_calls?.length && !metrics) {
       // Against the specification, some producers give a tool's result a step of its own.
-      open.answer(answered, flagIn(extra) ?? hasFailed(step.message));
+      open.answer(answered, { output: step.message, isError: flagIn(extra) });
     } else if (source === "agent" && (step.llm_call_count !== 0 || tool_calls?.length)) {
       const calls = (tool_calls ?? []).map(({ tool_call_id, function_name, arguments: input }) =>
         open.add(tool_call_id, { name: function_name, input })
@@ -202,7 +202,7 @@ function stepsOf(trajectory: Trajectory, { skipRecord }: ReadContext): Step[] {
     for (const [index, { source_call_id, content, extra: own }] of results.entries()) {
       const flag = flagIn(own) ?? (results.length === 1 ? flagIn(extra) : undefined);
       const id = source_call_id ?? tool_calls?.[index]?.tool_call_id;
-      if (id) open.answer(id, flag ?? hasFailed(content));
+      if (id) open.answer(id, { output: content, isError: flag });
     }
   }
   return steps;

@@ -8,7 +8,6 @@ import { InputError } from "../../../errors.ts";
 import { stableId } from "../../../events/ids.ts";
 import { valueAt } from "../../json.ts";
 import { Probe } from "../../probe.ts";
-import { hasFailed } from "../exit_codes.ts";
 import { anything, checker, recordsOf, text, tokens } from "../records.ts";
 import type { Step, ToolCall } from "../steps.ts";
 import { type Format, type ReadContext, timeOf, UUID } from "../transcript.ts";
@@ -141,12 +140,11 @@ async function readThread(path: string, isSubagent: boolean, { note, skipRecord 
       else if (kind === "function_call" || kind === "custom_tool_call" || kind === "local_shell_call") {
         const call = checkCall(payload, where);
         const input = call.arguments ?? call.input ?? call.action ?? null;
-        const isPoll = call.name === "write_stdin" && !/"chars":\s*"[^"]/.test(`${input}`);
-        calls.push({ name: call.name ?? kind, input, isPoll });
+        calls.push({ name: call.name ?? kind, input });
         open.set(call.call_id, calls.at(-1)!);
       } else if (kind === "function_call_output" || kind === "custom_tool_call_output") {
         const call = open.get(field("call_id"));
-        if (call) call.isError = hasFailed(field("output"));
+        if (call) call.output = field("output");
       } else if (!BOOKKEEPING.test(`${kind}`)) skipRecord(kind);
     }
   }

@@ -9,7 +9,7 @@ import { configHash, stableId } from "../../../events/ids.ts";
 import { amount, asLabel } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
 import { OpenCalls, usageOf, usageSchema } from "../chat.ts";
-import { hasFailed, textOf } from "../exit_codes.ts";
+import { textOf } from "../exit_codes.ts";
 import { anything, checker, checkVersion, documentOf, text, tokens } from "../records.ts";
 import type { Step } from "../steps.ts";
 import { DONE, type Ending, type Format, type ReadContext } from "../transcript.ts";
@@ -109,8 +109,8 @@ function stepsOf(messages: Message[], { skipRecord }: ReadContext): Step[] {
       steps.push({ calls, ...usageOf(extra?.response?.usage ?? message.usage) });
     } else if (role === "user" || role === "tool" || type === "function_call_output") {
       const hasTimedOut = /^The last command <command>/.test(textOf(content));
-      const isError = extra?.returncode == null ? hasTimedOut || hasFailed(content) : extra.returncode !== 0;
-      open.answer(message.tool_call_id ?? message.call_id, isError);
+      const result = { output: content, exitCode: extra?.returncode ?? undefined, isError: hasTimedOut || undefined };
+      open.answer(message.tool_call_id ?? message.call_id, result);
     } else if (role !== "system" && role !== "exit") skipRecord(role ?? type);
   }
   return steps;

@@ -1,0 +1,90 @@
+/**
+ * Says what a tool call did, in the same way for every format. What cannot be told is null.
+ *
+ * @module
+ */
+import { exitCodeOf, hasFailed, textOf } from "./exit_codes.ts";
+import { type Part, partsOf } from "./shell.ts";
+import type { ToolCall } from "./steps.ts";
+import { argumentsOf, commandOf, filesOf, isPoll, kindOf } from "./tools.ts";
+import { type Claims, isClaim } from "./transcript.ts";
+
+export interface Classified {
+  /** A command that both edits and runs tests has the action that came last. */
+  action: "read" | "edit" | "check" | "submit" | "other";
+  is_error: boolean | null;
+  exit_code: number | null;
+  check_result: "passed" | "failed" | null;
+  /** Whether the call changed documentation alone, or anything else. Scratch files are neither. */
+  edited: "code" | "docs" | null;
+}
+
+/**
+ * @param folder The project's working directory.
+ *
+ * ```ts
+ * import assert from "node:assert/strict";
+ *
+ * const { action, check_result } = classify({ name: "Bash", input: { command: "go test ./..." }, exitCode: 1 });
+ * assert.deepEqual([action, check_result], ["check", "failed"]);
+ * ```
+ */
+export function classify(call: ToolCall, claims: Claims = {}, folder?: string): Classified {
+  const exit_code = exitCodeOf(call) ?? null;
+  const is_error = hasFailed(call, exit_code) ?? null;
+  const kind = kindOf(call);
+  const parts = partsOfCall(call).filter(({ files }) => !files?.every((file) => isScratch(file, folder)));
+  const edits = parts.filter(({ action }) => action === "edit");
+  // A command may fail after it has changed a file, but an editing tool that fails has changed nothing.
+  const hasEdited = edits.length > 0 && !(is_error && (kind !== "shell" || exit_code === null));
+  const isDocs = edits.every(({ files }) => files?.every((file) => DOCUMENT.test(file) || isScratch(file, folder)));
+
+  // A summary in what was only read, such as a saved log, is not that of a run.
+  const mayRunTests = kind === "poll" || (kind === "shell" && (isPoll(call) || parts.some(runsProgram)));
+  const summary = mayRunTests ? summaryIn(textOf(call.output)) : undefined;
+  const last = parts.findLast(({ action }) =>
+    action === "edit" || action === "check" || (summary && action === "other")
+  );
+  const isRead = parts.length > 0 && parts.every(({ action }) => action === "read");
+  const action = last?.action === "edit" ? "edit" : last || summary ? "check" : isRead ? "read" : "other";
+  return {
+    action: isClaim(call, claims) ? "submit" : action,
+    is_error,
+    exit_code,
+    check_result: summary ?? resultByExitCode(parts, exit_code, call) ?? null,
+    edited: hasEdited ? (isDocs ? "docs" : "code") : null,
+  };
+}
+
+function summaryIn(_output: string): "passed" | "failed" | undefined {
+  return undefined;
+}
+
+const runsProgram = ({ action }: Part): boolean => action === "check" || action === "other";
+
+function partsOfCall(call: ToolCall): Part[] {
+  const kind = kindOf(call);
+  if (kind === "shell") return partsOf(commandOf(call) ?? "");
+  const isView = kind === "editor" && /^(view|str_replace_editor view)/.test(`${commandOf(call)}`);
+  if (kind === "read" || isView) return [{ action: "read", then: "" }];
+  return kind === "edit" || kind === "editor" ? [{ action: "edit", files: filesOf(call), then: "" }] : [];
+}
+
+const DOCUMENT = /\.(md|mdx|rst|adoc)$|(^|[\\/])(README|CHANGELOG|CHANGES|LICENSE|NOTICE|AUTHORS|NOTES|TODO)(\.txt)?$/i;
+
+function isScratch(file: string, folder?: string): boolean {
+  return /^((\/private|\/var)?\/tmp\/|\/var\/folders\/|\$\{?TMP)/.test(file) && !(folder && file.startsWith(folder));
+}
+
+const NEVER_STARTED = /No module named '?pytest|[Mm]issing script|No rule to make target|command not found/;
+
+/** The exit code speaks for the tests only where no later command can have replaced it. */
+function resultByExitCode(parts: Part[], code: number | null, call: ToolCall): "passed" | "failed" | undefined {
+  const index = parts.findLastIndex(({ action }) => action === "check");
+  if (index < 0 || code === null || argumentsOf(call).run_in_background === true) return undefined;
+  const followers = parts.slice(index).map(({ then }) => then);
+  if (code === 0) return followers.every((then) => then === "&&" || then === "") ? "passed" : undefined;
+  // From 124 on, a program was stopped or could not be started.
+  const isOwn = followers[0] === "" && code > 0 && code < 124 && !NEVER_STARTED.test(textOf(call.output));
+  return isOwn ? "failed" : undefined;
+}

@@ -1,0 +1,105 @@
+/**
+ * What the store keeps of a run's steps: ids, labels and numbers. No command, path or output is among them.
+ *
+ * @module
+ */
+import { asLabel } from "../fields.ts";
+import { type Classified, classify } from "./classify.ts";
+import { repeatsAmong } from "./steps.ts";
+import { commonestModel, isoTime, modelLabel, type Transcript } from "./transcript.ts";
+
+/** One response of the model. */
+export interface StoredResponse {
+  turn: number;
+  /** From 1, in the order of the run. */
+  step: number;
+  /** The same in every run that holds a copy of this response. */
+  response_id: string | null;
+  input_tokens: number | null;
+  cached_tokens: number | null;
+  output_tokens: number | null;
+  cost_usd: number | null;
+  responded_at: string | null;
+}
+
+export interface StoredCall extends Classified {
+  turn: number;
+  step: number;
+  /** From 1, in the order of the run. One step may make several calls. */
+  call: number;
+  tool: string;
+  /** Whether an earlier call had the same tool and arguments. */
+  is_repeat: boolean | null;
+  is_subagent: boolean;
+  called_at: string | null;
+}
+
+export interface StoredTurn {
+  turn: number;
+  turn_id: string | null;
+  /** The name of the working directory, without its path. */
+  project: string | null;
+  model: string | null;
+  started_at: string | null;
+  ended_at: string | null;
+  is_interrupted: boolean | null;
+  is_finished: boolean | null;
+}
+
+export interface StoredSteps {
+  responses: StoredResponse[];
+  calls: StoredCall[];
+  turns: StoredTurn[];
+}
+
+export type RunSteps = Pick<Transcript, "steps" | "turns" | "doneTools" | "usesMarker">;
+
+/** @param doneTools The tools that the user named as claims of completion. */
+export function storedSteps(run: RunSteps, doneTools: string[] = []): StoredSteps {
+  const claims = { doneTools: [...run.doneTools ?? [], ...doneTools], usesMarker: run.usesMarker };
+  const repeats = repeatsAmong(run.steps.flatMap(({ calls }) => calls ?? []));
+  const [responses, calls]: [StoredResponse[], StoredCall[]] = [[], []];
+  let turn = 1;
+  for (const step of run.steps) {
+    turn = step.turn ?? turn;
+    const time = isoTime(step.time);
+    responses.push({
+      turn,
+      step: responses.length + 1,
+      response_id: step.id ? asLabel(step.id) : null,
+      input_tokens: step.inputTokens ?? null,
+      cached_tokens: step.cachedTokens ?? null,
+      output_tokens: step.outputTokens ?? null,
+      cost_usd: step.costUsd ?? null,
+      responded_at: time,
+    });
+    for (const call of step.calls ?? []) {
+      calls.push({
+        turn,
+        step: responses.length,
+        call: calls.length + 1,
+        tool: asLabel(call.name || "unnamed"),
+        ...classify(call, claims, run.turns?.[turn - 1]?.folder),
+        is_repeat: repeats?.has(call) ?? null,
+        is_subagent: step.isSubagent === true,
+        called_at: call.time === undefined || call.time === step.time ? time : isoTime(call.time),
+      });
+    }
+  }
+  const stepsByTurn = Map.groupBy(run.steps, (_, index) => responses[index]!.turn);
+  const turns = (run.turns ?? []).map((turn, index): StoredTurn => {
+    const model = commonestModel(stepsByTurn.get(index + 1) ?? []);
+    const project = turn.folder?.split(/[\\/]/).findLast(Boolean);
+    return {
+      turn: index + 1,
+      turn_id: turn.id ? asLabel(turn.id) : null,
+      project: project ? asLabel(project) : null,
+      model: model ? modelLabel(model) : null,
+      started_at: isoTime(turn.startedAt),
+      ended_at: isoTime(turn.endedAt),
+      is_interrupted: turn.isInterrupted ?? null,
+      is_finished: turn.isFinished ?? null,
+    };
+  });
+  return { responses, calls, turns };
+}
