@@ -72,17 +72,11 @@ function queries({ target, confidence, success, withhold, failure }: ReportOptio
 /** Results that later queries build on are kept as tables, under these names. */
 const KEPT: Record<string, string> = {
   metrics_by_model: "_report_metrics",
-  thresholds: "_report_thresholds",
   fitted_signals: "_report_fitted",
 };
 
 /** The same rows as the queries of these names give, from the kept tables. */
-function shortcuts({ target, confidence }: ReportOptions): Record<string, string> {
-  return {
-    trust: `from _trust('${KEPT.thresholds}', '${KEPT.fitted_signals}', ${target}, ${confidence})`,
-    pooling: `from _pooling('${KEPT.metrics_by_model}')`,
-  };
-}
+const SHORTCUTS: Record<string, string> = { pooling: `from _pooling('${KEPT.metrics_by_model}')` };
 
 /** Whether each of these tables can have a row, going by the results before it. If not, it is not even planned. */
 const IS_POSSIBLE: Record<string, (results: Results, hasParts: boolean) => boolean> = {
@@ -107,13 +101,13 @@ export async function readResults(
     Object.assign(results, { [name]: [] });
     if (IS_POSSIBLE[name]?.(results, hasParts) === false) continue;
     if (KEPT[name]) await db.run(`create temp table ${KEPT[name]} as ${sql}`);
-    const table = await db.table(KEPT[name] ? `from ${KEPT[name]}` : shortcuts(options)[name] ?? sql);
+    const table = await db.table(KEPT[name] ? `from ${KEPT[name]}` : SHORTCUTS[name] ?? sql);
     sources.push({ name, table, origin: { command: `metacog sql "${sql}"${filter} --format csv` } });
     const records = table.rows.map((row) => Object.fromEntries(table.columns.map((column, at) => [column, row[at]])));
     Object.assign(results, { [name]: records });
   }
   await addCautions(db, results, options);
-  await addShownThresholds(db, results);
+  addShownThresholds(results);
   addAgentCounts(results);
   return { results, sources };
 }
@@ -143,16 +137,11 @@ async function addCautions(
   }
 }
 
-async function addShownThresholds(db: Database, { thresholds, trust }: Results): Promise<void> {
-  const found = thresholds.filter(({ threshold }) => threshold !== null);
-  if (!found.length) return;
-  const rows = await db.rows<Subject & { score_below: number }>(`from _scores_below('${KEPT.thresholds}')`);
-  const below = new Map(rows.map((row) => [sliceKey(row), row.score_below]));
-  for (const row of found) row.shown_threshold = shortThreshold(row.threshold!, below.get(sliceKey(row)));
-  const key = (row: Subject & { threshold: number | null }): string =>
-    agentKey(row) + row.signal_source + row.threshold;
-  const shown = new Map(found.map((row) => [key(row), row.shown_threshold]));
-  for (const row of trust) row.shown_threshold = shown.get(key(row));
+function addShownThresholds({ thresholds, trust }: Results): void {
+  for (const row of [...thresholds, ...trust]) {
+    if (row.threshold === null) continue;
+    row.shown_threshold = shortThreshold(row.threshold, (row as { score_below?: number }).score_below);
+  }
 }
 
 /** Every row of a model learns how many routes it pools, and every slice how many episodes its model has. */
