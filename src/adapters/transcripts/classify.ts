@@ -3,7 +3,8 @@
  *
  * @module
  */
-import { exitCodeOf, hasFailed, textOf } from "./exit_codes.ts";
+import { readTestSummary, type TestSummary } from "../../text/test_summary.ts";
+import { exitCodeOf, hasFailed, outputOf } from "./exit_codes.ts";
 import { type Part, partsOf } from "./shell.ts";
 import type { ToolCall } from "./steps.ts";
 import { argumentsOf, commandOf, filesOf, isPoll, kindOf } from "./tools.ts";
@@ -18,6 +19,8 @@ export interface Classified {
   /** Whether the call changed documentation alone, or anything else. Scratch files are neither. */
   edited: "code" | "docs" | null;
 }
+
+type Result = "passed" | "failed" | undefined;
 
 /**
  * @param folder The project's working directory.
@@ -41,7 +44,7 @@ export function classify(call: ToolCall, claims: Claims = {}, folder?: string): 
 
   // A summary in what was only read, such as a saved log, is not that of a run.
   const mayRunTests = kind === "poll" || (kind === "shell" && (isPoll(call) || parts.some(runsProgram)));
-  const summary = mayRunTests ? summaryIn(textOf(call.output)) : undefined;
+  const summary = mayRunTests ? readTestSummary(outputOf(call)) : undefined;
   const last = parts.findLast(({ action }) =>
     action === "edit" || action === "check" || (summary && action === "other")
   );
@@ -51,14 +54,13 @@ export function classify(call: ToolCall, claims: Claims = {}, folder?: string): 
     action: isClaim(call, claims) ? "submit" : action,
     is_error,
     exit_code,
-    check_result: summary ?? resultByExitCode(parts, exit_code, call) ?? null,
+    check_result: (summary ? resultOf(summary) : resultByExitCode(parts, exit_code, call)) ?? null,
     edited: hasEdited ? (isDocs ? "docs" : "code") : null,
   };
 }
 
-function summaryIn(_output: string): "passed" | "failed" | undefined {
-  return undefined;
-}
+/** Undefined if no test ran. */
+const resultOf = ({ passed, failed }: TestSummary): Result => failed ? "failed" : passed ? "passed" : undefined;
 
 const runsProgram = ({ action }: Part): boolean => action === "check" || action === "other";
 
@@ -79,12 +81,12 @@ function isScratch(file: string, folder?: string): boolean {
 const NEVER_STARTED = /No module named '?pytest|[Mm]issing script|No rule to make target|command not found/;
 
 /** The exit code speaks for the tests only where no later command can have replaced it. */
-function resultByExitCode(parts: Part[], code: number | null, call: ToolCall): "passed" | "failed" | undefined {
+function resultByExitCode(parts: Part[], code: number | null, call: ToolCall): Result {
   const index = parts.findLastIndex(({ action }) => action === "check");
   if (index < 0 || code === null || argumentsOf(call).run_in_background === true) return undefined;
   const followers = parts.slice(index).map(({ then }) => then);
   if (code === 0) return followers.every((then) => then === "&&" || then === "") ? "passed" : undefined;
   // From 124 on, a program was stopped or could not be started.
-  const isOwn = followers[0] === "" && code > 0 && code < 124 && !NEVER_STARTED.test(textOf(call.output));
+  const isOwn = followers[0] === "" && code > 0 && code < 124 && !NEVER_STARTED.test(outputOf(call));
   return isOwn ? "failed" : undefined;
 }

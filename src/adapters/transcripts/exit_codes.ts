@@ -9,8 +9,10 @@ const AT_START = [
 const AT_END = [
   /\(exit_code=(-?\d+)\)\s*$/,
   /\[Command finished with exit code (-?\d+)\]\s*$/, // OpenHands
+  /\nExit Code: (-?\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)+\s*(?:<\/untrusted_context>\s*)?$/, // Gemini CLI
   /[^\\]"exit_code":\s*(-?\d+)[^{}]*\}[\s}]*$/,
 ];
+const CLAUDE_CODE = /^(?:Error: )?Exit code (\d+)(?:\n|$)/;
 const FRAME_LENGTH = 400;
 
 /**
@@ -24,10 +26,11 @@ const FRAME_LENGTH = 400;
  * assert.equal(exitCodeOf({ output: "Error: it failed" }), undefined);
  * ```
  */
-export function exitCodeOf({ exitCode, output }: Partial<ToolCall>): number | undefined {
+export function exitCodeOf({ exitCode, output, isError }: Partial<ToolCall>): number | undefined {
   if (exitCode !== undefined || output == null) return exitCode;
   const text = textOf(output);
-  const code = firstMatch(AT_START, text.slice(0, FRAME_LENGTH)) ?? firstMatch(AT_END, text.slice(-FRAME_LENGTH));
+  const code = firstMatch(isError ? [CLAUDE_CODE, ...AT_START] : AT_START, text.slice(0, FRAME_LENGTH)) ??
+    firstMatch(AT_END, text.slice(-FRAME_LENGTH));
   return code === undefined ? undefined : Number(code);
 }
 
@@ -37,6 +40,18 @@ export function hasFailed(
   code: number | null = exitCodeOf(call) ?? null,
 ): boolean | undefined {
   return call.isError || (code === null ? call.isError : code !== 0);
+}
+
+/** What a tool printed, out of the JSON in which some agents wrap it. */
+export function outputOf({ output }: Partial<ToolCall>): string {
+  const text = textOf(output);
+  if (!/^\{\s*"(output|returncode|exit_code|stdout)":/.test(text)) return text;
+  try {
+    const parts = Object.entries(JSON.parse(text)).filter(([key]) => /^(output(_head|_tail)?|std(out|err))$/.test(key));
+    return parts.length ? parts.map(([, part]) => part).join("\n") : text;
+  } catch {
+    return text;
+  }
 }
 
 function firstMatch(patterns: RegExp[], text: string): string | undefined {

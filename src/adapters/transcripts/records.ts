@@ -5,7 +5,7 @@
  */
 import { z } from "zod";
 import { InputError, shown } from "../../errors.ts";
-import { FILE_LIMITS, readLineGroups, readText } from "../../text/files.ts";
+import { decoderFor, FILE_LIMITS, LineSplitter, readText, textPieces } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
 import { parsePythonJson } from "../json.ts";
 import { Probe } from "../probe.ts";
@@ -16,13 +16,14 @@ export interface JsonRecord {
 }
 
 const SMALL_BYTES = 2 ** 23;
-/** A first line that ends before its value does. */
-const INDENTED = /^[^\n]*[^}\]\s][ \t\r]*\n/;
+/** A first line that ends between the parts of its value. One that was cut off seldom does. */
+const INDENTED = /^[^\n]*[[{,:][ \t\r]*\n/;
 
 type Note = (message: string) => void;
 
 /**
- * The values in a file, many at a time. The last line of JSON Lines may be unfinished, as it is while an agent runs.
+ * The values in a file, many at a time. A damaged line of JSON Lines is left out, with a note. So is an unfinished
+ * last one, which is usual while an agent runs.
  *
  * @param prepare Changes the text of a value before it is parsed.
  */
@@ -31,51 +32,88 @@ export async function* recordsOf(
   note: Note,
   prepare = (text: string): string => text,
 ): AsyncGenerator<JsonRecord[]> {
-  const whole = await smallText(path);
-  if (INDENTED.test((whole ?? new Probe(path).head).slice(0, 1024).trimStart())) {
+  const whole = smallText(path);
+  const head = (whole ?? new Probe(path).head).slice(0, 1024).trimStart();
+  if (INDENTED.test(head)) {
     // Indented values may follow one another, as a console exporter prints them.
     const text = whole ?? await readText(path);
-    const texts = /^\s*\[/.test(text) ? [text] : text.split(/\n\}\s*\n(?=\{\r?\n)/);
+    const texts = head[0] === "[" ? [text] : text.split(/\n\}\s*\n(?=\{\r?\n)/);
     for (const [index, part] of texts.entries()) {
       yield [{ value: parsePythonJson(prepare(index + 1 < texts.length ? `${part}}` : part), path), where: path }];
     }
     return;
   }
-  const groups = whole === undefined
-    ? readLineGroups(path, FILE_LIMITS.documentBytes)
-    : [whole.split("\n").map((text, index) => ({ text, number: index + 1 })).filter(({ text }) => /\S/.test(text))];
-  let nRead = 0;
-  let fault: InputError | undefined;
-  for await (const lines of groups) {
+  const splitter = new LineSplitter(path, FILE_LIMITS.documentBytes);
+  const damage = new Damage();
+  const parsed = (piece: string): JsonRecord[] => {
     const records: JsonRecord[] = [];
-    for (const { text, number } of lines) {
-      if (fault) throw fault;
+    for (const { text, number } of splitter.push(piece)) {
       const where = `${path}:${number}`;
-      try {
-        records.push({ value: parsePythonJson(prepare(text), where), where });
-        nRead++;
-      } catch (error) {
-        if (nRead === 0 || !(error instanceof InputError) || !error.message.endsWith("cut off")) throw error;
-        fault = error;
-      }
+      damage.attempt(() => records.push({ value: parsePythonJson(prepare(text), where), where }));
     }
-    yield records;
+    return records;
+  };
+  for await (const piece of whole === undefined ? textPieces(path, path, false) : [whole]) yield parsed(piece);
+  yield parsed("\n");
+  damage.report(note);
+}
+
+/** Visits each record of a log, which may also be one JSON array. A record that `visit` refuses is left out. */
+export async function eachRecord(
+  path: string,
+  note: Note,
+  visit: (value: unknown, where: string) => void,
+): Promise<void> {
+  const damage = new Damage();
+  for await (const records of recordsOf(path, note)) {
+    for (const { value, where } of records) {
+      if (!Array.isArray(value)) damage.attempt(() => visit(value, where));
+      else value.forEach((inner, index) => damage.attempt(() => visit(inner, `${where}[${index}]`)));
+    }
   }
-  if (fault) note(`${fault.message}, so that last line is left out. Import the file again once it is complete.`);
+  damage.report(note);
+}
+
+/** The lines of one file that cannot be read. */
+export class Damage {
+  #first?: InputError;
+  #nBad = 0;
+  #nGood = 0;
+
+  attempt<Result>(read: () => Result): Result | undefined {
+    try {
+      const result = read();
+      this.#nGood++;
+      return result;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.#first ??= error;
+      // What has so many bad lines before its first good one is no JSON Lines, and may be very long.
+      if (++this.#nBad > 100 && !this.#nGood) throw this.#first;
+    }
+  }
+
+  /** A file that is mostly damaged is refused, as its counts would mislead. */
+  report(note: Note): void {
+    if (!this.#first) return;
+    if (this.#nBad > this.#nGood) throw this.#first;
+    note(`${this.#first.message}, so that line ${this.#nBad > 1 ? `and ${this.#nBad - 1} more are` : "is"} left out.`);
+  }
 }
 
 /** The one value in a file. */
 export async function documentOf(path: string): Promise<unknown> {
-  return parsePythonJson(await smallText(path) ?? await readText(path), path);
+  return parsePythonJson(smallText(path) ?? await readText(path), path);
 }
 
-/** A small file of UTF-8 in one read, which is much faster than a stream. Undefined for any other. */
-async function smallText(path: string): Promise<string | undefined> {
+/** A small file in one read, which is much faster than a stream. A byte that is no text costs only its letter. */
+function smallText(path: string): string | undefined {
   try {
     if (Deno.statSync(path).size > SMALL_BYTES) return undefined;
-    return new TextDecoder("utf-8", { fatal: true }).decode(await Deno.readFile(path));
+    const bytes = Deno.readFileSync(path);
+    return decoderFor(bytes, false).decode(bytes);
   } catch {
-    return undefined; // The stream reads UTF-16, and names any fault.
+    return undefined; // The stream names the fault.
   }
 }
 

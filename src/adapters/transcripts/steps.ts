@@ -94,12 +94,8 @@ export type Counts =
  * ```
  */
 export function countSteps(steps: Step[], { totals = {}, marksErrors = false }: CountOptions = {}): Counts {
-  const sum = (field: keyof Usage): number | undefined => {
-    const known = steps.filter((step) => step[field] != null);
-    return known.length ? known.reduce((total, step) => total + step[field]!, 0) : undefined;
-  };
   // No run is free: producers write 0 for what they did not measure, as with a self-hosted model or a replay.
-  const spent = (field: keyof Usage): number | undefined => totals[field] || sum(field) || undefined;
+  const spent = (field: keyof Usage): number | undefined => totals[field] || sumOf(steps, field) || undefined;
   const [input_tokens, cost] = [spent("inputTokens"), spent("costUsd")];
   const calls = steps.some((step) => step.calls) ? steps.flatMap((step) => step.calls ?? []) : undefined;
   const errors = calls?.map((call) => hasFailed(call));
@@ -114,9 +110,16 @@ export function countSteps(steps: Step[], { totals = {}, marksErrors = false }: 
       tool_calls: calls?.length,
       tool_errors: hasResults ? errors?.filter(Boolean).length : undefined,
       repeated_calls: calls && repeatsAmong(calls)?.size,
-      cached_tokens: input_tokens && (totals.cachedTokens ?? sum("cachedTokens")),
+      cached_tokens: input_tokens && (totals.cachedTokens ?? sumOf(steps, "cachedTokens")),
     }),
   };
+}
+
+/** Undefined if no part gives the field. */
+export function sumOf(parts: Usage[], field: keyof Usage): number | undefined {
+  let total: number | undefined;
+  for (const part of parts) if (part[field] != null) total = (total ?? 0) + part[field];
+  return total;
 }
 
 /** The known values, as features from the source `trajectory`. */

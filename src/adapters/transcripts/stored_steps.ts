@@ -52,13 +52,15 @@ export interface StoredSteps {
   turns: StoredTurn[];
 }
 
-export type RunSteps = Pick<Transcript, "steps" | "turns" | "doneTools" | "usesMarker">;
+export type RunSteps = Pick<Transcript, "steps" | "turns" | "model" | "doneTools" | "usesMarker">;
 
 /** @param doneTools The tools that the user named as claims of completion. */
 export function storedSteps(run: RunSteps, doneTools: string[] = []): StoredSteps {
   const claims = { doneTools: [...run.doneTools ?? [], ...doneTools], usesMarker: run.usesMarker };
   const repeats = repeatsAmong(run.steps.flatMap(({ calls }) => calls ?? []));
   const [responses, calls]: [StoredResponse[], StoredCall[]] = [[], []];
+  // An id that two responses of one run share is no response's own.
+  const byId = Map.groupBy(run.steps, ({ id }) => id);
   let turn = 1;
   for (const step of run.steps) {
     turn = step.turn ?? turn;
@@ -66,7 +68,7 @@ export function storedSteps(run: RunSteps, doneTools: string[] = []): StoredStep
     responses.push({
       turn,
       step: responses.length + 1,
-      response_id: step.id ? asLabel(step.id) : null,
+      response_id: step.id && byId.get(step.id)!.length === 1 ? asLabel(step.id) : null,
       input_tokens: step.inputTokens ?? null,
       cached_tokens: step.cachedTokens ?? null,
       output_tokens: step.outputTokens ?? null,
@@ -88,15 +90,16 @@ export function storedSteps(run: RunSteps, doneTools: string[] = []): StoredStep
   }
   const stepsByTurn = Map.groupBy(run.steps, (_, index) => responses[index]!.turn);
   const turns = (run.turns ?? []).map((turn, index): StoredTurn => {
-    const model = commonestModel(stepsByTurn.get(index + 1) ?? []);
+    const steps = stepsByTurn.get(index + 1) ?? [];
+    const model = commonestModel(steps) ?? run.model;
     const project = turn.folder?.split(/[\\/]/).findLast(Boolean);
     return {
       turn: index + 1,
       turn_id: turn.id ? asLabel(turn.id) : null,
       project: project ? asLabel(project) : null,
       model: model ? modelLabel(model) : null,
-      started_at: isoTime(turn.startedAt),
-      ended_at: isoTime(turn.endedAt),
+      started_at: isoTime(turn.startedAt ?? steps[0]?.time),
+      ended_at: isoTime(turn.endedAt ?? steps.at(-1)?.time),
       is_interrupted: turn.isInterrupted ?? null,
       is_finished: turn.isFinished ?? null,
     };

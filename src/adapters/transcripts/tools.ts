@@ -12,7 +12,7 @@ export type ToolKind = "shell" | "read" | "edit" | "editor" | "poll";
 /** Names are in lower case, without `_`. An `editor` reads or edits, as its `command` says. */
 const NAMES: Record<ToolKind, string> = {
   shell: "bash shell sh terminal powershell bashcommand bashsession shellcommand execcommand executebash " +
-    "executecommand localshell localshellcall runcommand runshellcommand runterminalcmd writestdin",
+    "executecommand localshell localshellcall runcommand runshellcommand runterminalcmd writestdin exec",
   read: "read readfile readmanyfiles view viewimage open goto scrollup scrolldown notebookread grep grepfiles " +
     "grepsearch glob ls list listdir listdirectory listfiles find findfile searchdir searchfile searchfilecontent " +
     "webfetch websearch googlewebsearch",
@@ -41,11 +41,23 @@ export function argumentsOf({ input }: ToolCall): Record<string, unknown> {
 
 /** What was typed into a shell. */
 export function commandOf(call: ToolCall): string | undefined {
-  if (typeof call.input === "string" && call.input[0] !== "{") return call.input;
-  const { command, cmd, keystrokes, chars } = argumentsOf(call);
+  const { command, cmd, keystrokes, chars, input } = argumentsOf(call);
+  const script = typeof call.input === "string" && call.input[0] !== "{" ? call.input : input;
+  if (typeof script === "string") return call.name === "exec" ? commandsInScript(script) ?? script : script;
   const typed = command ?? cmd ?? keystrokes ?? chars;
   if (!Array.isArray(typed)) return typeof typed === "string" ? typed : undefined;
   return /^-\w*c$/.test(typed[1]) ? `${typed[2]}` : typed.join(" ");
+}
+
+const IN_SCRIPT = /\btools\.(apply_patch|write_stdin)\(|\bcmd"?:\s*(["'`])((?:\\.|(?!\2)[^\\])*)\2/gs;
+
+/** In its code mode, Codex writes JavaScript that calls the tools. */
+function commandsInScript(script: string): string | undefined {
+  if (!script.includes("tools.")) return undefined;
+  return [...script.matchAll(IN_SCRIPT)].map(([, tool, , literal]) => {
+    if (tool) return tool === "apply_patch" ? `apply_patch <<END\n${script}\nEND` : "";
+    return literal!.replace(/\\(.)/gs, (_, letter) => letter === "n" ? "\n" : letter);
+  }).join("\n") || (script.includes("write_stdin") ? "" : "script");
 }
 
 /** Whether a call only waits for a command that is still running. */

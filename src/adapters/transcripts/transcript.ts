@@ -13,6 +13,8 @@ export type Ending = Pick<Episode, "ending" | "stop_reason">;
 export interface Transcript extends CountOptions {
   /** It must stay the same as the transcript grows. */
   episodeId: string;
+  /** The id under which version 0.2 stored this run, if that differs. */
+  formerId?: string;
   /** The id by which the user knows the run. */
   knownId?: string | null;
   taskFamily: string;
@@ -32,6 +34,8 @@ export interface Transcript extends CountOptions {
   doneTools?: string[];
   /** Whether the prompt told the agent to claim completion with `DONE_MARKER`. */
   usesMarker?: boolean;
+  /** The most steps that the agent was allowed. */
+  stepLimit?: number | null;
   /** Further counts that the format has. */
   features?: Record<string, number | undefined>;
   /** Other files that were read as parts of this run. */
@@ -56,23 +60,33 @@ export interface Format {
   read(files: string[], context: ReadContext): AsyncIterable<Transcript>;
 }
 
+/** A provider's id, if it is long enough to be random. Local servers and gateways use short ones again and again. */
+export const uniqueId = (id: unknown): string | undefined => typeof id === "string" && id.length >= 20 ? id : undefined;
+
 export const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 export const DONE_MARKER = /COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT/;
 export const TERMINUS_CLAIM = /(?<!\\)"(is_)?task_complete"\s*:\s*true|<task_complete>true</;
 export const DONE: Ending = { ending: "done" };
+export const STEP_LIMIT: Ending = { ending: "stopped", stop_reason: "step_limit" };
 export const NO_CLAIM: Ending = { ending: "stopped", stop_reason: "no_claim" };
 
 /** Whoever calls one of these last has claimed completion, but not to call one says nothing. */
-const USUAL_DONE_TOOLS = ["submit", "finish", "mark_task_complete"];
+const USUAL_DONE_TOOLS = ["submit", "finish", "mark_task_complete", "task_done", "attempt_completion"];
 
 /** A claim is an explicit act in the agent's last calls. Where no such act is known, so is the ending not. */
-export function endingOf({ steps, end, doneTools = [], usesMarker }: Transcript, usersTools: string[] = []): Ending {
-  const last = steps.findLast(({ calls, isSubagent }) => calls?.length && !isSubagent)?.calls ?? [];
+export function endingOf(transcript: Transcript, usersTools: string[] = []): Ending {
+  const { steps, end, doneTools = [], usesMarker, stepLimit } = transcript;
+  const own = steps.filter(({ isSubagent }) => !isSubagent);
+  const last = own.findLast(({ calls }) => calls?.length)?.calls ?? [];
   if (last.some(({ name }) => usersTools.includes(name))) return DONE;
-  if (end) return end;
+  if (end && end !== NO_CLAIM) return end;
   const named = [...doneTools, ...usersTools];
-  if (last.some((call) => isClaim(call, { doneTools: named, usesMarker }))) return DONE;
-  return named.length || usesMarker ? NO_CLAIM : {};
+  if (!end && last.some((call) => isClaim(call, { doneTools: named, usesMarker }))) return DONE;
+  const mustClaim = Boolean(end || named.length || usesMarker);
+  const isAtLimit = stepLimit && (transcript.nSteps ?? own.length) >= stepLimit;
+  // An agent that has no way to claim completion may have handed back in its last allowed step.
+  if (isAtLimit && (mustClaim || own.at(-1)?.calls?.length)) return STEP_LIMIT;
+  return mustClaim ? NO_CLAIM : {};
 }
 
 export type Claims = Pick<Transcript, "doneTools" | "usesMarker">;

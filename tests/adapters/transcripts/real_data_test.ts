@@ -58,8 +58,8 @@ test("Harbor's ATIF samples are three runs, one of them in two files", async () 
   const { runs } = await read(realData("harbor/atif"));
   assert.deepEqual(rows(runs, "steps tool_calls tool_errors input_tokens output_tokens ending"), [
     [2, 2, null, 220, 80, "done"],
-    [2, 0, null, 220, 80, "done"],
-    [3 + 4, 0, null, 7802, 1030, "done"],
+    [2, null, null, 220, 80, "done"],
+    [3 + 4, null, null, 7802, 1030, "done"],
   ]);
   [0.00135, 0.00135, 0.029805].forEach((cost, index) => assertClose(runs[index].actual_cost, cost));
 });

@@ -7,8 +7,8 @@ import { parse, resolve, sep } from "node:path";
 import { z } from "zod";
 import { sha256, stableId } from "../../../events/ids.ts";
 import { isObject } from "../../json.ts";
-import { asksForMarker, messageSchema, openingOf, stepsOf, usageOf, usageSchema } from "../chat.ts";
-import { checker, recordsOf, text } from "../records.ts";
+import { conversationOf, messageSchema, openingOf, usageOf, usageSchema } from "../chat.ts";
+import { checker, Damage, recordsOf, text } from "../records.ts";
 import type { Format, ReadContext, Transcript } from "../transcript.ts";
 
 const name = z.union([z.string(), z.int().transform(String)]).nullish();
@@ -22,6 +22,7 @@ const conversationSchema = z.object({
   instance_id: name,
   model: text,
   usage: usageSchema,
+  max_steps: z.int().min(1).nullish().catch(undefined),
 });
 const checkConversation = checker(conversationSchema);
 
@@ -35,12 +36,14 @@ export const messageList: Format = {
     (file.hasEntry("messages", "\\[") || /^[[\s]*\{[^{[]*"(role|content)"\s*:/.test(file.head)),
 
   async *read([path], context) {
-    const name = nameOf(path!);
+    // The folder names a copy of `trajectory.json` too.
+    const names = [nameOf(path!), nameOf(path!.replace(/[^\\/.]*(?=\.[^\\/]*$)/, (stem) => stem.replace(COPY, "")))];
+    const name = names[0]!;
     const loose: unknown[] = [];
-    const seen = new Map<string, number>();
+    const [seen, damage] = [new Map<string, number>(), new Damage()];
     const toTranscript = (value: unknown, where: string, fallbackId: string): Transcript => {
       const conversation = checkConversation(Array.isArray(value) ? { messages: value } : value, where);
-      return transcriptOf(conversation, { name, fallbackId, seen }, context);
+      return transcriptOf(conversation, { names, fallbackId, seen }, context);
     };
     let [count, first]: [number, Transcript | undefined] = [0, undefined];
     for await (const records of recordsOf(path!, context.note)) {
@@ -51,12 +54,14 @@ export const messageList: Format = {
         }
         const isMany = Array.isArray(value) && !value.some(isMessage);
         for (const [index, one] of (isMany ? value : [value]).entries()) {
-          const transcript = toTranscript(one, isMany ? `${where}[${index}]` : where, `${name}:${++count}`);
+          const id = `${name}:${++count}`;
+          const transcript = damage.attempt(() => toTranscript(one, isMany ? `${where}[${index}]` : where, id));
           if (count === 1) first = transcript;
-          else yield transcript;
+          else if (transcript) yield transcript;
         }
       }
     }
+    damage.report(context.note);
     if (loose.length) yield toTranscript(loose, path!, name);
     if (first) yield count === 1 && first.knownId === `${name}:1` ? { ...first, knownId: name } : first;
   },
@@ -64,7 +69,7 @@ export const messageList: Format = {
 
 function transcriptOf(
   conversation: z.infer<typeof conversationSchema>,
-  { name, fallbackId, seen }: { name: string; fallbackId: string; seen: Map<string, number> },
+  { names: [name, original], fallbackId, seen }: { names: string[]; fallbackId: string; seen: Map<string, number> },
   context: ReadContext,
 ): Transcript {
   const { messages, id, session_id, conversation_id, trace_id } = conversation;
@@ -76,27 +81,34 @@ function transcriptOf(
   const start = JSON.stringify(
     opening.map(({ content, tool_calls, call_id, id }) => [content, tool_calls, call_id, id]),
   );
-  const key = sha256(JSON.stringify([ownId, isUnique || (ownId?.length ?? 0) >= 16 ? null : name]) + start).slice(
-    0,
-    32,
-  );
-  if (!ownId) seen.set(key, (seen.get(key) ?? 0) + 1);
+  const needsName = !isUnique && (ownId?.length ?? 0) < 16;
+  const idOf = (...parts: unknown[]): string => {
+    const key = sha256(JSON.stringify([ownId, ...parts]) + start).slice(0, 32);
+    if (!ownId) seen.set(key, (seen.get(key) ?? 0) + 1);
+    return (seen.get(key) ?? 1) === 1 ? key : stableId(key, seen.get(key)!);
+  };
+  const formerId = idOf(needsName ? name : null);
+  const model = conversation.model ?? response?.model;
+  const hasNewId = needsName && (model || original !== name);
   return {
-    episodeId: (seen.get(key) ?? 1) === 1 ? key : stableId(key, seen.get(key)!),
+    episodeId: hasNewId ? idOf(original, ...model ? [model] : []) : formerId,
+    formerId: hasNewId ? formerId : undefined,
     knownId: ownId ?? fallbackId,
     taskFamily: "transcripts",
     task: conversation.task_id ?? conversation.instance_id,
     model: conversation.model,
-    steps: stepsOf(messages, context),
+    ...conversationOf(messages, context),
+    stepLimit: conversation.max_steps,
     totals: usageOf(conversation.usage),
-    usesMarker: asksForMarker(opening.slice(0, -1).map(({ content }) => content)),
   };
 }
 
+/** What a browser or a file manager adds to the name of a copy. */
+const COPY = /( ?\(\d+\)| (- )?copy( \d+)?| \(copy\))+$/i;
 const GENERIC_NAME = /^(traj(ectory)?|transcript|messages|conversation|history|chat|agent|logs?|output)$/i;
 
 /** The file's name, or its folder's where the file has a name that every run's may have. */
 export function nameOf(path: string): string {
-  const { dir, name } = parse(resolve(path));
+  const { dir, name } = parse(resolve(path).replace(/\.(gz|zst)$/, ""));
   return [...dir.split(sep), name.replace(/\.traj(ectory)?$/, "")].findLast((part) => !GENERIC_NAME.test(part)) || name;
 }

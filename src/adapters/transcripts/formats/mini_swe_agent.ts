@@ -12,7 +12,7 @@ import { OpenCalls, usageOf, usageSchema } from "../chat.ts";
 import { textOf } from "../exit_codes.ts";
 import { anything, checker, checkVersion, documentOf, text, tokens } from "../records.ts";
 import type { Step } from "../steps.ts";
-import { DONE, type Ending, type Format, type ReadContext } from "../transcript.ts";
+import { DONE, type Ending, type Format, type ReadContext, STEP_LIMIT, uniqueId } from "../transcript.ts";
 import { nameOf } from "./message_list.ts";
 
 const response = { id: text, created: amount, usage: usageSchema };
@@ -24,6 +24,7 @@ const messageSchema = z.object({
   ...response,
   tool_call_id: text,
   call_id: text,
+  output: anything,
   extra: z.object({
     actions: z.array(z.object({ command: z.unknown(), tool_call_id: text })).nullish(),
     // A response that could not be saved as JSON is saved as text.
@@ -38,7 +39,10 @@ const checkTrajectory = checker(z.object({
   info: z.object({
     exit_status: text,
     model_stats: z.object({ instance_cost: amount, api_calls: tokens }).nullish(),
-    config: z.object({ model: z.object({ model_name: text }).nullish() }).nullish(),
+    config: z.object({
+      model: z.object({ model_name: text }).nullish(),
+      agent: z.object({ step_limit: amount }).nullish(),
+    }).nullish(),
   }),
   messages: z.array(messageSchema),
 }));
@@ -61,6 +65,8 @@ export const miniSweAgent: Format = {
     const first = messages.find(isResponse);
     const responseId = first?.extra?.response?.id ?? first?.id;
     const opening = [responseId, first?.extra?.timestamp, first?.content];
+    const steps = stepsOf(messages, context);
+    const isAtLimit = (info.model_stats?.api_calls ?? steps.length) >= (info.config?.agent?.step_limit || Infinity);
     yield {
       episodeId: stableId(
         "mini-swe-agent",
@@ -73,13 +79,15 @@ export const miniSweAgent: Format = {
       taskFamily: familyOf(task),
       task,
       model,
-      steps: stepsOf(messages, context),
+      steps,
+      turns: [{ request: messages.find(({ role }) => role === "user")?.content, isFinished: !!info.exit_status }],
+      usesMarker: !!info.exit_status,
       // Some versions drop a response that they could not parse, but still count it.
       nSteps: info.model_stats?.api_calls || undefined,
       totals: { costUsd: info.model_stats?.instance_cost },
       marksErrors: true,
       times: timesOf(messages),
-      end: endOf(info.exit_status),
+      end: isAtLimit && info.exit_status === "LimitsExceeded" ? STEP_LIMIT : endOf(info.exit_status),
     };
   },
 };
@@ -106,10 +114,16 @@ function stepsOf(messages: Message[], { skipRecord }: ReadContext): Step[] {
       const calls = actions.map(({ command, tool_call_id }) =>
         open.add(tool_call_id, { name: "bash", input: command })
       );
-      steps.push({ calls, ...usageOf(extra?.response?.usage ?? message.usage) });
+      const { id, created, usage } = extra?.response ?? message;
+      const time = (extra?.timestamp ?? created ?? 0) * 1000 || undefined;
+      steps.push({ id: uniqueId(id), time, message: content, calls, ...usageOf(usage ?? message.usage) });
     } else if (role === "user" || role === "tool" || type === "function_call_output") {
       const hasTimedOut = /^The last command <command>/.test(textOf(content));
-      const result = { output: content, exitCode: extra?.returncode ?? undefined, isError: hasTimedOut || undefined };
+      const result = {
+        output: content ?? message.output,
+        exitCode: extra?.returncode ?? undefined,
+        isError: hasTimedOut || undefined,
+      };
       open.answer(message.tool_call_id ?? message.call_id, result);
     } else if (role !== "system" && role !== "exit") skipRecord(role ?? type);
   }

@@ -13,7 +13,10 @@ import type { Format } from "../transcript.ts";
 import { endOf, familyOf, runFolderOf } from "./mini_swe_agent.ts";
 
 const checkTrajectory = checker(z.object({
-  trajectory: z.array(z.object({ action: text, response: text, execution_time: amount })),
+  trajectory: z.array(
+    z.object({ action: text, response: text, execution_time: amount, thought: anything, observation: anything }),
+  ),
+  history: z.array(z.object({ role: text, content: anything, is_demo: anything })).nullish(),
   info: z.object({
     exit_status: text,
     model_stats: z.object({ instance_cost: amount, tokens_sent: tokens, tokens_received: tokens, api_calls: tokens })
@@ -22,6 +25,9 @@ const checkTrajectory = checker(z.object({
   replay_config: anything,
 }));
 
+/** Any other first word is that of a shell command, and may be a path. */
+const OWN_TOOLS = /^(open|goto|scroll_\w+|create|edit|insert|find_file|search_\w+|str_replace_editor|submit\w*)$/;
+
 export const sweAgent: Format = {
   command: "swe-agent",
   recognises: (file) =>
@@ -29,21 +35,26 @@ export const sweAgent: Format = {
     (file.hasEntry("trajectory", "\\[") && file.hasKeys("model_stats")),
 
   async *read([path]) {
-    const { trajectory, info, replay_config } = checkTrajectory(await documentOf(path!), path!);
+    const { trajectory, history, info, replay_config } = checkTrajectory(await documentOf(path!), path!);
     const config = typeof replay_config === "string" ? parsePythonJson(replay_config, path!) : replay_config;
     const [task, run] = [basename(path!).replace(/(\.traj)?(\.json)?$/i, ""), basename(runFolderOf(path!))];
     // Before version 1, only the name of the run's folder tells the model: MODEL__DATA__CONFIG__t-0.00__...
     const model = valueAt(config, ["agent", "model", "name"]) ?? /^(.+?)__.+__t-\d/.exec(run)?.[1];
     const [first, stats] = [trajectory[0], info.model_stats];
+    const opening = first && { action: first.action, response: first.response, execution_time: first.execution_time };
+    const request = history?.find(({ role, is_demo }) => role === "user" && !is_demo)?.content;
     yield {
-      episodeId: stableId("swe-agent", task, configHash(first ?? null), first?.execution_time ? null : run),
+      episodeId: stableId("swe-agent", task, configHash(opening ?? null), first?.execution_time ? null : run),
       taskFamily: familyOf(task),
       task,
       model: typeof model === "string" ? model : undefined,
-      steps: trajectory.map(({ action }) => {
-        const command = action?.trim();
-        return { calls: command ? [{ name: command.split(/\s/, 1)[0]!, input: command }] : [] };
+      steps: trajectory.map(({ action, thought, observation }) => {
+        const input = action?.trim();
+        const name = input?.split(/\s/, 1)[0] ?? "";
+        const call = { name: OWN_TOOLS.test(name) ? name : "bash", input, output: observation };
+        return { message: thought, calls: input ? [call] : [] };
       }),
+      turns: [{ request, isFinished: !!info.exit_status }],
       // The harness adds a step of its own when it ends a run.
       nSteps: stats?.api_calls || undefined,
       totals: { inputTokens: stats?.tokens_sent, outputTokens: stats?.tokens_received, costUsd: stats?.instance_cost },
