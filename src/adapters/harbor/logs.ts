@@ -10,12 +10,12 @@ import { statOf } from "../observed.ts";
 import { FORMATS } from "../transcripts/formats/mod.ts";
 import { groupsOf, type Runs } from "../transcripts/runs.ts";
 import type { Usage } from "../transcripts/steps.ts";
-import type { Ending, Transcript } from "../transcripts/transcript.ts";
+import { commonestModel, type Ending, type ReadContext, type Transcript } from "../transcripts/transcript.ts";
 import { filesUnder } from "../walk.ts";
-import { terminusLogs } from "./terminus_logs.ts";
+import { episodeLogs } from "./episode_logs.ts";
 
 /** What a trial's result says about the run, beside its grade. */
-export interface Trial extends Pick<Transcript, "episodeId" | "taskFamily" | "task" | "model"> {
+export interface Trial extends Pick<Transcript, "episodeId" | "taskFamily" | "task" | "model" | "stepLimit"> {
   name: string;
   job?: string | null;
   agent?: string | null;
@@ -24,6 +24,8 @@ export interface Trial extends Pick<Transcript, "episodeId" | "taskFamily" | "ta
   times: number[];
   /** What ended the agent's run, if the harness did. */
   interruption?: Ending;
+  /** Settles the model's name, given the one that the result or the transcript has. */
+  settleModel?(named: string | undefined): Promise<string | undefined>;
 }
 
 /** The episode of a trial whose logs lie in `folder`. A broken transcript loses the counts, but not the trial. */
@@ -31,12 +33,14 @@ export async function trialEpisode(trial: Trial, folder: string | undefined, run
   const transcript = folder === undefined ? undefined : await runs.attempt("", () => transcriptIn(folder, runs));
   if (!transcript) runs.tally("no transcript that metacog can read, so steps, calls and any claim are unknown.");
   const known = Object.entries(trial.totals).filter(([, value]) => value);
+  const named = trial.model || transcript?.model || commonestModel(transcript?.steps ?? []);
   const episode = runs.episodeOf({
     steps: [],
     nSteps: transcript ? undefined : null,
     ...transcript,
     ...trial,
-    model: trial.model ?? transcript?.model,
+    model: await trial.settleModel?.(named) ?? named,
+    turns: transcript?.turns?.map((turn) => ({ ...turn, isFinished: true })),
     totals: { ...transcript?.totals, ...Object.fromEntries(known) },
   });
   return {
@@ -48,28 +52,29 @@ export async function trialEpisode(trial: Trial, folder: string | undefined, run
   };
 }
 
-async function transcriptIn(folder: string, runs: Runs): Promise<Transcript | undefined> {
+export async function transcriptIn(folder: string, context: ReadContext): Promise<Transcript | undefined> {
   const under = (name: string): string[] => statOf(join(folder, name)) ? filesUnder(join(folder, name)) : [];
-  // Terminus logs every request to the model as debug.json.
-  const logs = [...under("agent"), ...under("agent-logs")].filter((path) => basename(path) !== "debug.json");
+  // The log of a request holds a part of the conversation at most.
+  const isRequest = (path: string): boolean => /^(debug|request)([._-]\d+)?\.json$/.test(basename(path));
+  const logs = [...under("agent"), ...under("agent-logs")].filter((path) => !isRequest(path));
   const places = [
     () => logs.filter((path) => /^agent(-logs)?$/.test(basename(dirname(path)))),
-    () => logs,
+    () => logs.filter((path) => !/^episode-\d+$/.test(basename(dirname(path)))),
     // Other artifacts are the agent's work, which may well be a list of messages.
     () => under("artifacts").filter((path) => /traj|transcript/i.test(basename(path))),
   ];
   for (const place of places) {
-    const groups = groupsOf(place().filter((path) => /\.(jsonl?|traj)$/i.test(path)), runs);
+    const groups = groupsOf(place().filter((path) => /\.(jsonl?|traj)(\.gz|\.zst)?$/i.test(path)), context);
     const best = FORMATS.find((format) => groups.some(([found]) => found === format));
     if (!best) continue;
     const read: [string, Transcript][] = [];
     for (const [, files] of groups.filter(([format]) => format === best)) {
-      for await (const transcript of best.read(files, runs)) read.push([files[0]!, transcript]);
+      for await (const transcript of best.read(files, context)) read.push([files[0]!, transcript]);
     }
     const parts = read.flatMap(([, { includes }]) => includes ?? []);
     const whole = read.filter(([path]) => !parts.includes(path)).map(([, transcript]) => transcript);
-    if (whole.length > 1) runs.tally("several transcripts, of which the longest is counted.");
+    if (whole.length > 1) context.note("Some trials have several transcripts, of which the longest is counted.");
     return whole.sort((a, b) => b.steps.length - a.steps.length)[0];
   }
-  return terminusLogs(logs);
+  return episodeLogs(logs, context);
 }

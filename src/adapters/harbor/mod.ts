@@ -10,6 +10,7 @@ import { statOf } from "../observed.ts";
 import { Probe } from "../probe.ts";
 import { documentOf } from "../transcripts/records.ts";
 import { Runs, type TranscriptOptions } from "../transcripts/runs.ts";
+import { JobModels } from "./job_models.ts";
 import { readOldTrial } from "./terminal_bench.ts";
 import { isRegrade, readTrial } from "./trial.ts";
 
@@ -46,6 +47,7 @@ const resultIn = (folder: string): string | undefined =>
   ["result.json", "results.json"].map((name) => join(folder, name)).find((path) => statOf(path)?.isFile);
 
 async function readResults(paths: string[], runs: Runs, reward?: string): Promise<void> {
+  const models = new JobModels();
   const regrades: [unknown, string][] = [];
   const listed: [unknown, string][] = [];
   for (const given of paths) {
@@ -61,11 +63,13 @@ async function readResults(paths: string[], runs: Runs, reward?: string): Promis
       if (Array.isArray(trials)) { for (const trial of trials) listed.push([trial, path]); }
       else if (field("instruction") !== undefined) await readOldTrial(document, path, runs);
       else if (isRegrade(document)) regrades.push([document, path]);
-      else if (field("n_total_trials") === undefined) await readTrial(document, path, runs, reward);
+      else if (field("n_total_trials") === undefined) await readTrial(document, path, runs, models, reward);
       else if (paths.length === 1) runs.note(`${path} only sums up a job. Give the job's folder, with its trials.`);
     });
   }
-  for (const [document, path] of regrades) await runs.attempt(path, () => readTrial(document, path, runs, reward));
+  for (const [document, path] of regrades) {
+    await runs.attempt(path, () => readTrial(document, path, runs, models, reward));
+  }
   // Terminal-Bench 1 lists every trial again in the run's own results, which are sometimes all that was kept.
   const read = new Set<unknown>(runs.all().map(({ episode }) => episode.refs?.[0]?.id));
   for (const [document, path] of listed.filter(([document]) => !read.has(valueAt(document, ["trial_name"])))) {

@@ -7,11 +7,12 @@ import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { shown } from "../../errors.ts";
 import { stableId } from "../../events/ids.ts";
-import { amount, asLabel } from "../fields.ts";
+import { amount, asLabel, asNumber } from "../fields.ts";
 import { valueAt } from "../json.ts";
-import { checker, checkVersion, text, tokens } from "../transcripts/records.ts";
+import { anything, checker, checkVersion, text, tokens } from "../transcripts/records.ts";
 import { checked, type Run, type Runs } from "../transcripts/runs.ts";
 import { type Ending, timeOf, UUID } from "../transcripts/transcript.ts";
+import { type JobModels, modelIn } from "./job_models.ts";
 import { trialEpisode } from "./logs.ts";
 
 const timing = z.object({ started_at: text, finished_at: text }).nullish();
@@ -31,13 +32,19 @@ const checkResult = checker(phases.extend({
   task_name: z.string(),
   trial_name: z.string(),
   source: text,
-  config: z.object({ job_id: text, trials_dir: text, source_trial: z.object({ trial_id: text }).nullish() }).nullish(),
-  agent_info: z.object({ name: z.string(), model_info: z.object({ name: z.string() }).nullish() }),
+  config: z.object({
+    job_id: text,
+    trials_dir: text,
+    source_trial: z.object({ trial_id: text }).nullish(),
+    agent: z.object({ kwargs: anything }).nullish(),
+  }).nullish(),
+  agent_info: z.object({ name: z.string() }),
   step_results: z.array(phases.extend({ step_name: z.string() })).nullish(),
 }));
 
 type Phases = z.infer<typeof phases>;
 
+const STEP_LIMITS = ["max_turns", "max_steps", "max_iterations", "max_episodes", "episodes", "step_limit"];
 const LIMIT = /^(AgentTimeout|(Context|Output)\w*Exceeded)Error$/;
 const REFUSAL = /^(AgentSafetyRefusal|ContentPolicyViolation)Error$/;
 const GRADING_FAULT = /Verifier|^RewardFile|^AddTestsDir|^Regrade/;
@@ -53,7 +60,13 @@ export function isRegrade(result: unknown): boolean {
 }
 
 /** A trial in several steps is graded after each, so each step is a run of its own. */
-export async function readTrial(document: unknown, path: string, runs: Runs, reward?: string): Promise<void> {
+export async function readTrial(
+  document: unknown,
+  path: string,
+  runs: Runs,
+  models: JobModels,
+  reward?: string,
+): Promise<void> {
   const version = valueAt(document, ["schema_version"]);
   if (typeof version === "number") checkVersion(path, version, "1", runs.note);
   const result = checkResult(document, path);
@@ -71,7 +84,9 @@ export async function readTrial(document: unknown, path: string, runs: Runs, rew
       agent: agent.name,
       taskFamily: result.source ?? "harbor",
       task: result.task_name + suffix,
-      model: agent.model_info?.name,
+      model: modelIn(document),
+      settleModel: (named?: string) => models.modelOf(document, dirname(path), named),
+      stepLimit: STEP_LIMITS.map((name) => asNumber(valueAt(config?.agent?.kwargs, [name]))).find(Boolean),
       totals: {
         inputTokens: usage?.n_input_tokens,
         cachedTokens: usage?.n_cache_tokens,

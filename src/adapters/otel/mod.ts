@@ -9,9 +9,10 @@ import type { Source } from "../adapter.ts";
 import { asLabel } from "../fields.ts";
 import { recordsOf } from "../transcripts/records.ts";
 import { Runs, type TranscriptOptions } from "../transcripts/runs.ts";
+import { type Span, spanOf } from "./attributes.ts";
 import { entriesOf, withExactIds } from "./envelopes.ts";
 import { confidenceOf, outcomeOf, Picks } from "./picks.ts";
-import { type Span, spanOf, transcriptOf } from "./spans.ts";
+import { transcriptOf } from "./spans.ts";
 
 /** Each name is that of an evaluation or of an attribute. */
 export interface OtelOptions extends TranscriptOptions {

@@ -5,7 +5,7 @@
  */
 import { InputError, shown } from "../../errors.ts";
 import { asNumber } from "../fields.ts";
-import type { Entry } from "./envelopes.ts";
+import type { Attributes, Entry } from "./envelopes.ts";
 
 export interface Picked {
   name: string;
@@ -26,18 +26,16 @@ export class Picks {
   constructor(private readonly names: string[]) {}
 
   add({ attributes, resource, traceId, spanId, end }: Entry, where: string): void {
-    const evaluation = attributes["gen_ai.evaluation.name"];
     const responseId = attributes["gen_ai.response.id"];
-    if (typeof evaluation === "string") this.#evaluations.add(evaluation);
-    else if (responseId && spanId && this.names.length) {
+    if (responseId && spanId && this.names.length && !attributes["gen_ai.evaluation.name"]) {
       // A cache or a self-hosted server may give many responses one id, which then names no trace.
       const isShared = this.#traceOfResponse.has(responseId) && this.#traceOfResponse.get(responseId) !== traceId;
       this.#traceOfResponse.set(responseId, isShared ? undefined : traceId);
     }
+    const evaluations = evaluationsIn(attributes);
+    for (const name of evaluations.keys()) this.#evaluations.add(name);
     for (const name of this.names) {
-      const [value, label] = name === evaluation
-        ? [attributes["gen_ai.evaluation.score.value"], attributes["gen_ai.evaluation.score.label"]]
-        : [attributes[name] ?? resource[name]];
+      const [value, label] = evaluations.get(name) ?? [attributes[name] ?? resource[name]];
       if ((value ?? label) != null) this.#picked.push({ name, value, label, where, time: end, traceId, responseId });
     }
   }
@@ -59,6 +57,19 @@ export class Picks {
     return names && `The files hold the evaluations ${names}. Choose with --outcome NAME and --confidence NAME; ` +
         "a model's opinion is no outcome.";
   }
+}
+
+/** The score and label of each evaluation: GenAI has one in an event, and OpenInference numbers them on a span. */
+function evaluationsIn(attributes: Attributes): Map<string, [unknown, unknown]> {
+  const found = new Map<string, [unknown, unknown]>();
+  const add = (name: string, score: string, label: string): unknown =>
+    typeof attributes[name] === "string" && found.set(attributes[name], [attributes[score], attributes[label]]);
+  add("gen_ai.evaluation.name", "gen_ai.evaluation.score.value", "gen_ai.evaluation.score.label");
+  for (const key in attributes) {
+    const at = key.endsWith("tion.name") && /^(trace\.)?(evaluation|annotation)s\.\d+\.\2\./.exec(key)?.[0];
+    if (at) add(key, `${at}score`, `${at}label`);
+  }
+  return found;
 }
 
 const SUCCESS = /^(1|true|yes|success|correct|pass(ed)?)$/i;

@@ -16,7 +16,7 @@ import { filesUnder } from "../walk.ts";
 
 const ids = z.array(z.string()).default([]);
 const checkSummary = checker(
-  z.object({ resolved_ids: ids, unresolved_ids: ids, empty_patch_ids: ids, infra_failure_ids: ids }),
+  z.object({ resolved_ids: ids, unresolved_ids: ids, empty_patch_ids: ids, error_ids: ids, infra_failure_ids: ids }),
 );
 const checkReports = checker(
   z.record(z.string(), z.object({ resolved: z.boolean(), infra_failure: z.boolean().nullish() })),
@@ -25,12 +25,20 @@ const checkReports = checker(
 /** Whether an instance was resolved; null where the harness blames its own environment. */
 type Grade = boolean | null;
 
+const LOG = "run_instance.log";
+
+/** The harness writes no report for a patch that does not apply, and lists it among its own errors. */
 export function isGradeFile(file: Probe): boolean {
+  if (basename(file.path) === LOG) {
+    const hasFailed = [file.head, file.tail].some((text) => text.includes(">>>>> Patch Apply Failed"));
+    return hasFailed && !statOf(join(dirname(file.path), "report.json"));
+  }
   return file.hasKeys("resolved_ids") || file.hasKeys("total_instances", "resolved_instances") ||
     file.hasKeys("patch_exists");
 }
 
 async function gradesIn(path: string, runs: Runs): Promise<Map<string, Grade>> {
+  if (basename(path) === LOG) return new Map([[basename(dirname(resolve(path))), false]]);
   const document = await documentOf(path);
   if (valueAt(document, ["resolved_ids"]) === undefined) {
     // A flat report names its instance only by its folder.
@@ -43,11 +51,23 @@ async function gradesIn(path: string, runs: Runs): Promise<Map<string, Grade>> {
   const summary = checkSummary(document, path);
   const graded = (list: string[], grade: Grade): [string, Grade][] => list.map((id) => [id, grade]);
   return new Map([
+    ...graded(
+      summary.error_ids.filter((id) => logsOf(path, id, LOG).some((log) => isGradeFile(new Probe(log)))),
+      false,
+    ),
     ...graded(summary.empty_patch_ids, false),
     ...graded(summary.unresolved_ids, false),
     ...graded(summary.resolved_ids, true),
     ...graded(summary.infra_failure_ids, null),
   ]);
+}
+
+/** An instance's file in the logs beside a summary, which is named MODEL.RUN.json. Either name may hold dots. */
+export function logsOf(summary: string, instance: string, name: string): string[] {
+  const stem = basename(summary, ".json");
+  return [...stem.matchAll(/\./g)].map(({ index }) =>
+    join(dirname(summary), "logs/run_evaluation", stem.slice(index + 1), stem.slice(0, index), basename(instance), name)
+  ).filter(statOf);
 }
 
 /** The grades in a run's folder, and summaries up to two folders above it that are named for it: MODEL.RUN.json. */
@@ -63,7 +83,7 @@ export function gradeFilesBeside(folder: string): string[] {
   const logs = statOf(join(folder, "logs"))?.isDirectory ? filesUnder(join(folder, "logs")) : [];
   return [
     ...filesIn(folder, ".json").filter((path) => !path.endsWith(".traj.json")),
-    ...logs.filter((path) => basename(path) === "report.json"),
+    ...logs.filter((path) => ["report.json", LOG].includes(basename(path))),
     ...["..", "../.."].flatMap((up) => filesIn(join(folder, up), `.${basename(folder)}.json`)),
   ].sort().filter((path) => isGradeFile(new Probe(path)));
 }

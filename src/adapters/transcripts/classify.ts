@@ -33,6 +33,7 @@ type Result = "passed" | "failed" | undefined;
  * ```
  */
 export function classify(call: ToolCall, claims: Claims = {}, folder?: string): Classified {
+  if (call.classified) return isClaim(call, claims) ? { ...call.classified, action: "submit" } : call.classified;
   const exit_code = exitCodeOf(call) ?? null;
   const is_error = hasFailed(call, exit_code) ?? null;
   const kind = kindOf(call);

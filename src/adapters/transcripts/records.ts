@@ -53,7 +53,7 @@ export async function* recordsOf(
     }
     return records;
   };
-  for await (const piece of whole === undefined ? textPieces(path, path, false) : [whole]) yield parsed(piece);
+  for await (const piece of whole === undefined ? textPieces(path, { isStrict: false }) : [whole]) yield parsed(piece);
   yield parsed("\n");
   damage.report(note);
 }

@@ -6,6 +6,7 @@
  * @module
  */
 import type { Episode, Signal } from "../../events/schema.ts";
+import type { Classified } from "./classify.ts";
 import { hasFailed } from "./exit_codes.ts";
 import { isPoll } from "./tools.ts";
 
@@ -25,6 +26,8 @@ export interface ToolCall {
   /** Where the producer has no field for it, it is read from the frame around the output. */
   exitCode?: number;
   time?: number;
+  /** Set by a reader that cannot hold the text until the run is whole. */
+  classified?: Classified;
 }
 
 export interface Usage {
@@ -135,6 +138,7 @@ export function repeatsAmong(calls: ToolCall[]): Set<ToolCall> | undefined {
   const seen = new Set<string>();
   return new Set(calls.filter((call) => {
     const key = `${call.name}\n${typeof call.input === "string" ? call.input : JSON.stringify(call.input)}`;
-    return seen.size === seen.add(key).size && !isPoll(call);
+    // Terminus asks for its claim twice.
+    return seen.size === seen.add(key).size && !isPoll(call) && call.name !== "mark_task_complete";
   }));
 }

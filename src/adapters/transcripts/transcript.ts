@@ -48,6 +48,9 @@ export interface ReadContext {
   skipRecord(type: unknown): void;
 }
 
+/** For a reading whose faults are reported elsewhere. */
+export const QUIET: ReadContext = { note: () => {}, skipRecord: () => {} };
+
 /** One format of transcripts. It is listed in `formats/mod.ts`. */
 export interface Format {
   /** The `import` command that reads it. */

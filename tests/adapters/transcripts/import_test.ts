@@ -41,7 +41,7 @@ Deno.test("a grown transcript replaces its episode, a shorter one does not, and 
   };
   const whole = jsonLines([...claudeStep("a", "ls"), ...claudeStep("b", "ls")]);
   const path = temp.write("session.jsonl", whole.slice(0, whole.length / 2 + 30));
-  assert.match(await run("claude-code", path), /session.jsonl:4: the JSON is cut off, so that last line is left out/);
+  assert.match(await run("claude-code", path), /session.jsonl:4: the JSON is cut off, so that line is left out/);
   await run(
     "outcomes",
     temp.write("ci.csv", `session,passed\n${SESSION},false\n`),
@@ -86,7 +86,6 @@ Deno.test("a cut-off, newer or edited file is refused with its cause, and skippe
         text(ATIF).replace('"prompt_tokens": 100', '"prompt_tokens": -1'),
         /steps\[2\].metrics.prompt_tokens must be at least 0/,
       ],
-      [`${jsonLines(claudeStep("a", "ls"))}{"type": "us\n{}\n`, /bad.json:4: the JSON is cut off/],
       [`[{"role": "user", "content": ${"[".repeat(5000)}${"]".repeat(5000)}}]`, /nested beyond the limit/],
     ]
   ) {

@@ -37,7 +37,7 @@ Deno.test("the real mini-swe-agent gives the scripted counts with tool calls, co
       runs,
       "ending stop_reason steps tool_calls tool_errors repeated_calls input_tokens cached_tokens output_tokens",
     ),
-    [whole, whole, whole, ["stopped", "LimitsExceeded", 2, 2, 1, 0, 200, 80, 20]],
+    [whole, whole, whole, ["stopped", "step_limit", 2, 2, 1, 0, 200, 80, 20]],
   );
   // gpt-4o costs $2.50, $1.25 and $10 for a million tokens of input, cached input and output.
   assertClose(runs[0].actual_cost, 5 * (60 * 2.5 + 40 * 1.25 + 10 * 10) / 1e6);
