@@ -4,6 +4,7 @@
  * @module
  */
 import { InputError, messageOf, shown } from "../errors.ts";
+import { COMPRESSED, unpacked } from "./compressed.ts";
 
 export const FILE_LIMITS = {
   /** A file that is parsed as one JSON value. */
@@ -197,12 +198,9 @@ export async function* textPieces(
   { name = displayName(path), isStrict = true, encoding }: { name?: string; isStrict?: boolean; encoding?: string } =
     {},
 ): AsyncGenerator<string> {
-  using file = path === "-" ? undefined : await openInput(path);
-  const buffer = new Uint8Array(PIECE_BYTES);
   let decoder: TextDecoder | undefined;
   try {
-    for (let size; (size = await (file ?? Deno.stdin).read(buffer)) !== null;) {
-      const bytes = buffer.subarray(0, size);
+    for await (const bytes of bytePieces(path)) {
       yield (decoder ??= decoderFor(bytes, isStrict, encoding)).decode(bytes, { stream: true });
     }
     decoder?.decode();
@@ -214,4 +212,11 @@ export async function* textPieces(
     const problem = decoder ? `${name} is not ${encoding} text` : `${shown(encoding)} is no known encoding`;
     throw new InputError(problem, "Give --encoding a name such as windows-1252, shift_jis or gbk.");
   }
+}
+
+async function* bytePieces(path: string): AsyncGenerator<Uint8Array> {
+  using file = path === "-" ? undefined : await openInput(path);
+  if (COMPRESSED.test(path)) return yield* unpacked(path);
+  const buffer = new Uint8Array(PIECE_BYTES);
+  for (let size; (size = await (file ?? Deno.stdin).read(buffer)) !== null;) yield buffer.subarray(0, size);
 }
