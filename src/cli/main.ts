@@ -33,7 +33,8 @@ const COMMANDS: Record<string, Entry[]> = {
     [["rank"], () => import("./rank.ts")],
     [["compare"], () => import("./compare.ts")],
   ],
-  "Decide where to abstain:": [
+  "Decide when to retry, escalate or abstain:": [
+    [["policies"], () => import("./policies.ts")],
     [["thresholds", "benefit"], () => import("./decisions.ts")],
     [["gate"], () => import("./gate.ts")],
   ],
