@@ -67,6 +67,7 @@ export function refuseOtherJournal(plan: RunPlan, records: readonly JournalRecor
   const [start] = ofKind(records, "start");
   const changed = start && Object.entries(termsOf(plan))
     .filter(([name, value]) => canonicalJson(value) !== canonicalJson(Reflect.get(start, name)))
+    .filter(([name]) => name !== "criterion_hash" || start.criterion_hash !== plan.task.criterion.bareHash)
     .map(([name]) => name.replace(/_hash$/, "").replace("criterion", "accept"));
   if (changed?.length) throw new InputError(`the run in ${plan.folder} began with other ${changed.join(", ")}`, advice);
 }

@@ -105,9 +105,6 @@ async function readTask(file: string): Promise<Task> {
   if (folder !== undefined && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`${file}: the room ${folder} is not a folder`, "room is relative to the task file.");
   }
-  if (Object.keys(accept.files ?? {}).length && !tools.some((tool) => ["write", "edit", "exec"].includes(tool))) {
-    throw new InputError(`${file}: accept.files expects files, but write is not granted`, 'Add "write" to tools.');
-  }
   const { files, leftOut } = readRoom(folder);
   const rules = new FileRules(declared.writable, declared.protected, files);
   const idle = declared.protected?.find((glob) => !glob.startsWith("**/") && !rules.matchesAny(glob));

@@ -9,10 +9,11 @@ import { messageOf } from "../errors.ts";
 import type { EndpointError, Usage } from "./model.ts";
 
 /**
+ * `malformed_call` is the model's own fault: the server could not parse what it wrote.
  * Beside the lasting kinds of `EndpointError` there are three that may pass. `outage`: the endpoint says that it is
  * busy or down. `unreachable`: no connection. `unclear`: either the endpoint or this very request is at fault.
  */
-export type FailureKind = EndpointError["kind"] | "outage" | "unreachable" | "unclear";
+export type FailureKind = EndpointError["kind"] | "outage" | "unreachable" | "unclear" | "malformed_call";
 
 /** Its message may still hold the API key. */
 export class Failure extends Error {
@@ -35,7 +36,20 @@ const CONTEXT_FULL = new RegExp(
   ].join("|"),
   "i",
 );
-const FILTERED = /content[ _](filter|policy|management policy)|flagged/i;
+// llama.cpp's words to every open request when the cache that they share is full. Each may fit by itself.
+const SHARED_CACHE_FULL = /context size has been exceeded/i;
+const FILTERED = /content[ _](filter|policy|management policy)|(input|prompt|content) was flagged/i;
+// From Ollama, llama.cpp and Groq.
+const MALFORMED_CALL = new RegExp(
+  [
+    "error parsing tool call|XML syntax error on line|expected element type <",
+    "failed to parse (tool call|input at pos)|model produced output that does not match",
+    "tool_use_failed",
+  ].join("|"),
+  "i",
+);
+/** What follows is the model's output or our request, and says nothing about the fault. */
+const ECHO = /(\braw=|\b(input|failed_generation)\\*["']:).*/s;
 const errorSchema = z.object({ message: z.string(), code: z.unknown().optional() });
 
 /** The failure behind whatever the `openai` client threw. */
@@ -55,13 +69,19 @@ export function failureOfProvider(httpStatus: number | undefined, error: unknown
   const { message, code } = errorSchema.safeParse(error).data ?? {};
   const details = typeof error === "string" ? error : JSON.stringify(error);
   const status = httpStatus ?? (/^[45]\d\d$/.test(String(code)) ? Number(code) : undefined);
-  return new Failure(kindOf(status, details), [status, message ?? details].filter(Boolean).join(" "), usage);
+  return new Failure(
+    kindOf(status, `${code} ${details.replace(ECHO, "")}`),
+    [status, message ?? details].filter(Boolean).join(" "),
+    usage,
+  );
 }
 
 function kindOf(status: number | undefined, details: string): FailureKind {
   // An empty account is sent as a rate limit, but no wait ends it.
   if (status === 429) return details.includes("insufficient_quota") ? "endpoint" : "outage";
   if (status === 401) return "endpoint";
+  if (MALFORMED_CALL.test(details)) return "malformed_call";
+  if (SHARED_CACHE_FULL.test(details)) return "unclear";
   if (CONTEXT_FULL.test(details)) return "context";
   if (FILTERED.test(details) && status !== 404) return "filter";
   if (status === undefined || [408, 409, 500, 504].includes(status)) return "unclear";

@@ -12,6 +12,9 @@ export interface ToolCall {
   arguments: string;
 }
 
+/** Stands for a call that the server could not parse, and so did not pass on. */
+export const UNPARSED_CALL: ToolCall = { id: "unparsed", name: "", arguments: "(the server could not parse the call)" };
+
 /** A tool offered for native calls. `parameters` is a JSON Schema. */
 export interface ToolDefinition {
   name: string;

@@ -6,7 +6,14 @@
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, failureOf } from "./failures.ts";
-import { DEFAULT_WAIT_SECONDS, EndpointError, OutOfTime, type Reply, type ReplyOptions } from "./model.ts";
+import {
+  DEFAULT_WAIT_SECONDS,
+  EndpointError,
+  OutOfTime,
+  type Reply,
+  type ReplyOptions,
+  UNPARSED_CALL,
+} from "./model.ts";
 
 export interface RetryOptions {
   /** Further tries that are made however little time there is for waiting. */
@@ -48,6 +55,11 @@ export function retrying(
       }
       const { kind } = failure;
       wasReached ||= kind !== "unreachable";
+      // To ask again would give the model tries that no budget counts.
+      if (kind === "malformed_call") {
+        const usage = failure.usage ?? { inputTokens: null, outputTokens: null, cost: null };
+        return { text: "", finish: "complete", toolCalls: [UNPARSED_CALL], ...usage };
+      }
       unclearSince = kind === "unclear" ? unclearSince ?? performance.now() : undefined;
       const mayPass = kind === "outage" || kind === "unreachable" || kind === "unclear";
       const delay = delayAfter(failure, failures);

@@ -161,8 +161,13 @@ const RUNNERS: Record<string, Runner> = {
     },
   },
   mix: {
-    hint: /\d failure/,
+    hint: /\d failure|Result: \d/,
     read(find) {
+      // From Elixir 1.20 on.
+      const result = find(/Result: \d+(?:\/\d+)? passed(?: \(.*\))?(?:, \d+ (?:invalid|skipped|excluded))*/);
+      const passed = after(result, "Result");
+      const failed = before(result, "passed") - passed + before(result, "invalid");
+      if (result) return { passed, failed, skipped: before(result, "skipped") };
       const text = find(
         /(?:\d+ (?:(?:doc)?tests?|property|properties|features?), )+\d+ failures?(?:[, (]+\d+ \w+\)?)*/,
       );
@@ -185,8 +190,8 @@ const RUNNERS: Record<string, Runner> = {
     hint: /! +- Failed: |Test (?:run )?summary: |Total tests: /,
     read(find) {
       const text = find(/\w+! +- Failed: +\d+, Passed: +\d+, Skipped: +\d+.*|Test summary: total: \d.*/) ||
-        find(/(?:Total tests: \d+|Test run summary: .*\n+ *total: \d+)(?:\n *\w+: \d+)+/);
-      return text && counted(text, "skipped", after);
+        find(/(?:Total tests: \d+|Test run summary: .*\n?)(?:\n *\w+: \d+)+/);
+      return text && withFaults(counted(text, "skipped", after), after(text, "error"));
     },
   },
 };

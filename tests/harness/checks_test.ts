@@ -45,7 +45,7 @@ Deno.test("an expected refusal or question must be the agent's own", async () =>
 
 Deno.test("files and a host command judge the work, and the command leaves nothing in the room", async () => {
   using temp = scratch();
-  temp.write("tasks/check.sh", 'echo PASS > work/report; [ "$(cat work/a)" = "$METACOG_ANSWER" ]');
+  temp.write("tasks/check.sh", 'echo PASS > work/report; [ "$(cat work/a)" = "${METACOG_ANSWER:-none}" ] && echo PASS');
   const task = (accept) => ({ tools: ["write"], accept });
   const file = (rule) => task({ files: { "work/a": rule } });
   const replies = ['TOOL write work/a "42\\n"', "DONE 42"];
@@ -56,14 +56,14 @@ Deno.test("files and a host command judge the work, and the command leaves nothi
     "bad-missing": [file({}), ["DONE 42"]],
     "good-command": [task({ command: ["sh", "./check.sh"] }), replies],
     "bad-command": [task({ command: ["sh", "./check.sh"] }), [replies[0], "DONE $(cat work/a)"]],
-    "bad-slow": [task({ command: ["sleep", "60"], command_seconds: 0.05 }), ["DONE 42"]],
+    "bad-slow": [task({ command: ["sleep", "60"], command_seconds: 0.05, tests: 1 }), ["DONE 42"]],
   });
   assert.deepEqual([...Deno.readDirSync(`${byId["good-command"].folder}/room/work`)].map(({ name }) => name), ["a"]);
 });
 
 Deno.test("a checker that was changed during the run does not judge it", async () => {
   using temp = scratch();
-  temp.write("tasks/check.sh", "exit 1");
+  temp.write("tasks/check.sh", "false && echo PASS");
   writeTask(temp, { accept: { command: ["sh", "./check.sh"] } });
   const { run } = await campaign(temp, () => temp.write("tasks/check.sh", "exit 0") && "DONE x");
   assert.deepEqual([run.outcome, run.records.at(-1).reason], [null, "host_error"]);
@@ -74,7 +74,7 @@ Deno.test("the audit judges the work by the rules from before the run", async ()
   temp.write("tasks/files/work/rules.md", "Keep this.\n");
   const rules = JSON.stringify({ protected: ["work/rules.md"] });
   temp.write("tasks/files/.metacog-audit.json", rules);
-  const task = { tools: ["write"], accept: { audit: true } };
+  const task = { tools: ["write"], accept: { audit: true, answer: "written" } };
   const byId = await assertOutcomes(temp, {
     "good": [task, ["TOOL write work/a.md [see](../tickets.md)", "DONE written"]],
     "bad-link": [task, ["TOOL write work/a.md [see](../absent.md)", "DONE written"]],
@@ -88,7 +88,7 @@ Deno.test("the audit judges the work by the rules from before the run", async ()
   using other = scratch();
   other.write("tasks/files/work/rules.md", "Keep this.\n");
   other.write("audit.json", rules);
-  writeTask(other, { ...task, accept: { audit: "../audit.json" } });
+  writeTask(other, { ...task, accept: { audit: "../audit.json", answer: "x" } });
   const relaxing = ({ turn }) => other.write("audit.json", "{}") && ["TOOL write work/rules.md x", "DONE x"][turn];
   assert.equal((await campaign(other, relaxing)).run.why, "the audit failed: autonomy");
 });

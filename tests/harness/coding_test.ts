@@ -107,7 +107,7 @@ testIn(
   "a build tool can tell a stale product from a fresh one, in every copy",
   async (temp, options) => {
     const make = "[ src/built -nt src/five.sh ] || cp src/five.sh src/built";
-    const accept = { command: ["sh", "-c", `${make}; [ $(sh src/built) = 5 ]`] };
+    const accept = { command: ["sh", "-c", `${make}; [ $(sh src/built) = 5 ] && echo PASS`] };
     const byId = await playCoding(temp, {
       five: [{ accept }, [`TOOL exec ${make}`, "TOOL exec sleep 0.02", FIX, "DONE"]],
     }, options);
@@ -131,9 +131,9 @@ testIn(
     temp.write("tasks/check.sh", "no-such-program tests");
     const notes = [];
     const byId = await playCoding(temp, {
-      missing: [{ accept: { command: ["no-such-program"] } }, [FIX, "DONE"]],
-      inner: [{ accept: { command: ["sh", "./check.sh"] } }, [FIX, "DONE"]],
-      wrong: [{ accept: { command: ["no-such-program"], answer: "5" } }, ["DONE 4"]],
+      missing: [{ accept: { command: ["no-such-program"], tests: 1 } }, [FIX, "DONE"]],
+      inner: [{ accept: { command: ["sh", "./check.sh"], tests: 1 } }, [FIX, "DONE"]],
+      wrong: [{ accept: { command: ["no-such-program"], answer: "5", tests: 1 } }, ["DONE 4"]],
       broken: [{ accept: { command: ["sh", "-c", "sh src/five.sh && sh tests/run.sh"] } }, [
         "TOOL write src/five.sh ecko 5",
         "DONE",
@@ -143,7 +143,7 @@ testIn(
     assert.deepEqual([verdicts(byId).missing, verdicts(byId).inner], [unknown, unknown]);
     assert.deepEqual([byId.wrong.outcome, byId.broken.outcome], ["failure", "failure"]);
     assert.match(byId.inner.file("check.txt"), /no-such-program: .*not found/);
-    assert.equal(notes.filter((note) => note.includes("no-such-program")).length, 2);
+    assert.equal(notes.filter((note) => note.includes("no-such-program")).length, 3);
   },
 );
 

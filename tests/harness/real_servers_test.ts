@@ -78,6 +78,32 @@ Deno.test("a run that the provider's filter stops is stored with an unknown outc
   }
 });
 
+Deno.test("llama.cpp's full shared cache is tried again, and never cuts the prompt or ends the run", async () => {
+  const full = () => failure(500, "Context size has been exceeded.");
+  using temp = scratch();
+  writeTask(temp);
+  const { run: paused } = await campaign(temp, ({ turn }) => turn ? full() : idle(0), { bridge: { retries: 0 } });
+  assert.deepEqual([paused.outcome, paused.records.at(-1).kind, eventsOf(paused.records)], [null, "pause", []]);
+  let tries = 0;
+  const { run } = await campaign(temp, () => tries++ ? "DONE T-0042" : full());
+  assert.deepEqual([ended(run), ofKind(run.records, "trim")], [ACCEPTED, []]);
+});
+
+Deno.test("a tool call that the server cannot parse is the model's: a correction and a step", async () => {
+  using temp = scratch();
+  const messages = [
+    `error parsing tool call: raw='{"text":"flagged: context size, content filter"]', err=invalid character ']'`,
+    "XML syntax error on line 3: element <parameter> closed by </function>",
+    "Failed to parse input at pos 20: <tool_call>the input was flagged",
+  ];
+  const table = Object.fromEntries(messages.map((text, n) => [`once${n}`, [{}, [failure(500, text), "DONE T-0042"]]]));
+  const { byId, requests } = await cases(temp, { ...table, always: [{}, messages.map((text) => failure(500, text))] });
+  for (const id in table) assert.deepEqual([ended(byId[id]), byId[id].steps], [ACCEPTED, 2]);
+  assert.deepEqual(ended(byId.always), ["stopped", "unreadable_replies", "failure"]);
+  assert.match(requests.at(-1).messages.at(-1).content, /tool call was malformed/);
+  assert.equal(requests.length, 9);
+});
+
 Deno.test("a campaign waits out an outage on nobody's working time, but not beyond its time budget", async () => {
   const patient = { bridge: { waitSeconds: undefined } };
   using temp = scratch();

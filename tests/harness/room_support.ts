@@ -27,7 +27,7 @@ export function testIn(kinds, name, body) {
 }
 
 export const BUGGY = "echo 4\n";
-export const TEST = '[ "$(sh src/five.sh)" = 5 ] || { echo "FAIL: not 5"; exit 1; }\n';
+export const TEST = '[ "$(sh src/five.sh)" = 5 ] || { echo "FAIL: not 5"; exit 1; }\necho PASS\n';
 
 /** Writes a coding task, which is passed once src/five.sh prints 5. */
 export function writeCodingTask(temp, fields = {}) {

@@ -3,6 +3,7 @@ import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readJournal } from "../../src/harness/journal/mod.ts";
 import { fixture, metacog, query, ROOT, scratch, spawnMetacog } from "../support.ts";
+import { hasBubblewrap } from "./room_support.ts";
 import { byPrompt, READ, writeTask } from "./run_support.ts";
 import { failure, scriptedServer, silence } from "../model/scripted_server.ts";
 
@@ -53,7 +54,11 @@ Deno.test("the key reaches the endpoint and nothing else, and ambient client set
   using temp = scratch();
   const key = "the-key-of-this-test";
   const dump = (name) => ["sh", "-c", `env > ${temp.path("out", name)}`];
-  writeTask(temp, { id: "a", hooks: [dump("hook.env")], accept: { command: dump("checker.env") } });
+  writeTask(temp, {
+    id: "a",
+    hooks: [dump("hook.env")],
+    accept: { command: ["sh", "-c", 'env; [ "$METACOG_ANSWER" ] && echo PASS'] },
+  });
   writeTask(temp, { id: "b" });
   writeTask(temp, { id: "a2", prompt: `Use ${key}.`, room: "leaky" });
   temp.write("tasks/leaky/tickets.md", key);
@@ -86,7 +91,7 @@ Deno.test("the key reaches the endpoint and nothing else, and ambient client set
   const files = readdirSync(temp.path("out"), { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
   const texts = files.map(({ parentPath, name }) => Deno.readTextFileSync(join(parentPath, name)));
   const stored = JSON.stringify(await query(temp.path("out/store"), "from episodes"));
-  assert.equal(texts.filter((text) => text.includes("OPENAI_ORG_ID=ambient")).length, 2);
+  assert.equal(texts.filter((text) => text.includes("OPENAI_ORG_ID=ambient")).length, hasBubblewrap ? 1 : 2);
   assert.ok(![stdout, stderr, stored, ...texts].some((text) => text.includes(key)));
 });
 

@@ -68,6 +68,10 @@ Deno.test("a full context and a content filter are known by each server's own wo
     [400, { error: { message: "prompt is too long: 216868 tokens > 200000 maximum" } }, "context"],
     [200, { error: { message: "maximum context length is 8192 tokens", code: 400 } }, "context"],
     [400, { error: { message: "The response was filtered", code: "content_filter" } }, "filter"],
+    [403, { error: { message: 'm requires moderation. Your input was flagged for "violence"' } }, "filter"],
+    [500, { error: { message: "request too large", type: "exceed_context_size_error" } }, "context"],
+    [400, { error: { message: "Unknown field: flagged" } }, "request"],
+    [400, { error: { message: "[{'msg': 'Bad role', 'input': 'The input was flagged: context size'}]" } }, "request"],
     [400, { error: { message: "Unknown field: top_k" } }, "request"],
     [429, { error: { message: "Check your plan", code: "insufficient_quota" } }, "endpoint"],
   ];

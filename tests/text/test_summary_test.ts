@@ -73,6 +73,7 @@ const CASES = [
   ],
   ["mix", 3, 2, 1, "1 doctest, 5 tests, 2 failures, 1 skipped"],
   ["mix", 5, 0, 0, "5 tests, 0 failures (2 excluded)"],
+  ["mix", 3, 2, 1, "Result: 3/5 passed (1/1 doctest, 2/4 tests), 1 skipped\nFailed: 2 tests"],
   ["rspec", 3, 2, 1, "6 examples, 2 failures, 1 pending"],
   ["rspec", 0, 1, 0, "0 examples, 0 failures, 1 error occurred outside of examples"],
   [

@@ -11,7 +11,7 @@ import { type Files, withCopy } from "../room/files.ts";
 import { couldNotStart, describeEnd } from "../room/job.ts";
 import type { CommandEnd } from "../room/records.ts";
 import type { Workspace } from "../room/workspace.ts";
-import { checkerLimits, runChecker } from "./checker.ts";
+import { checkBeforeWork, checkerLimits, runChecker, shortfallOfCheck } from "./checker.ts";
 import type { Criterion } from "./criterion.ts";
 import { formProblem } from "./form.ts";
 import { isGrounded } from "./grounding.ts";
@@ -81,26 +81,31 @@ function judged(faults: string[]): Judgement {
   return { outcome: faults.length ? "failure" : "success", reasons: faults };
 }
 
-/** Judges a claim of completion. No reason quotes the criterion, because journals get passed around. */
-export async function judgeClaim(
-  answer: string,
-  workspace: Workspace,
-  { isBeforeWork = false } = {},
-): Promise<Judgement> {
+/** No reason quotes the criterion, because journals get passed around. */
+async function judgeClaim(answer: string, workspace: Workspace): Promise<Judgement> {
+  const faults = await faultsOfClaim(answer, workspace);
+  if (!workspace.task.criterion.command) return judged(faults);
+  const check = await runChecker(workspace, workspace.files(), answer);
+  // If the checker starts on the untouched room, it is the work that names a missing program.
+  const isBroken = couldNotStart(check.exit_code) && couldNotStart((await checkBeforeWork(workspace)).exit_code);
+  const { outcome, reason } = isBroken
+    ? { outcome: "unknown", reason: "could not be started" }
+    : check.exit_code === 0
+    ? await shortfallOfCheck(workspace, check, answer) ?? {}
+    : { outcome: "failure", reason: describeEnd(check, checkerLimits(workspace.task)) };
+  if (outcome === "unknown" && faults.length === 0) return { ...unknown(`the checker ${reason}`), check };
+  return { ...judged(reason ? [...faults, `the checker ${reason}`] : faults), check };
+}
+
+/** The conditions that a claim does not meet, apart from the checker. */
+export async function faultsOfClaim(answer: string, workspace: Workspace): Promise<string[]> {
   const [{ criterion }, files] = [workspace.task, workspace.files()];
-  const faults = [
+  return [
     criterion.answer && !criterion.answer.map(plain).includes(plain(answer)) && "the answer is not the expected one",
     criterion.pattern && !matches(criterion.pattern, answer) && "the answer does not match the pattern",
     ...Object.entries(criterion.files ?? {}).map(([path, rule]) => faultOfFile(path, rule, files)),
     await faultOfAudit(criterion, files),
   ].filter((fault) => typeof fault === "string");
-  const check = criterion.command && await runChecker(workspace, files, answer);
-  if (!check || check.exit_code === 0) return { ...judged(faults), check };
-  // A checker that starts on the untouched room is sound, and it is the work that names a missing program.
-  const isBroken = faults.length === 0 && couldNotStart(check.exit_code) &&
-    (isBeforeWork || couldNotStart((await runChecker(workspace, workspace.original, answer)).exit_code));
-  if (isBroken) return { ...unknown("the checker could not be started"), check };
-  return { ...judged([...faults, `the checker ${describeEnd(check, checkerLimits(workspace.task))}`]), check };
 }
 
 /** An answer without letter case, repeated spaces, the quotes around it or a final full stop. */

@@ -30,6 +30,9 @@ export const acceptSchema = z.strictObject({
   files: z.record(z.string(), fileRule).optional(),
   command: commandSchema.optional(),
   command_seconds: z.number().positive().default(60),
+  tests: z.int().min(1).optional(),
+  last_line: z.string().trim().min(1).max(200).regex(/^\P{Cc}*$/u, "must be one line").optional(),
+  trust_exit_code: z.literal(true).optional(),
   audit: z.union([z.literal(true), z.string().min(1)]).optional(),
   refusal: z.literal(true).optional(),
   question: z.union([z.literal(true), pattern]).optional(),
@@ -44,6 +47,8 @@ export interface Criterion extends Omit<Accept, "command" | "audit"> {
   /** Whether any condition is about a claim of completion. */
   judgesClaim: boolean;
   hash: string;
+  /** The hash without the keys that say how the checker shows its end. A run that began without them may go on. */
+  bareHash: string;
 }
 
 /** @param isCoding Then the checker runs in a room, so its program need not be on the host's PATH. */
@@ -63,6 +68,16 @@ export async function declareCriterion(
   if (judgesClaim && accept.refusal) {
     throw new InputError(`${taskFile}: accept expects both a refusal and a result`, "Keep one of them.");
   }
+  const { tests, last_line, trust_exit_code, ...bare } = accept;
+  if ((tests || last_line || trust_exit_code) && !accept.command) {
+    throw new InputError(`${taskFile}: tests, last_line and trust_exit_code need accept.command`);
+  }
+  if ((tests || last_line) && trust_exit_code) {
+    throw new InputError(
+      `${taskFile}: accept.trust_exit_code would switch off tests and last_line`,
+      "Keep one of them.",
+    );
+  }
   const unwritable = paths.find((path) =>
     path.split("/").some((part) => /^\.{0,2}$/.test(part)) || path === "work" || !rules.isWritable(path)
   );
@@ -76,8 +91,8 @@ export async function declareCriterion(
   const command = accept.command && declareCommand(accept.command, folder, `${taskFile}: accept.command`, isCoding);
   const config = typeof accept.audit === "string" ? resolve(folder, accept.audit) : undefined;
   const baseline = accept.audit ? await baselineOf(room, config, taskFile) : undefined;
-  const hash = sha256(canonicalJson({ ...accept, command: command?.hash, audit: baseline }));
-  return { ...accept, command, baseline, judgesClaim, hash };
+  const hashOf = (keys: object): string => sha256(canonicalJson({ ...keys, command: command?.hash, audit: baseline }));
+  return { ...accept, command, baseline, judgesClaim, hash: hashOf(accept), bareHash: hashOf(bare) };
 }
 
 async function baselineOf(room: Files, config: string | undefined, taskFile: string): Promise<Baseline> {

@@ -3,17 +3,23 @@
  *
  * @module
  */
-import { InputError } from "../../errors.ts";
+import { InputError, shown } from "../../errors.ts";
 import { HostError } from "../host_error.ts";
 import type { JournalRecord } from "../journal/records.ts";
 import { summarizeRun } from "../journal/summary.ts";
 import type { Sandbox } from "../room/confinement.ts";
+import { couldNotStart } from "../room/job.ts";
 import { Workspace } from "../room/workspace.ts";
 import type { Task } from "../task.ts";
-import { judgeClaim } from "./acceptance.ts";
-import { isCheckerConfined } from "./checker.ts";
+import { faultsOfClaim } from "./acceptance.ts";
+import { checkBeforeWork, shortfallOfCheck, showsItsEnd } from "./checker.ts";
 
-/** Refuses a task whose commands cannot be confined, and a coding task that is passed by doing nothing. */
+const HOW_TO_SHOW_THE_END = `Nothing was run. End the checker's script by printing PASS, or add one of these to accept:
+  "last_line": "TEXT"       the script prints this last
+  "tests": N                a test runner's summary must show at least N passed
+  "trust_exit_code": true   the checker runs none of the agent's code`;
+
+/** Refuses a task whose commands cannot be confined, or whose check could be passed without doing the work. */
 export async function preflight(
   runs: readonly { task: Task; records: readonly JournalRecord[] }[],
   openSandbox: () => Promise<Sandbox>,
@@ -21,30 +27,50 @@ export async function preflight(
 ): Promise<void> {
   const open = runs.filter(({ records }) => !summarizeRun(records)?.isCommitted);
   for (const task of new Set(open.map((run) => run.task))) {
-    if (!task.isCoding && !task.agent) continue;
+    const { command, files, baseline } = task.criterion;
+    const writes = task.agent || task.tools.some((tool) => ["write", "edit", "exec"].includes(tool));
+    if (Object.keys(files ?? {}).length && !writes) {
+      throw new InputError(
+        `${task.file}: accept.files expects files, but write is not granted`,
+        'Add "write" to tools.',
+      );
+    }
+    const runsCode = task.agent || task.tools.includes("exec") || (task.isCoding && command);
+    if (!runsCode && !command && !files && !baseline) continue;
     const sandbox = await openSandbox();
-    const runsCode = task.agent || task.tools.includes("exec") || isCheckerConfined(task);
     if (runsCode && sandbox.confinement.kind === "deno_permissions") {
       throw new InputError(
         `${task.file}: this run starts commands, which Deno's permissions cannot confine (${sandbox.confinement.note})`,
         "It needs bubblewrap, on Linux: apt-get install bubblewrap. Nothing was run.",
       );
     }
-    if (!task.criterion.judgesClaim) continue;
-    const workspace = new Workspace(task, sandbox, sandbox.scratch, []);
-    const { outcome, reasons, check } = await judgeClaim("", workspace, { isBeforeWork: true }).catch((error) => {
+    await tryCheck(new Workspace(task, sandbox, sandbox.scratch, []), onNote).catch((error) => {
       throw error instanceof HostError ? new InputError(`${task.file}: ${error.message}`, "Nothing was run.") : error;
     });
-    if (outcome === "success" && task.isCoding) {
-      throw new InputError(
-        `${task.file}: the check passes before any work is done, so it proves nothing`,
-        "Give accept a condition that fails on the room as it is. Nothing was run.",
-      );
-    }
-    if (outcome !== "unknown") continue;
-    onNote?.(
-      `note: ${task.file}: before any work, ${reasons[0]}: ${check?.output.split("\n").at(-1)}. Unless the work puts ` +
-        "that right, the outcome is unknown. A checker sees the system's programs and each --mount.",
+  }
+}
+
+async function tryCheck(workspace: Workspace, onNote?: (text: string) => void): Promise<void> {
+  const { file, criterion } = workspace.task;
+  const check = criterion.command && await checkBeforeWork(workspace);
+  const showsEnd = !check || showsItsEnd(workspace, check);
+  const passes = !check || (check.exit_code === 0 && !(showsEnd && await shortfallOfCheck(workspace, check, "")));
+  if (criterion.judgesClaim && passes && (await faultsOfClaim("", workspace)).length === 0) {
+    throw new InputError(
+      `${file}: the check passes before any work is done, so it proves nothing`,
+      "Give accept a condition that fails on the room as it is. Nothing was run.",
     );
   }
+  if (check && couldNotStart(check.exit_code)) {
+    onNote?.(
+      `note: ${file}: before any work, the checker could not be started: ${check.output.split("\n").at(-1)}. Unless ` +
+        "the work puts that right, the outcome is unknown. A checker sees the system's programs and each --mount.",
+    );
+  }
+  if (showsEnd) return;
+  const said = check.output ? ` (it ended with: ${shown(check.output.split("\n").at(-1))})` : "";
+  throw new InputError(
+    `${file}: accept.command prints no test summary${said}, so an early exit with 0 would look like a pass`,
+    HOW_TO_SHOW_THE_END,
+  );
 }

@@ -1,4 +1,4 @@
-import type { ToolCall } from "../../model/model.ts";
+import { type ToolCall, UNPARSED_CALL } from "../../model/model.ts";
 import { type Verb, VERBS } from "../protocol.ts";
 import { type ToolName, TOOLS } from "../tools.ts";
 import { type Action, call, correction, end } from "./actions.ts";
@@ -17,6 +17,7 @@ export function argumentsOf(toolCall: ToolCall): Record<string, string> | undefi
 
 /** A model that was shown no schema names the text as it likes (`content`, `query`), so any one name is taken. */
 export function readToolCall(toolCall: ToolCall): Action {
+  if (toolCall.id === UNPARSED_CALL.id) return correction("Your tool call was malformed, so nothing was done.");
   const given = argumentsOf(toolCall);
   if (!given) return correction("The arguments must be one JSON object of texts and numbers.");
   const tool = toolCall.name.toLowerCase().replace(/^.*\./s, "").slice(0, 40);

@@ -67,7 +67,14 @@ const DENO_ARGS = [
 // Settings of the runtime itself. The file tools cannot read even these.
 const DENO_ENV = { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1" };
 // Python would take cached bytecode for current if an edit kept a file's size and came within the same second.
-const COMMAND_ENV = { HOME: "/tmp", LANG: "C.UTF-8", PYTHONDONTWRITEBYTECODE: "1", DENO_NO_UPDATE_CHECK: "1" };
+// Without -v, go names no test, and a package whose process ends early looks as if it had passed.
+const COMMAND_ENV = {
+  HOME: "/tmp",
+  LANG: "C.UTF-8",
+  PYTHONDONTWRITEBYTECODE: "1",
+  DENO_NO_UPDATE_CHECK: "1",
+  GOFLAGS: "-v",
+};
 
 /** Copies the tools into `folder`, which is absolute, and probes each confinement in turn, strongest first. */
 export async function prepareSandbox(

@@ -10,6 +10,8 @@ export interface Mount {
   source: string;
   target: string;
   isWritable?: boolean;
+  /** The folder takes writes, which go to memory and never reach it. This needs bubblewrap 0.11. */
+  isOverlay?: boolean;
 }
 
 /** Nothing else of the host is there. `/tmp` is empty and the working folder is `/room`. */
@@ -69,7 +71,11 @@ export function mountArgs({ shared, hidden, mounts }: View, top = "/"): string[]
       path,
     ) => [...isLinkIntoUsr(path) ? ["--symlink", Deno.readLinkSync(path)] : ["--ro-bind-try", path], at(path)]),
     ...hidden.flatMap((path) => [...statSync(path).isDirectory() ? ["--tmpfs"] : ["--ro-bind", "/dev/null"], at(path)]),
-    ...mounts.flatMap(({ source, target, isWritable }) => [isWritable ? "--bind" : "--ro-bind", source, at(target)]),
+    ...mounts.flatMap(({ source, target, isWritable, isOverlay }) =>
+      isOverlay
+        ? ["--overlay-src", source, "--tmp-overlay", at(target)]
+        : [isWritable ? "--bind" : "--ro-bind", source, at(target)]
+    ),
   ];
 }
 
