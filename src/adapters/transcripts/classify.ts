@@ -86,8 +86,8 @@ function resultByExitCode(parts: Part[], code: number | null, call: ToolCall): R
   const index = parts.findLastIndex(({ action }) => action === "check");
   if (index < 0 || code === null || argumentsOf(call).run_in_background === true) return undefined;
   const followers = parts.slice(index).map(({ then }) => then);
-  if (code === 0) return followers.every((then) => then === "&&" || then === "") ? "passed" : undefined;
+  if (code === 0) return followers.every((then) => /^(&&)*$/.test(then)) ? "passed" : undefined;
+  const isOwn = followers[0] === "" && !parts.some(({ action, then }) => action === "other" && then.includes("&&"));
   // From 124 on, a program was stopped or could not be started.
-  const isOwn = followers[0] === "" && code > 0 && code < 124 && !NEVER_STARTED.test(outputOf(call));
-  return isOwn ? "failed" : undefined;
+  return isOwn && code > 0 && code < 124 && !NEVER_STARTED.test(outputOf(call)) ? "failed" : undefined;
 }

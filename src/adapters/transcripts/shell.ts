@@ -9,13 +9,15 @@ export interface Part {
   action: "read" | "edit" | "check" | "other";
   /** The files that an edit changed, if they can be told. */
   files?: string[];
-  /** The operator that follows it, such as `&&` or `|`. */
+  /** The operators between it and the next part, such as `&&` or `|`. */
   then: string;
 }
 
 const LONGEST = 50_000;
-const HERE_DOCUMENT = /(<<-?\s*\\?['"]?([A-Za-z_]\w*)['"]?[^\n]*)\n(?:.*?\n)??[ \t]*\2[ \t]*(?=['"]?(?:\n|$))/gs;
-const QUOTED = String.raw`'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"|\\.`;
+const MOST_PARTS = 200;
+// What is never closed runs to the end, so that no text is searched twice.
+const HERE_DOCUMENT = /((?<!<)<<-?[ \t]*\\?['"]?([A-Za-z_]\w*)\b[^\n]*).*?(?:\n[ \t]*\2[ \t]*(?=['"]?(?:\n|$))|$)/gs;
+const QUOTED = String.raw`'[^']*'?|"[^"\\]*(?:\\.[^"\\]*)*"?|\\.`;
 const SIMPLE_COMMAND = new RegExp(
   String.raw`\s*(?:#[^\n]*|((?:[<>]&|&>|[<>]|[^'"\\;&|()<>\n]+|${QUOTED})*))(&&|\|\||.?)`,
   "gs",
@@ -28,21 +30,23 @@ const LAUNCHERS = new RegExp(
     String.raw`\w+=(?:[^\s'"]|'[^']*'|"[^"]*")*`,
     String.raw`if|then|else|do|while|!|\{|time|sudo|env|nice|nohup|exec|xargs|xvfb-run|npx|bunx|uvx|--?[\w=.-]+`,
     String.raw`timeout(?: +-\S+)* +\d\S*`,
-    String.raw`(?:uv|poetry|pipenv|pdm|hatch|conda|pixi|coverage) run(?: +(?:-n|--with|--extra|--group) +\S+)*`,
+    String.raw`(?:uv|poetry|pipenv|pdm|hatch|conda|pixi|coverage) run(?: +(?:-n|--with|--extra|--group) +[^-\s]\S*)*`,
     String.raw`(?:bundle|pnpm|npm|yarn|mise) (?:exec|x)`,
     String.raw`(?:\S*/)?(?:python[\d.]*|py)(?: +-[uB])* +-m`,
-  ].join("|") + String.raw`)\s+)*(?:[^\s'">]*/)?`,
+  ].join("|") + String.raw`)\s+)*(?:(?!\S*bin/test\s)[^\s'">]*/)?`,
 );
 const CHECK = new RegExp(
   "^(?:" + [
-    String.raw`py\.?test|unittest|nose2|tox|jest|vitest|mocha|rspec|phpunit|ctest|gotestsum|bats`,
+    String
+      .raw`py\.?test|unittest|nose2|tox|jest|vitest|mocha|rspec|phpunit|ctest|gotestsum|bats|npm t|(?:python[\d.]* +)?\S*bin/test`,
     String.raw`(?:go|deno|bun|mix|dotnet|swift|dart|flutter|bazel|rails|playwright|cargo(?: \+\S+)?) (?:test|nextest)`,
     String.raw`(?:node|tsx) (?:\S+ )*?--test`,
-    String.raw`(?:python[\d.]* +(?:\S*/)?)?(?:manage\.py test|runtests\.py)`,
+    String.raw`(?:python[\d.]* +(?:\S*/)?)?(?:manage\.py test|run_?tests\.py)`,
+    String.raw`(?:(?:ba)?sh +(?:\S*/)?)?(?:run[_-]?)?tests?\.sh`,
     // A task runner, with a task that is named for tests.
     String.raw`(?:npm|pnpm|yarn|bun|deno|make|just|task|mise|rake|turbo|nx|composer|mvnw?|gradlew?|sbt)` +
     String
-      .raw`(?: +(?:run|task|clean|build|-\S+|(?:-C|-w|-pl|--filter|--prefix) +\S+))* +(?:\S*:)?tests?(?:[:_-][\w:-]+)?`,
+      .raw`(?: +(?:run|task|clean|build|-\S+|(?:-C|-w|-pl|--filter|--prefix) +[^-\s]\S*))* +(?:\S*:)?tests?(?:[:_-][\w:-]+)?`,
     String.raw`(?:mvnw?(?: +(?:clean|-\S+))* verify)`,
   ].join("|") + String.raw`)(?=\s|$)`,
 );
@@ -50,13 +54,13 @@ const RUNS_NO_TEST = /\s(--(version|help|collect-only|co|list|listTests|no-run|d
 const READERS =
   /^(cat|head|tail|less|nl|ls|tree|find|fd|grep|egrep|rg|sed|awk|wc|diff|stat|file|pwd|which|jq|sort|uniq|cut|od|xxd|hexdump|strings|git (-C \S+ |--no-pager )*(diff|log|show|status|grep|blame|ls-files))(\s|$)/;
 /** Commands that say nothing of what a line is for. */
-const INCIDENTAL = /^(cd|echo|printf|export|set|source|true|done|fi|\}|\.)(\s|$)/;
+const INCIDENTAL = /^(cd|echo|printf|export|set|source|true|done|fi|\}|\.|\w+=\S*)(\s|$)/;
 const SHELL = /^(?:ba|z)?sh +-\w*c +(['"])(.*)\1/s;
 const SCRIPT = /^(python[\d.]*|node|ruby|perl)\s+(-\s|-[ce]\s|<<)/;
-const WRITE_IN_SCRIPT = /open\((?:['"]([^'"\n]+)['"]|[^,()\n]+),\s*['"][wa]|\.write_text\(|writeFileSync\(/g;
+const WRITE_IN_SCRIPT = /open\((?:['"]([^'"\n]+)['"]|[^,()\n]{1,200}),\s*['"][wa]|\.write_text\(|writeFileSync\(/g;
 /** A line without any of these changes no file and runs no test. */
 const MAY_ACT =
-  />|test|spec|tox|nose2|mocha|phpunit|bats|verify|jest|\b(sed|perl|tee|cp|mv|rm|git|python[\d.]*|node)\b|patch/;
+  />|test|spec|tox|nose2|mocha|phpunit|bats|verify|jest|npm t|\b(sed|perl|tee|cp|mv|rm|git|python[\d.]*|node)\b|patch/;
 
 /**
  * The parts of a command, in order, without those like `cd` and `echo`.
@@ -70,10 +74,14 @@ const MAY_ACT =
  * ```
  */
 export function partsOf(command: string): Part[] {
-  const line = (command.includes("<<") ? command.replace(HERE_DOCUMENT, "$1") : command).slice(0, LONGEST).trim();
+  const line = (command.includes("<<") ? command.replace(HERE_DOCUMENT, "$1") : command).slice(0, LONGEST).replaceAll(
+    "\\\n",
+    " ",
+  ).trim();
   const mayAct = MAY_ACT.test(line);
   const parts: Part[] = [];
-  for (const [, whole, then = ""] of line.matchAll(SIMPLE_COMMAND)) {
+  let folder = "";
+  for (const [, whole, then = ""] of line.matchAll(SIMPLE_COMMAND).take(MOST_PARTS)) {
     const text = whole?.replace(LAUNCHERS, "");
     if (!text) continue;
     const inner = SHELL.exec(text)?.[2];
@@ -81,8 +89,14 @@ export function partsOf(command: string): Part[] {
       parts.push(...partsOf(inner).map((part) => ({ ...part, then: part.then || then })));
       continue;
     }
-    const action = actionOf(text, command);
-    if (action) parts.push({ ...action, then });
+    if (text.startsWith("cd /")) folder = `${text.slice(3).trim()}/`;
+    const previous = parts.at(-1);
+    // What `tee` saves of a program's output is a result, and no edit.
+    const isSaving = text.startsWith("tee ") && previous?.then === "|" && previous.action !== "read";
+    const action = isSaving ? undefined : actionOf(text, command);
+    const files = action?.files?.map((file) => /^[/~$]/.test(file) ? file : folder + file);
+    if (action) parts.push({ action: action.action, files, then });
+    else if (previous) previous.then += then;
     if (!mayAct && action?.action === "other") break;
   }
   return parts;
@@ -90,7 +104,9 @@ export function partsOf(command: string): Part[] {
 
 function actionOf(text: string, command: string): Omit<Part, "then"> | undefined {
   if (CHECK.test(text)) return { action: RUNS_NO_TEST.test(text) ? "other" : "check" };
-  const files = filesChangedBy(text, command)?.filter((file) => !/^\/dev\/|\.(log|out)$/.test(file ?? ""));
+  const files = filesChangedBy(text, command)?.filter((file) =>
+    !/^\/dev\/|\.(log|out|bak|orig|pyc|s?o)$/.test(file ?? "")
+  );
   if (files?.length) return { action: "edit", files: files.includes(undefined) ? undefined : files as string[] };
   return INCIDENTAL.test(text) ? undefined : { action: READERS.test(text) ? "read" : "other" };
 }
@@ -120,10 +136,11 @@ function filesChangedBy(text: string, command: string): (string | undefined)[] |
   if (/^(sed|perl) (.*\s)?(-[a-zA-Z0]{0,3}i|--in-place)/s.test(text) && words.some((word) => /^-\S*i/.test(word))) {
     return operands.length > 1 ? operands.slice(text.includes(" -e ") ? -1 : 1) : [undefined];
   }
-  if (program === "tee") return /\b(cat|echo|printf)\b/.test(command) ? operands : undefined;
+  if (program === "tee") return operands;
   if (program === "cp" || program === "mv") return operands.slice(-1);
   // What is removed with all that it holds is most often a build or a cache.
   if (program === "rm") return /\s-\w*r/.test(text) ? undefined : operands.filter((file) => /\.\w+$/.test(file));
   if (program !== "git") return redirected;
-  return /^git (mv|rm|restore|checkout (\S+ )?--) (?!.*--(staged|cached))/.test(text) ? operands.slice(1) : undefined;
+  const restores = /^git ((mv|rm|restore|checkout (\S+ )?--) (?!.*--(staged|cached))|checkout \S*\.[a-z]*(\s|$))/;
+  return restores.test(text) ? operands.slice(1) : undefined;
 }
