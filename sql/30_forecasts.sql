@@ -16,13 +16,16 @@ where signal.kind <> 'feature' and (predicted_success is null or signal.source <
 
 create or replace view _merged_forecasts as
 with late as (
-  select episode_id, source as signal_source, kind, if(kind = 'probability', _snapped(value), value) as score
+  select episode_id, source as signal_source, kind, if(kind = 'probability', _snapped(value), value) as score,
+    name as signal_name, batch as signal_batch
   from _late_signals
   where kind <> 'feature'
 )
 from _own_forecasts anti join late using (episode_id, signal_source)
 union all by name
-from late join _completed_episodes() using (episode_id);
+select * exclude (signal_name, signal_batch)
+from late join _completed_episodes() using (episode_id)
+where _stands(task_family, model, signal_name, signal_batch, score);
 
 create or replace view _stored_forecasts as
 select

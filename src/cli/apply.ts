@@ -9,7 +9,7 @@ const SHOWN = 20;
 
 export function register(program: Command): void {
   program.command("apply")
-    .description("score new episodes with a saved monitor, and list those to review first")
+    .description("score new answers with a saved monitor, and list those to review first")
     .argument("<monitor>", "a file from `fit --out`")
     .option("--name <name>", "the signal under which the forecasts are stored (default: the monitor's name)")
     .option("--as-model <model>", "score the models that the monitor never saw as if they were this one")
@@ -44,12 +44,18 @@ const episodes = (n: number): string => `${n.toLocaleString("en")} ${n === 1 ? "
 
 function describe(result: ApplyResult, unseenNames: string): string[] {
   const { name, batch, nScored, nInFit, nKnownTasks, nToReview, nWithoutAdvice, unseen, warnings } = result;
+  const { nWithRecord, nNoAnswer } = result;
   const nUnseen = unseen.reduce((sum, { n_episodes }) => sum + n_episodes, 0);
   return [
     nScored === 0
       ? "No episode was scored."
-      : `Scored ${episodes(nScored)} as the signal ${name} (${batch ? `batch ${batch}` : "already stored"}). ` +
+      : `Scored ${episodes(nScored)} as the signal ${name} (${batch ? `batch ${batch}` : "nothing new to store"}). ` +
         "The list starts with the least likely to succeed among those without an outcome.",
+    nWithRecord > 0 &&
+    `Scored with the task's record: ${
+      episodes(nWithRecord)
+    }. Any others are scored as new tasks, by a fit without one.`,
+    nNoAnswer > 0 && `Left out ${episodes(nNoAnswer)} that gave no answer.`,
     nInFit > 0 && `Left out ${episodes(nInFit)} whose outcome the fit saw.`,
     nScored > nWithoutAdvice && `Below the certified threshold, and so to be reviewed: ${episodes(nToReview)}.`,
     nWithoutAdvice > 0 && `No certified threshold holds for ${episodes(nWithoutAdvice)}.`,

@@ -1,6 +1,6 @@
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
-import type { FitSlice, SavedMonitor } from "../monitor/mod.ts";
+import type { FitSlice, SavedFit, SavedMonitor, SavedSlice } from "../monitor/mod.ts";
 import type { Format } from "../text/formats.ts";
 import { collect, formatOption, fraction, storeOption, whereOption } from "./options.ts";
 import { print, printTable, say, withProgress } from "./output.ts";
@@ -21,22 +21,22 @@ const TABLES: Record<string, (keyof FitSlice)[]> = {
     "ece_before",
     "ece",
   ],
-  "Ranking, where 0.5 is chance: of all episodes, among claims of completion, and among repeats of one task:": [
+  "Ranking, where 0.5 is chance: of all answers, of new tasks, and among repeats of one task:": [
     "before",
     "auroc_before",
     "auroc",
     "auroc_low",
     "auroc_high",
-    "auroc_claims",
+    "auroc_without_record",
     "auroc_within_task",
   ],
 };
 
 export function register(program: Command): void {
   program.command("fit")
-    .description("learn the probability of success from what was known before the outcome")
+    .description("learn how likely an answer is to be right, from what was known before its outcome")
     .option("--signal <source>", "use this signal; with neither option, every input is tried (repeatable)", collect)
-    .option("--feature <name>", "use this feature, count or cost, or the ending (repeatable)", collect)
+    .option("--feature <name>", "use this feature, count or cost, or `record` (repeatable)", collect)
     .option("--name <name>", "the signal under which the out-of-fold forecasts are stored", "fitted")
     .option("--out <file>", "also save a monitor for `apply`, as JSON")
     .option(
@@ -78,30 +78,37 @@ export function register(program: Command): void {
 
 function describeSaved({ slices }: SavedMonitor, path: string): string {
   const { target } = slices[0]!.threshold;
-  const met = slices.filter(({ threshold }) => ["threshold_found", "none_needed"].includes(threshold.verdict)).length;
+  const isMet = (fit?: SavedFit): boolean => ["threshold_found", "none_needed"].includes(fit?.threshold.verdict ?? "");
+  const met = slices.filter(isMet).length;
+  const byRecord = slices.filter((slice) => isMet(slice.with_record)).length;
   return [
     `Saved the monitor as ${path}. An error rate of at most ${target} is certified in ${met} of ${slices.length} slices`,
-    met > 0 ? ", each with 95% confidence on new tasks like these." : ".",
+    " for new tasks like these",
+    slices.some(({ with_record }) => with_record) ? `, and in ${byRecord} for tasks with a record` : "",
+    met + byRecord > 0 ? ", each with 95% confidence." : ".",
     met < slices.length ? " More tasks, or a higher --target, may certify others." : "",
     " This is advice: nothing was armed.",
   ].join("");
 }
 
+function thresholdFigures(fit: SavedFit | undefined, suffix: string): Record<string, unknown> {
+  const { verdict, value, coverage, risk_bound, n_held_out } = fit?.threshold ?? {};
+  const figures = { threshold_verdict: verdict, threshold: value, coverage, risk_bound, n_held_out };
+  return Object.fromEntries(Object.entries(figures).map(([name, figure]) => [name + suffix, figure]));
+}
+
 async function printFit(slices: FitSlice[], monitor: SavedMonitor | undefined, format: Format): Promise<void> {
   const [{ toTable }, { shortName }] = await Promise.all([import("../text/formats.ts"), import("../monitor/mod.ts")]);
-  const thresholds = new Map(
-    monitor?.slices.map(({ task_family, model, threshold: { verdict, value, coverage, risk_bound, n_held_out } }) => [
-      JSON.stringify([task_family, model]),
-      { threshold_verdict: verdict, threshold: value, coverage, risk_bound, n_held_out },
-    ]),
-  );
-  const thresholdColumns = monitor ? ["threshold_verdict", "threshold", "coverage", "risk_bound", "n_held_out"] : [];
-  const rows = slices.map((slice) => ({
-    ...slice,
-    ...thresholds.get(JSON.stringify([slice.task_family, slice.model])),
-  }));
+  const saved = new Map(monitor?.slices.map((slice) => [JSON.stringify([slice.task_family, slice.model]), slice]));
+  const savedOf = ({ task_family, model }: FitSlice): SavedSlice | undefined =>
+    saved.get(JSON.stringify([task_family, model]));
   if (format === "csv" || format === "json") {
-    return await printTable(toTable(rows, [...Object.keys(slices[0] ?? {}), ...thresholdColumns]), format);
+    const rows = slices.map((slice) => ({
+      ...slice,
+      ...monitor && thresholdFigures(savedOf(slice), ""),
+      ...monitor && thresholdFigures(savedOf(slice)?.with_record, "_with_record"),
+    }));
+    return await printTable(toTable(rows, Object.keys(rows[0] ?? {})), format);
   }
 
   const show = async (title: string, records: object[], columns: string[]): Promise<void> => {
@@ -113,7 +120,7 @@ async function printFit(slices: FitSlice[], monitor: SavedMonitor | undefined, f
     await printTable(toTable(filled, used), format);
     print("\n");
   };
-  for (const [title, columns] of Object.entries(TABLES)) await show(title, rows, columns);
+  for (const [title, columns] of Object.entries(TABLES)) await show(title, slices, columns);
   const contributions = slices.map(({ task_family, model, inputs }) => ({
     task_family,
     model,
@@ -125,7 +132,18 @@ async function printFit(slices: FitSlice[], monitor: SavedMonitor | undefined, f
   await show("Each input's share of the forecast; - means that more of it lowers the forecast:", contributions, [
     "inputs",
   ]);
-  // A rounded threshold keeps other episodes than those that its bound is about.
-  const exact = rows.map((row) => ({ ...row, threshold: row.threshold?.toString() }));
-  await show("The saved monitor's thresholds, tested on the held-out tasks:", exact, thresholdColumns);
+  const showThresholds = (title: string, fitOf: (slice?: SavedSlice) => SavedFit | undefined): Promise<void> => {
+    const rows = slices.map((slice) => {
+      const fit = fitOf(savedOf(slice));
+      // A rounded threshold keeps other episodes than those that its bound is about.
+      return { ...slice, ...thresholdFigures(fit, ""), threshold: fit?.threshold.value?.toString() };
+    });
+    return show(
+      `The saved thresholds ${title}, tested on held-out tasks:`,
+      rows,
+      Object.keys(thresholdFigures(undefined, "")),
+    );
+  };
+  await showThresholds("for new tasks", (slice) => (slice?.inputs.length ? slice : undefined));
+  await showThresholds("for tasks with a record", (slice) => slice?.with_record);
 }

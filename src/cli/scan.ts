@@ -10,7 +10,7 @@ import { nameOption, outFolder, targetOption } from "./report.ts";
 export function register(program: Command): void {
   program.command("scan")
     .description("import logs, fit a monitor, write the report and say what can be trusted")
-    .argument("[paths...]", "files or folders of logs; without any, the store is read as it is")
+    .argument("[paths...]", "files or folders of logs; without any, what the store holds is scanned")
     .option(
       "--out <dir>",
       "the folder for the report; an earlier report in it is replaced",
@@ -25,11 +25,11 @@ export function register(program: Command): void {
       if (paths.length) {
         const { importAuto } = await import("./import_auto.ts");
         await importAuto(paths, { store, set });
-        await fit(store);
       }
+      await fit(store);
       const { writeAnswer } = await import("../report/mod.ts");
       const { answer } = await withProgress("Writing the report", () => writeAnswer(store, out, options));
-      if (paths.length) say("");
+      say("");
       const lines = answerLines(answer, command.getOptionValueSource("store") === "cli" ? store : undefined);
       // A name must not be able to steer the terminal.
       print(
@@ -39,14 +39,16 @@ export function register(program: Command): void {
 }
 
 async function fit(store: string): Promise<void> {
-  const { fitMonitor } = await import("../monitor/mod.ts");
-  const { name, batch, slices } = await withProgress(
+  const { fitMonitor, needsFit } = await import("../monitor/mod.ts");
+  if (!await needsFit(store)) return;
+  const { name, batch, nStored, slices } = await withProgress(
     "Fitting a monitor",
     (onProgress) => fitMonitor(store, { onProgress }),
   );
-  if (batch) say(`Fitted a monitor, and stored its forecasts as the signal ${name} (batch ${batch}).`);
+  if (batch && nStored) say(`Fitted a monitor, and stored its forecasts as the signal ${name} (batch ${batch}).`);
+  else if (batch) say(`Fitted again and learned nothing, so the signal ${name} was withdrawn (batch ${batch}).`);
   else if (slices.some(({ n }) => n > 0) && slices.every(({ verdict }) => verdict === "too_little_data")) {
-    say("No monitor was fitted: too few tasks have an outcome. `metacog fit` gives the details.");
+    say("No monitor was fitted: too few tasks have an answer with an outcome. `metacog fit` gives the details.");
   }
 }
 

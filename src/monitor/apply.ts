@@ -1,5 +1,5 @@
 /**
- * Scores a store's episodes with a saved monitor, leaving out those that it was fitted on.
+ * Scores a store's answers with a saved monitor, leaving out those that it was fitted on.
  *
  * @module
  */
@@ -7,9 +7,10 @@ import { InputError, shown } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { literal } from "../store/quote.ts";
 import { applyWhere } from "../store/where.ts";
-import { InputTable } from "./input_table.ts";
-import { refuseTakenName, shortName, storedInputs } from "./inputs.ts";
-import { storeSignal } from "./late_signals.ts";
+import { findFitEpisodes, lapsedThresholds, sliceKey } from "./fit_history.ts";
+import { ANSWERS, InputTable, type SliceLabels } from "./input_table.ts";
+import { isRecord, refuseTakenName, shortName } from "./inputs.ts";
+import { storeForecasts, withoutRecord } from "./late_signals.ts";
 import { monitorId, type SavedMonitor } from "./monitor_file.ts";
 import { type MonitorScore, scoreInputs } from "./score.ts";
 
@@ -21,20 +22,27 @@ export interface ApplyOptions {
   where?: string;
 }
 
-export interface ApplyResult {
-  name: string;
-  batch?: number;
-  /** False if the monitor comes from another store, so that its own episodes cannot be told from new ones. */
-  isOwnStore: boolean;
+interface Tally {
   nScored: number;
+  /** Scored by the fit that rests on the task's record. */
+  nWithRecord: number;
   nInFit: number;
+  /** Episodes that were left out because they gave no answer. */
+  nNoAnswer: number;
   /** Scored episodes that repeat a task of the fit. */
   nKnownTasks: number;
   /** Scored episodes below a certified threshold. */
   nToReview: number;
   /** Scored episodes for which no threshold holds. */
   nWithoutAdvice: number;
-  unseen: { task_family: string; model: string | null; n_episodes: number }[];
+}
+
+export interface ApplyResult extends Tally {
+  name: string;
+  batch?: number;
+  /** False if the monitor comes from another store, so that its own episodes cannot be told from new ones. */
+  isOwnStore: boolean;
+  unseen: SliceLabels[];
   /** How many episodes have each warning. */
   warnings: Map<string, number>;
   /** A query on the same database for the episodes, those to review first. */
@@ -47,7 +55,7 @@ const LISTED = ["trial", "run_id", "ending", "outcome"];
 
 export async function applyMonitor(db: Database, monitor: SavedMonitor, options: ApplyOptions): Promise<ApplyResult> {
   const { name = monitor.name, asModel, where } = options;
-  refuseTakenName(name, await storedInputs(db));
+  await refuseTakenName(db, name);
   if (asModel !== undefined && !monitor.slices.some(({ model }) => model === asModel)) {
     const models = [...new Set(monitor.slices.flatMap(({ model }) => model ?? []))];
     throw new InputError(
@@ -56,31 +64,75 @@ export async function applyMonitor(db: Database, monitor: SavedMonitor, options:
     );
   }
   const isOwnStore = await findFitEpisodes(db, monitor);
+  const lapsed = await lapsedThresholds(db, monitor, isOwnStore);
   await applyWhere(db, where);
-  const inputs = [...new Set(monitor.slices.flatMap(({ inputs }) => inputs))];
+  const inputs = new Set(monitor.slices.flatMap((slice) => [...slice.inputs, ...slice.with_record?.inputs ?? []]));
   const table = await InputTable.create(
     db,
-    inputs.map((input) => ({ input, isProbability: false })),
+    [...inputs].map((input) => ({ input, isProbability: false })),
     LISTED,
-    "from episodes anti join _in_fit using (episode_id)",
+    `from (${ANSWERS}) anti join _in_fit using (episode_id)`,
   );
+  const { unseen, warnings, forecasts } = await scoreTable(db, table, monitor, { name, asModel, lapsed });
 
-  const [p, isKept, remark] = [table.emptyColumn(), table.emptyColumn(), table.emptyColumn()];
-  const remarks = new Map<string, number>();
-  const warnings = new Map<string, number>();
-  const unseen: ApplyResult["unseen"] = [];
+  const [tally] = await db.rows<Tally>(`
+    select count(*) as "nScored", count(p_with_record) as "nWithRecord", count(*) filter (is_kept = 0) as "nToReview",
+      count(*) - count(is_kept) as "nWithoutAdvice", count(known.task_id) as "nKnownTasks",
+      (select count(*) from (${ANSWERS}) semi join _in_fit using (episode_id)) as "nInFit",
+      (select count(*) from _with_answers('episodes') where not is_answer) as "nNoAnswer"
+    from _scored
+    left join (select distinct slice, task_id from _in_fit as fit join _input_slices
+      on fit.task_family = _input_slices.task_family and fit.model is not distinct from _input_slices.model
+    ) as known using (slice, task_id)
+    where coalesce(p_with_record, p_without_record) is not null`);
+  const maker = `monitor:${monitorId(monitor)}`;
+  const batch = tally!.nScored ? await storeForecasts(db, { command: "apply", maker, rows: forecasts }) : undefined;
+  const reviewQuery = `
+    select episode_id, task_family, model, task_id, ${LISTED}, coalesce(p_with_record, p_without_record) as p,
+      case is_kept when 1 then 'keep' when 0 then 'review' end as advice,
+      (select texts from _remarks)[remark::integer] as warning,
+      ${monitor.slices.some(({ with_record }) => with_record) ? "p_with_record is not null" : null} as uses_record
+    from _scored join _input_slices using (slice)
+    order by p is null, y is not null, p, episode_id`;
+  return { name, batch, isOwnStore, ...tally!, unseen, warnings, reviewQuery };
+}
+
+/** Fills the view `_scored`, and the table `_remarks` with its warnings. `forecasts` is a query for what to store. */
+async function scoreTable(
+  db: Database,
+  table: InputTable,
+  monitor: SavedMonitor,
+  { name, asModel, lapsed }: { name: string; asModel?: string; lapsed: Map<string, string> },
+): Promise<Pick<ApplyResult, "unseen" | "warnings"> & { forecasts: string }> {
+  const [withRecord, plain] = [table.emptyColumn(), table.emptyColumn()];
+  const [isKept, remark] = [table.emptyColumn(), table.emptyColumn()];
+  const [remarks, warnings] = [new Map<string, number>(), new Map<string, number>()];
+  const unseen: SliceLabels[] = [];
+  // The slices whose fit without the record learned something, and those that have a fit with it.
+  const [learned, recorded] = [[-1], [-1]];
   for await (const { labels, place, inputs } of table.read()) {
     const ofFamily = monitor.slices.filter(({ task_family }) => task_family === labels.task_family);
     const own = ofFamily.find(({ model }) => model === labels.model);
     const slice = own ?? ofFamily.find(({ model }) => model === asModel);
     if (!slice) unseen.push(labels);
+    if (slice?.terms.length) learned.push(labels.slice);
+    if (slice?.with_record) recorded.push(labels.slice);
+    const records = slice?.with_record?.terms.map(({ input }) => input).filter(isRecord) ?? [];
     const columns = new Map(inputs.map(({ input, values }) => [input, values]));
+    // A threshold was certified for one model, and does not travel.
+    const whyNoAdvice = (usesRecord: boolean): string | undefined =>
+      own ? lapsed.get(sliceKey(own, usesRecord)) : `a model that the monitor never saw, scored as ${asModel}`;
+    const [whyNot, whyNotWithRecord] = [whyNoAdvice(false), whyNoAdvice(true)];
     for (const [row, at] of place.entries()) {
-      const score = slice ? scoreInputs(slice, (input) => columns.get(input)![row]!) : null;
-      const said = score ? warningsOf(score, own ? undefined : asModel) : [slice ? NO_INPUT : UNSEEN];
-      if (score) p[at] = score.p;
-      // A threshold was certified for one model, and does not travel.
-      if (own && score?.advice) isKept[at] = Number(score.advice === "keep");
+      const valueOf = (input: string): number => columns.get(input)![row]!;
+      const byRecord = records.some((input) => !Number.isNaN(valueOf(input)))
+        ? scoreInputs(slice!.with_record!, valueOf)
+        : null;
+      const alone = slice ? scoreInputs(slice, valueOf) : null;
+      [withRecord[at], plain[at]] = [byRecord?.p ?? NaN, alone?.p ?? NaN];
+      const [score, objection] = byRecord ? [byRecord, whyNotWithRecord] : [alone, whyNot];
+      if (score?.advice && !objection) isKept[at] = Number(score.advice === "keep");
+      const said = score ? warningsOf(score, objection) : [slice ? NO_INPUT : UNSEEN];
       if (said.length === 0) continue;
       if (slice) { for (const warning of said) warnings.set(warning, (warnings.get(warning) ?? 0) + 1); }
       const text = said.join("; ");
@@ -88,51 +140,24 @@ export async function applyMonitor(db: Database, monitor: SavedMonitor, options:
       remark[at] = remarks.get(text)!;
     }
   }
-  await table.attach({ p, is_kept: isKept, remark });
+  await table.attach({ p_with_record: withRecord, p_without_record: plain, is_kept: isKept, remark });
   await db.run("create or replace temp table _remarks as select $1::json::varchar[] as texts", [
     JSON.stringify([...remarks.keys()]),
   ]);
-
-  const [counts] = await db.rows<Pick<ApplyResult, Extract<keyof ApplyResult, `n${Capitalize<string>}`>>>(`
-    select count(*) as "nScored", count(*) filter (is_kept = 0) as "nToReview",
-      count(*) - count(is_kept) as "nWithoutAdvice", count(known.task_id) as "nKnownTasks",
-      (select count(*) from episodes semi join _in_fit using (episode_id)) as "nInFit"
-    from _scored
-    left join (select distinct slice, task_id from _in_fit as fit join _input_slices
-      on fit.task_family = _input_slices.task_family and fit.model is not distinct from _input_slices.model
-    ) as known using (slice, task_id)
-    where p is not null`);
-  const signal = { source: name, name: `monitor:${monitorId(monitor)}`, kind: "probability" } as const;
-  const forecasts = "select episode_id, p as value from _scored where p is not null";
-  const batch = counts!.nScored ? await storeSignal(db, "apply", signal, forecasts) : undefined;
-  const reviewQuery = `
-    select episode_id, task_family, model, task_id, ${LISTED}, p,
-      case is_kept when 1 then 'keep' when 0 then 'review' end as advice,
-      (select texts from _remarks)[remark::integer] as warning
-    from _scored join _input_slices using (slice)
-    order by p is null, y is not null, p, episode_id`;
-  return { name, batch, isOwnStore, ...counts!, unseen, warnings, reviewQuery };
+  const forecasts = `
+    select episode_id, ${literal(name)} as source, true as uses_record, p_with_record as value
+    from _scored where slice in (${recorded})
+    union all
+    select episode_id, if(slice in (${recorded}), ${literal(withoutRecord(name))}, ${
+    literal(name)
+  }), false, p_without_record
+    from _scored where slice in (${learned})`;
+  return { unseen, warnings, forecasts };
 }
 
-/** Fills `_in_fit` with the episodes whose outcome the fit saw, whatever was undone since. False in another store. */
-async function findFitEpisodes(db: Database, { name, fitted_on }: SavedMonitor): Promise<boolean> {
-  const isOwnStore = db.snapshot.batches[fitted_on.batch - 1]?.hash === fitted_on.hash;
-  await db.run(`
-    create or replace temp table _in_fit as
-    select episode_id, task_family, model, task_id
-    from stored_episodes
-    semi join (
-      from _signal_history
-      where source = ${literal(name)} and _is_out_of_fold(name, kind) and batch <= ${fitted_on.forecasts_batch}
-    ) using (episode_id)
-    semi join (from _outcome_history where _to_label(outcome) is not null and batch <= ${fitted_on.batch}) using (episode_id)
-    where ${isOwnStore}`);
-  return isOwnStore;
-}
-
-function warningsOf({ outOfRange, missing }: MonitorScore, lender?: string): string[] {
+function warningsOf({ outOfRange, missing }: MonitorScore, objection?: string): string[] {
   return [
-    ...(lender === undefined ? [] : [`a model that the monitor never saw, scored as ${lender}`]),
+    ...(objection === undefined ? [] : [objection]),
     ...outOfRange.map((input) => `${shortName(input)} is outside the range that the monitor saw`),
     ...missing.map((input) => `${shortName(input)} is unknown`),
   ];

@@ -6,6 +6,7 @@
 import type { FitResult, FitSlice } from "./fit.ts";
 import { LEAST_TASKS } from "./fit_slice.ts";
 import { MOST_INPUTS } from "./inputs.ts";
+import { withoutRecord } from "./late_signals.ts";
 
 const WHAT_TO_LOG = "Log a confidence from the agent, token counts, steps and tool errors, or repeat each task and " +
   "import the answers with --answer.";
@@ -13,7 +14,8 @@ const WHAT_TO_LOG = "Log a confidence from the agent, token counts, steps and to
 const FEW_OUTCOMES = 30;
 const TOO_GOOD = 0.99;
 
-export function describeFit({ name, batch, nStored, nLeftOver, nInputsLeftOut, slices }: FitResult): string[] {
+export function describeFit(result: FitResult): string[] {
+  const { name, batch, nStored, nWithoutRecord, nNoAnswer, nInputsLeftOut, slices } = result;
   const about = (holds: (slice: FitSlice) => boolean, sentence: (names: string) => string): string | false => {
     const found = slices.filter(holds);
     return found.length > 0 && sentence(sliceNames(found));
@@ -27,11 +29,22 @@ export function describeFit({ name, batch, nStored, nLeftOver, nInputsLeftOut, s
       ? "No forecast was stored."
       : `${batch ? "Stored" : "The store already holds these"} ${nStored.toLocaleString("en")} out-of-fold forecasts ` +
         `as the signal ${name}${batch ? ` (batch ${batch})` : ""}. Every view and the report now judge them.`,
-    slices.length === 0 && "There is no episode to learn from.",
+    nNoAnswer > 0 &&
+    `Only answers count: ${nNoAnswer.toLocaleString("en")} runs that stopped, crashed or declined were left out.`,
+    slices.length === 0 && "There is no answer to learn from.",
+    about(
+      ({ uses_record }) => uses_record,
+      (names) =>
+        `For ${names}, ${name} rests on the task's record: how other models, or earlier runs, fared on the same task. ` +
+        `It says nothing about a new task. ` +
+        (nWithoutRecord
+          ? `Where other inputs beat chance, ${withoutRecord(name)} does.`
+          : "No other input beats chance."),
+    ),
     about(
       ({ verdict }) => verdict === "too_little_data",
       (names) =>
-        `Too little data for ${names}: a fit needs ${LEAST_TASKS} tasks with an outcome. ` +
+        `Too little data for ${names}: a fit needs ${LEAST_TASKS} tasks whose answer has an outcome. ` +
         "`metacog sample` draws episodes to label.",
     ),
     about(
@@ -41,13 +54,12 @@ export function describeFit({ name, batch, nStored, nLeftOver, nInputsLeftOut, s
     about(
       (slice) => slice.verdict === "nothing_to_learn" && isRare(slice),
       (names) =>
-        `Nothing to learn yet for ${names}: no input beats chance, so the forecast is the success rate. ` +
+        `Nothing to learn yet for ${names}: no input beats chance, so there is no forecast. ` +
         `The rarer outcome occurs fewer than ${FEW_OUTCOMES} times: collect more outcomes.`,
     ),
     about(
       (slice) => slice.verdict === "nothing_to_learn" && !isRare(slice),
-      (names) =>
-        `Nothing to learn for ${names}: no input beats chance, so the forecast is the success rate. ${WHAT_TO_LOG}`,
+      (names) => `Nothing to learn for ${names}: no input beats chance, so there is no forecast. ${WHAT_TO_LOG}`,
     ),
     about(
       (slice) => isFitted(slice) && slice.ranking_verdict !== "better_than_chance",
@@ -74,9 +86,6 @@ export function describeFit({ name, batch, nStored, nLeftOver, nInputsLeftOut, s
     nInputsLeftOut > 0 &&
     `Only the ${MOST_INPUTS} inputs that are known most often were tried, and ${nInputsLeftOut} were not. ` +
       "Name others with --feature.",
-    nLeftOver > 0 &&
-    `${nLeftOver.toLocaleString("en")} other episodes keep the forecasts of an earlier fit under ${name}. ` +
-      "Give each fit its own --name to judge them apart.",
   ].filter((sentence) => sentence !== false);
 }
 

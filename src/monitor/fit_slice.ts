@@ -3,14 +3,16 @@
  *
  * @module
  */
-import { assignFolds, FOLDS } from "./folds.ts";
+import { EARLIER_RUNS, isRecord } from "./inputs.ts";
 import { Design } from "./learn.ts";
 import { moments } from "./scales.ts";
 import type { Parameters } from "./score.ts";
-import { countOutcomes, type Counts, type Rows, rowsWhere, type Slice } from "./slice.ts";
+import { countOutcomes, type Counts, type InputColumn, type Rows, rowsWhere, type Slice } from "./slice.ts";
 
 /** The number of tasks that every verdict needs. */
 export const LEAST_TASKS = 30;
+
+const FOLDS = 5;
 
 /** One task in this many is kept from a saved monitor, to certify its threshold. */
 const HELD_OUT = 3;
@@ -37,42 +39,74 @@ export interface SliceFit extends Counts {
   contributions: Contribution[];
   /** From all resolved episodes. Undefined, like the rest, where nothing was fitted. */
   parameters?: Parameters;
-  /** NaN for an episode without any input. */
+  /** NaN for an episode without any input. Undefined also where nothing was learned. */
   outOfFold?: Float64Array;
   /** Learns without the held-out tasks, and forecasts those. */
   holdOut?: () => { parameters: Parameters; counts: Counts; forecasts: Float64Array };
 }
 
-export function fitSlice(given: Slice): SliceFit {
-  const { task, y } = given;
-  const resolved = rowsWhere(y.length, (row) => !Number.isNaN(y[row]));
-  const looked = resolved.length ? resolved : rowsWhere(y.length, () => true);
-  const inputs = given.inputs.filter(({ values }) => looked.some((row) => !Number.isNaN(values[row])));
-  const slice = { task, y, inputs };
-  const hasInput = new Uint8Array(y.length);
-  for (const { values } of inputs) {
-    for (let row = 0; row < y.length; row++) hasInput[row]! |= +!Number.isNaN(values[row]);
-  }
-  const forecastable = (holds: (row: number) => boolean): Rows =>
-    rowsWhere(y.length, (row) => hasInput[row] === 1 && holds(row));
-  const training = (holds: (row: number) => boolean): Rows =>
-    forecastable((row) => !Number.isNaN(y[row]) && holds(row));
+export function fitWithoutRecord(slice: Slice): SliceFit {
+  const known = knownInputs(slice);
+  const inputs = known.filter(({ input }) => !isRecord(input));
+  const fit = fitRows({ ...slice, inputs }, anyKnown(inputs, slice.y.length));
+  if (inputs.length > 0 || known.length === 0) return fit;
+  // The record was all there is to try.
+  return { ...fit, verdict: fit.n_tasks < LEAST_TASKS ? "too_little_data" : "nothing_to_learn" };
+}
 
-  const rows = inputs.length ? training(() => true) : resolved;
+/** The fit of the answers whose task has a record; undefined unless the record beats chance and adds to the rest. */
+export function fitWithRecord(slice: Slice): SliceFit | undefined {
+  const inputs = knownInputs(slice);
+  const telling = inputs.filter((record) => {
+    if (!isRecord(record.input)) return false;
+    const rows = rowsWhere(slice.y.length, (row) => !Number.isNaN(record.values[row]! + slice.y[row]!));
+    return new Design({ ...slice, inputs: [record] }, rows).beatsChance(rows, inputs.length);
+  });
+  if (telling.length === 0) return;
+  const used = inputs.filter((one) => !isRecord(one.input) || telling.includes(one));
+  const fit = fitRows({ ...slice, inputs: used }, anyKnown(telling, slice.y.length));
+  return fit.parameters?.terms.some(({ input }) => isRecord(input)) ? fit : undefined;
+}
+
+/** The inputs that some episode with an outcome has, or any episode if none has an outcome. */
+function knownInputs({ y, inputs }: Slice): InputColumn[] {
+  const hasOutcomes = y.some((label) => !Number.isNaN(label));
+  return inputs.filter(({ values }) =>
+    values.some((value, row) => !Number.isNaN(value) && !(hasOutcomes && Number.isNaN(y[row])))
+  );
+}
+
+function anyKnown(inputs: InputColumn[], length: number): Uint8Array {
+  const isKnown = new Uint8Array(length);
+  for (const { values } of inputs) {
+    for (let row = 0; row < length; row++) isKnown[row]! |= +!Number.isNaN(values[row]);
+  }
+  return isKnown;
+}
+
+/** Tasks are numbered in the order of a hash, so no outcome has a say in their folds, or in which are held out. */
+function fitRows(slice: Slice, isEligible: Uint8Array): SliceFit {
+  const { task, y, inputs } = slice;
+  const eligible = (holds: (row: number) => boolean): Rows =>
+    rowsWhere(y.length, (row) => isEligible[row] === 1 && holds(row));
+  const training = (holds: (row: number) => boolean): Rows => eligible((row) => !Number.isNaN(y[row]) && holds(row));
+
+  const rows = inputs.length ? training(() => true) : rowsWhere(y.length, (row) => !Number.isNaN(y[row]));
   const counts = countOutcomes(slice, rows);
   const unfitted = { ...counts, tried: inputs.map(({ input }) => input), contributions: [] };
   if (inputs.length === 0) return { ...unfitted, verdict: "no_inputs" };
   if (counts.n_tasks < LEAST_TASKS) return { ...unfitted, verdict: "too_little_data" };
 
   const design = new Design(slice, rows);
-  const parameters = design.learn(rows);
-  const hasLearned = parameters.terms.length > 0;
-  const folds = assignFolds(slice, rows);
-  const outOfFold = new Float64Array(y.length).fill(NaN);
-  for (let fold = 0; fold < FOLDS; fold++) {
-    const others = training((row) => folds[task[row]!] !== fold);
-    const learned = hasLearned ? design.learn(others) : design.baseRate(others);
-    design.forecast(learned, forecastable((row) => folds[task[row]!] === fold), outOfFold, LOG_ODDS_STEP);
+  const hasLearned = design.beatsChance(rows);
+  const parameters = hasLearned ? design.learn(rows) : design.baseRate(rows);
+  const outOfFold = hasLearned ? new Float64Array(y.length).fill(NaN) : undefined;
+  // Later runs of a task carry its outcomes in this input, so that even its scale must come from other tasks.
+  const carriesOutcomes = inputs.some(({ input }) => input === EARLIER_RUNS);
+  for (let fold = 0; outOfFold && fold < FOLDS; fold++) {
+    const others = training((row) => task[row]! % FOLDS !== fold);
+    const own = carriesOutcomes ? new Design(slice, others) : design;
+    own.forecast(own.learn(others), eligible((row) => task[row]! % FOLDS === fold), outOfFold, LOG_ODDS_STEP);
   }
   return {
     ...counts,
@@ -82,11 +116,11 @@ export function fitSlice(given: Slice): SliceFit {
     parameters,
     outOfFold,
     holdOut() {
-      // Tasks are numbered in the order of a hash, so no outcome has a say in which are held out.
       const kept = training((row) => task[row]! % HELD_OUT !== 0);
       const blind = new Design(slice, kept);
-      const [parameters, forecasts] = [blind.learn(kept), new Float64Array(y.length).fill(NaN)];
-      blind.forecast(parameters, forecastable((row) => task[row]! % HELD_OUT === 0), forecasts);
+      const parameters = hasLearned ? blind.learn(kept) : blind.baseRate(kept);
+      const forecasts = new Float64Array(y.length).fill(NaN);
+      blind.forecast(parameters, eligible((row) => task[row]! % HELD_OUT === 0), forecasts);
       return { parameters, counts: countOutcomes(slice, kept), forecasts };
     },
   };

@@ -6,10 +6,13 @@
 import { DOUBLE, DuckDBDataChunk, type DuckDBDoubleVector } from "@duckdb/node-api";
 import type { Database } from "../store/database.ts";
 import { literal } from "../store/quote.ts";
-import type { StoredInput } from "./inputs.ts";
+import { computeRecords, isRecord, type StoredInput } from "./inputs.ts";
 import type { Slice } from "./slice.ts";
 
 const CHUNK_ROWS = 2048;
+
+/** A query for the episodes that a monitor concerns. */
+export const ANSWERS = "from _with_answers('episodes') where is_answer";
 
 export interface SliceLabels {
   /** Its number in the column `slice`. */
@@ -55,13 +58,18 @@ export class InputTable {
       where input in (${inputs.map(({ input }) => literal(input))})
       group by episode_id
     ) as listed using (episode_id)`;
+    const hasRecords = inputs.some(({ input }) => isRecord(input));
+    if (hasRecords) await computeRecords(db);
+    const column = ({ input }: Input, index: number): string =>
+      `if(list_contains(_graded, ${literal(input)}), null, ${valueOf(input, index)})::double as x${index}`;
     await db.run(`
       create or replace temp table _inputs as
       select _input_slices.slice, ${["episode_id", "task_id", "y", ...carried].map((name) => `episode.${name}`)},
-        ${inputs.map(({ input }, index) => `(${valueOf(input, index)})::double as x${index}`)}
-      from (${source}) as episode
+        ${inputs.map(column)}
+      from (select *, _graded_inputs(decision_seam, refs, signals) as _graded from (${source})) as episode
       join _input_slices on _input_slices.task_family = episode.task_family and _input_slices.model is not distinct from episode.model
-      ${listed.length ? joinSignals : ""}`);
+      ${listed.length ? joinSignals : ""}
+      ${hasRecords ? "left join _records using (episode_id)" : ""}`);
     const slices = await db.rows<SliceLabels>("from _input_slices order by slice");
     return new InputTable(db, inputs, slices, slices.reduce((sum, { n_episodes }) => sum + n_episodes, 0));
   }
@@ -124,6 +132,7 @@ export class InputTable {
 function valueOf(input: string, index: number): string {
   const [kind, name] = [input.slice(0, input.indexOf(":") + 1), literal(input.slice(input.indexOf(":") + 1))];
   if (kind === "ending:") return `episode.ending = ${name}`;
+  if (kind === "record:") return `_records.${input.slice(kind.length)}`;
   if (kind === "feature:") return `listed.x${index}`;
   if (kind === "") return `episode.${input}`;
   return `coalesce(listed.x${index}, if(episode.prediction_source = ${name}, _snapped(episode.predicted_success), null))`;

@@ -5,13 +5,20 @@
  */
 import { z } from "zod";
 import { InputError, shown } from "../errors.ts";
-import { ENDINGS, episodeFields } from "../events/schema.ts";
+import { episodeFields } from "../events/schema.ts";
 import type { Database } from "../store/database.ts";
+import { literal } from "../store/quote.ts";
 import { parseWith } from "../text/issues.ts";
+import { withoutRecord } from "./late_signals.ts";
 import { INPUT_FIELDS } from "./score.ts";
 
 /** The name of the feature with which `sample` records a draw. */
 export const DRAW_POSITION = "draw_position";
+
+/** The two parts of a task's record, which `sql/24_task_records.sql` defines. */
+export const OTHER_MODELS = "record:other_models";
+export const EARLIER_RUNS = "record:earlier_runs";
+export const isRecord = (input: string): boolean => input.startsWith("record:");
 
 /** Each input is a column in memory. */
 export const MOST_INPUTS = 100;
@@ -30,24 +37,30 @@ export async function storedInputs(db: Database): Promise<StoredInput[]> {
     from (
       select _input_name(source, name, kind) as input, kind, n
       from (select source, name, kind, count(*) as n from signals group by all)
-      where not (_is_out_of_fold(name, kind) or _is_from_monitor(name, kind) or name = '${DRAW_POSITION}')
+      where _is_input(name, kind)
       union all
       select 'signal:' || prediction_source, 'probability', count(*)
       from episodes where predicted_success is not null group by prediction_source
     )
     group by input order by input`);
-  const { rows } = await db.table(
-    `select ending, count(*), ${INPUT_FIELDS.map((field) => `count(${field})`)} from episodes group by ending`,
-  );
-  const total = (column: number, of = rows): number => of.reduce((sum, row) => sum + Number(row[column]), 0);
-  const endings = ENDINGS.filter((ending) => rows.some(([stored]) => stored === ending));
-  const withEnding = total(1, rows.filter(([ending]) => ending !== null));
-  const others = [
-    // The last ending is what the others are compared with.
-    ...endings.slice(0, Math.max(1, endings.length - 1)).map((name) => ({ input: `ending:${name}`, n: withEnding })),
-    ...INPUT_FIELDS.map((input, index) => ({ input, n: total(index + 2) })),
-  ].filter(({ n }) => n > 0).map((input) => ({ ...input, isProbability: false }));
+  await computeRecords(db);
+  const [counts] = await db.rows<Record<string, number>>(`
+    from (select count(*) filter (ending = 'done') as "ending:done", count(columns([${
+    INPUT_FIELDS.map(literal)
+  }])) from episodes),
+      (select count(other_models) as "${OTHER_MODELS}", count(earlier_runs) as "${EARLIER_RUNS}" from _records)`);
+  const others = Object.entries(counts!).filter(([, n]) => n > 0).map(([input, n]) => ({
+    input,
+    isProbability: false,
+    n,
+  }));
   return [...signals, ...others].sort((a, b) => b.n - a.n);
+}
+
+/** Makes the table `_records`, unless the caller has made one with some outcomes hidden. */
+export async function computeRecords(db: Database): Promise<void> {
+  if (await db.connection.run("from _records limit 0").then(() => true, () => false)) return;
+  await db.run("create temp table _records as from _task_records");
 }
 
 /** The inputs that `--signal` and `--feature` name; all of them if neither is given. */
@@ -73,19 +86,25 @@ export function chooseInputs(stored: StoredInput[], signals: string[], features:
 }
 
 /** A forecast supersedes the signal of its source, so it may only take the name of another forecast. */
-export function refuseTakenName(name: string, stored: StoredInput[]): void {
-  parseWith(z.object({ name: episodeFields.shape.task_family }), { name }, "--name");
-  if (!stored.some(({ input }) => input === `signal:${name}`)) return;
-  throw new InputError(`the store already has a signal ${shown(name)} that no fit made`, "Choose another --name.");
+export async function refuseTakenName(db: Database, name: string): Promise<void> {
+  const names = [name, withoutRecord(name)];
+  for (const name of names) parseWith(z.object({ name: episodeFields.shape.task_family }), { name }, "--name");
+  const taken = await db.value<string | null>(
+    `select source from _signals where source in $1 and kind <> 'feature' and _is_input(name, kind)
+    union all select prediction_source from stored_episodes where prediction_source in $1 limit 1`,
+    [names],
+  );
+  if (taken === null) return;
+  throw new InputError(`the store already has a signal ${shown(taken)} that no fit made`, "Choose another --name.");
 }
 
 /** An input as a person would call it. */
 export function shortName(input: string): string {
-  return input.startsWith("ending:") ? input : spellings(input)[0]!;
+  return /^(ending|record|evidence):/.test(input) ? input : spellings(input)[0]!;
 }
 
 function spellings(input: string): string[] {
   const qualified = input.slice(input.indexOf(":") + 1);
-  if (input.startsWith("ending:")) return ["ending", input];
+  if (/^(ending|record|evidence):/.test(input)) return [input.slice(0, input.indexOf(":")), input];
   return [input.startsWith("feature:") ? qualified.slice(qualified.indexOf("/") + 1) : qualified, qualified, input];
 }

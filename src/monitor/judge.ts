@@ -5,7 +5,7 @@
  */
 import type { Database } from "../store/database.ts";
 import { literal } from "../store/quote.ts";
-import type { SavedSlice } from "./monitor_file.ts";
+import type { SavedFit } from "./monitor_file.ts";
 
 type Figure = number | null;
 
@@ -21,7 +21,9 @@ export interface Judgement {
   auroc_low: Figure;
   auroc_high: Figure;
   ranking_verdict: string | null;
-  /** Among the runs that claimed completion. */
+  /** Of the fit for new tasks, where the main one rests on the record and this one learned something. */
+  auroc_without_record: Figure;
+  /** Among the claims of completion, which for an agent are all of its answers. */
   n_claims: Figure;
   auroc_claims: Figure;
   auroc_claims_low: Figure;
@@ -35,7 +37,9 @@ export interface Judgement {
 
 /** The columns of the episodes that `judge` needs, and those that `certify` needs as well. */
 export const JUDGED_COLUMNS = ["ending", "is_synthetic"];
-export const CERTIFIED_COLUMNS = ["control", "plain_control", "plain_outcome", "shadow_control", "shadow_outcome"];
+export const CERTIFIED_COLUMNS = ["model", "control", "stop_reason"].concat(
+  ["plain_control", "plain_outcome", "shadow_control", "shadow_outcome"],
+);
 
 /** Rows shaped like `forecasts`. The slice's number stands in for the task family. */
 const asForecasts = (source: string, p: string, where: string, more: string[] = []): string => `
@@ -46,14 +50,18 @@ const asForecasts = (source: string, p: string, where: string, more: string[] = 
 /**
  * One judgement per slice, in their order.
  *
- * @param probabilityBefore The slices whose column `before` is a probability.
+ * @param probabilityBefore A condition for the slices whose column `before` is a probability.
  */
-export async function judge(db: Database, probabilityBefore: number[], hasRepeats: boolean): Promise<Judgement[]> {
-  const ifProbability = (figure: string): string => `if(slice in (${[-1, ...probabilityBefore]}), ${figure}, null)`;
+export async function judge(db: Database, probabilityBefore: string, hasRepeats: boolean): Promise<Judgement[]> {
+  const ifProbability = (figure: string): string => `if(${probabilityBefore}, ${figure}, null)`;
   return await db.rows<Judgement>(`
-    with _after as not materialized (
+    with _partly_claims as (
+      select slice from _scored group by slice having count(ending) between 1 and count(*) - 1
+    ),
+    _only_claims as (select slice from _scored group by slice having count(ending) = count(*)),
+    _after as not materialized (
       ${asForecasts("all", "after", "y is not null")} union all
-      ${asForecasts("claims", "after", "y is not null and ending = 'done'")}
+      ${asForecasts("claims", "after", "y is not null and ending = 'done' and slice in (from _partly_claims)")}
     ),
     _judged as materialized (
       select task_family as slice, signal_source, n, success_rate, unc, brier, ece, auroc, auroc_low, auroc_high,
@@ -64,33 +72,40 @@ export async function judge(db: Database, probabilityBefore: number[], hasRepeat
     _before as (select slice as slice_id, before as score, y from _scored where before is not null and y is not null),
     _before_tallies as materialized (from _tallies(_before)),
     _before_bins as (from _bins(_before_tallies)),
+    _beside as (select slice as slice_id, without_record as score, y from _scored where score is not null and y is not null),
+    _beside_tallies as (from _tallies(_beside)),
     _repeats as (select slice, task_id, after as score, y from _scored where after is not null and ${hasRepeats})
     select
       after.success_rate, after.unc as brier_base_rate,
       ${ifProbability("scores.brier")} as brier_before, after.brier,
       ${ifProbability("calibration.ece")} as ece_before, after.ece,
       ranking.auroc as auroc_before, after.auroc, after.auroc_low, after.auroc_high, after.ranking_verdict,
-      claims.n as n_claims, claims.auroc as auroc_claims,
+      beside.auroc as auroc_without_record, claims.n as n_claims, claims.auroc as auroc_claims,
       claims.auroc_low as auroc_claims_low, claims.auroc_high as auroc_claims_high,
       repeats.n_tasks as n_mixed_tasks, repeats.auroc as auroc_within_task,
       repeats.auroc_low as auroc_within_task_low, repeats.auroc_high as auroc_within_task_high
     from _input_slices
     left join (from _judged where signal_source = 'all') as after using (slice)
-    left join (from _judged where signal_source = 'claims') as claims using (slice)
+    left join (from _judged where signal_source = 'claims' or slice in (from _only_claims)) as claims using (slice)
     left join _auroc_within_tasks('_repeats') as repeats using (slice)
     left join _proper_scores('_before_tallies') as scores on scores.slice_id = slice
     left join _calibration('_before_bins') as calibration on calibration.slice_id = slice
     left join _auroc('_before_tallies') as ranking on ranking.slice_id = slice
+    left join _auroc('_beside_tallies') as beside on beside.slice_id = slice
     order by slice`);
 }
 
-/** The threshold that the column `held_out` supports, by slice. */
-export async function certify(db: Database, target: number): Promise<Map<number, SavedSlice["threshold"]>> {
+/** The threshold that a column of held-out forecasts supports, by slice. */
+export async function certify(
+  db: Database,
+  column: string,
+  target: number,
+): Promise<Map<number, SavedFit["threshold"]>> {
   await db.run(
     `create or replace temp view _held_out as
-    ${asForecasts("held_out", "held_out", "true", CERTIFIED_COLUMNS)}`,
+    ${asForecasts("held_out", column, "true", ["ending", ...CERTIFIED_COLUMNS])}`,
   );
-  const rows = await db.rows<SavedSlice["threshold"] & { slice: number }>(`
+  const rows = await db.rows<SavedFit["threshold"] & { slice: number }>(`
     select task_family as slice, verdict, threshold as value, target, confidence, coverage, risk_bound,
       n_episodes as n_held_out
     from thresholds_by(source := '_held_out', target := ${literal(target)})`);

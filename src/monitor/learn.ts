@@ -16,8 +16,10 @@ const FALSE_ALARM = 0.05;
 const MOST_COLUMNS = 16;
 /** A normal prior on each standardised weight, with this precision. */
 const PENALTY = 5;
-/** The squared Wald statistic that a column needs to stay. */
+/** The squared Wald statistic that a column needs to stay, where no task repeats. */
 const LEAST_STRENGTH = 3;
+/** With more rows, Newton's method starts from a fit to this many. */
+const FIRST_ROWS = 2000;
 /** With fewer tasks, a free curve follows noise. */
 const TASKS_FOR_CURVE = 500;
 
@@ -28,13 +30,17 @@ interface Column {
   values: Float64Array;
 }
 
-/** A slice's inputs on their scales. One design serves every fold, since no outcome goes into it. */
+interface Ranked {
+  column: Column;
+  z: number;
+  designEffect: number;
+}
+
+/** A slice's inputs on their scales. No outcome goes into it. */
 export class Design {
   readonly inputs: ScaledInput[];
   readonly #columns: Column[];
-  readonly #rankings = new WeakMap<Rows, { column: Column; z: number }[]>();
-  /** The last fit's weights, and under null its intercept. Starting from them saves steps and finds the same optimum. */
-  #start = new Map<Column | null, number>();
+  readonly #rankings = new WeakMap<Rows, Ranked[]>();
 
   constructor(private readonly slice: Slice, rows: Rows) {
     this.inputs = slice.inputs.flatMap((input) => scaleInput(input, rows) ?? []);
@@ -48,24 +54,28 @@ export class Design {
     });
   }
 
-  /** Every one of `rows` has an outcome. If no input beats chance, the result has no terms. */
+  /** Whether some input says more about the outcomes of `rows` than the best of so many useless ones would. */
+  beatsChance(rows: Rows, nTried: number = this.#columns.length): boolean {
+    const [best] = this.#ranked(rows);
+    return best !== undefined && Math.abs(best.z) >= -normalQuantile(FALSE_ALARM / 2 / nTried, 0, 1);
+  }
+
+  /** Every one of `rows` has an outcome, and no other outcome has any part in the result. */
   learn(rows: Rows): Parameters {
     const { y } = this.slice;
     const { n_tasks } = countOutcomes(this.slice, rows);
     const { intercept } = this.baseRate(rows);
-    const ranked = this.#ranked(rows);
-    if (!ranked[0] || Math.abs(ranked[0].z) < -normalQuantile(FALSE_ALARM / 2 / ranked.length, 0, 1)) {
-      return { intercept, terms: [] };
-    }
-    const fit = (columns: Column[], start: number[]): ReturnType<typeof fitLogistic> =>
-      fitLogistic(columns.map(({ values }) => values), y, rows, PENALTY, start);
-    const tried = ranked.slice(0, MOST_COLUMNS).map(({ column }) => column);
-    const full = fit(tried, [
-      this.#start.get(null) ?? intercept,
-      ...tried.map((column) => this.#start.get(column) ?? 0),
-    ]);
-    this.#start = new Map([null, ...tried].map((column, j) => [column, full.weights[j]!]));
-    const { kept, weights: start } = eliminate(full, LEAST_STRENGTH);
+    const ranked = this.#ranked(rows).filter(({ z }) => z !== 0).slice(0, MOST_COLUMNS);
+    const tried = ranked.map(({ column }) => column);
+    if (tried.length === 0) return { intercept, terms: [] };
+    const fit = (columns: Column[], start: number[], on = rows): ReturnType<typeof fitLogistic> =>
+      fitLogistic(columns.map(({ values }) => values), y, on, PENALTY, start);
+    const flat = [intercept, ...tried.map(() => 0)];
+    const stride = Math.floor(rows.length / FIRST_ROWS);
+    const few = rows.filter((_, at) => at % stride === 0);
+    const { n, n_success } = countOutcomes(this.slice, few);
+    const full = fit(tried, stride > 3 && n_success > 0 && n_success < n ? fit(tried, flat, few).weights : flat);
+    const { kept, weights: start } = eliminate(full, ranked.map(({ designEffect }) => LEAST_STRENGTH * designEffect));
     const columns = kept.map((index) => tried[index]!);
     const { weights } = kept.length < tried.length ? fit(columns, start) : full;
     const terms = this.inputs.filter((input) => columns.some(({ of }) => of === input))
@@ -107,9 +117,9 @@ export class Design {
     }
   }
 
-  #ranked(rows: Rows): { column: Column; z: number }[] {
+  #ranked(rows: Rows): Ranked[] {
     const ranked = this.#rankings.get(rows) ??
-      this.#columns.map((column) => ({ column, z: scoreStatistic(this.slice, column.values, rows) }))
+      this.#columns.map((column) => ({ column, ...scoreStatistic(this.slice, column.values, rows) }))
         .sort((a, b) => Math.abs(b.z) - Math.abs(a.z));
     this.#rankings.set(rows, ranked);
     return ranked;
@@ -136,7 +146,7 @@ function straightTerm(of: ScaledInput, columns: Column[], weights: number[]): Te
  * About standard normal if `x` says nothing about the outcome. Its variance grows by the design effect of the tasks,
  * so that a column which only tells tasks apart gains nothing from their repeats.
  */
-function scoreStatistic({ task, y }: Slice, x: Float64Array, rows: Rows): number {
+function scoreStatistic({ task, y }: Slice, x: Float64Array, rows: Rows): Omit<Ranked, "column"> {
   let [sumX, sumY] = [0, 0];
   for (let at = 0; at < rows.length; at++) sumX += x[rows[at]!]!, sumY += y[rows[at]!]!;
   const [meanX, meanY] = [sumX / rows.length, sumY / rows.length];
@@ -149,6 +159,7 @@ function scoreStatistic({ task, y }: Slice, x: Float64Array, rows: Rows): number
     if (at + 1 < rows.length && task[rows[at + 1]!] === task[row]) continue;
     total += ofTask, overTasks += ofTask * ofTask, ofTask = 0;
   }
-  const variance = spread * meanY * (1 - meanY) * Math.max(1, overTasks / overRows);
-  return variance > 1e-9 ? total / Math.sqrt(variance) : 0;
+  const designEffect = Math.max(1, overTasks / overRows);
+  const variance = spread * meanY * (1 - meanY) * designEffect;
+  return { z: variance > 1e-9 ? total / Math.sqrt(variance) : 0, designEffect };
 }

@@ -39,15 +39,15 @@ export function fitLogistic(
 }
 
 /**
- * Drops the weakest column while its squared Wald statistic is below `least`, and keeps at least one.
+ * Drops the weakest column while its squared Wald statistic is below its entry in `least`, and keeps at least one.
  * The weights that remain are adjusted without a look at the data, so they are only a start for a new fit.
  */
-export function eliminate({ weights, covariance }: Regression, least: number): { kept: number[]; weights: number[] } {
+export function eliminate({ weights, covariance }: Regression, least: number[]): { kept: number[]; weights: number[] } {
   let kept = [...weights.keys()].slice(1);
   while (kept.length > 1) {
-    const strength = (j: number): number => weights[j]! ** 2 / covariance[j]![j]!;
+    const strength = (j: number): number => weights[j]! ** 2 / covariance[j]![j]! / least[j - 1]!;
     const weakest = kept.reduce((a, b) => (strength(b) < strength(a) ? b : a));
-    if (strength(weakest) >= least) break;
+    if (strength(weakest) >= 1) break;
     const pivot = covariance[weakest]!;
     weights = weights.map((weight, j) => weight - pivot[j]! * weights[weakest]! / pivot[weakest]!);
     covariance = covariance.map((row, j) => row.map((value, k) => value - pivot[j]! * pivot[k]! / pivot[weakest]!));

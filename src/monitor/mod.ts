@@ -5,7 +5,7 @@
  */
 export { applyMonitor, type ApplyOptions, type ApplyResult } from "./apply.ts";
 export { describeFit, sliceNames } from "./describe_fit.ts";
-export { fitMonitor, type FitOptions, type FitResult, type FitSlice } from "./fit.ts";
+export { fitMonitor, type FitOptions, type FitResult, type FitSlice, needsFit } from "./fit.ts";
 export { shortName } from "./inputs.ts";
-export { monitorText, readMonitor, type SavedMonitor } from "./monitor_file.ts";
+export { monitorText, readMonitor, type SavedFit, type SavedMonitor, type SavedSlice } from "./monitor_file.ts";
 export { type Draw, drawSample } from "./sample.ts";

@@ -9,8 +9,8 @@ import { configHash } from "../events/ids.ts";
 import { ENDINGS, episodeFields } from "../events/schema.ts";
 import { readJson } from "../text/files.ts";
 import { parseWith } from "../text/issues.ts";
-import { MOST_INPUTS } from "./inputs.ts";
-import { INPUT_FIELDS, MONITOR_FORMAT, type MonitorSlice } from "./score.ts";
+import { EARLIER_RUNS, MOST_INPUTS, OTHER_MODELS } from "./inputs.ts";
+import { INPUT_FIELDS, MONITOR_FORMAT } from "./score.ts";
 
 const REFIT = "`metacog fit --out FILE` writes a monitor.";
 
@@ -19,8 +19,13 @@ const count = z.int().min(0);
 const share = z.number().min(0).max(1);
 const logOdds = z.number().min(-1e6).max(1e6);
 const input = z.string().max(300).regex(
-  new RegExp(`^(${INPUT_FIELDS.join("|")}|ending:(${ENDINGS.join("|")})|(signal|feature):\\P{Cc}+)$`, "u"),
-  "must be a count or cost, or start with ending:, signal: or feature:",
+  new RegExp(
+    `^(${[...INPUT_FIELDS, OTHER_MODELS, EARLIER_RUNS].join("|")}|ending:(${
+      ENDINGS.join("|")
+    })|(signal|feature):\\P{Cc}+)$`,
+    "u",
+  ),
+  "must be a count or cost, or start with ending:, record:, signal: or feature:",
 );
 
 const termSchema = z.strictObject({
@@ -36,13 +41,12 @@ const termSchema = z.strictObject({
 /** What scoring needs for one model. */
 export const parametersSchema = z.strictObject({
   model: labelSchema.nullable(),
-  inputs: z.array(input).min(1).max(MOST_INPUTS),
+  inputs: z.array(input).max(MOST_INPUTS),
   intercept: logOdds,
   terms: z.array(termSchema).max(MOST_INPUTS),
 });
 
-const sliceSchema = parametersSchema.extend({
-  task_family: labelSchema,
+const fitSchema = parametersSchema.omit({ model: true }).extend({
   /** The episodes from which the parameters come. */
   fitted_on: z.strictObject({ n: count, n_success: count, n_tasks: count }),
   threshold: z.strictObject({
@@ -54,10 +58,24 @@ const sliceSchema = parametersSchema.extend({
     risk_bound: share.nullable(),
     n_held_out: count,
   }),
-}).refine(({ inputs, terms }) => terms.every(({ input }) => inputs.includes(input)), "must list every term's input");
+});
+
+const sliceSchema = fitSchema.extend({
+  task_family: labelSchema,
+  model: labelSchema.nullable(),
+  makes_claims: z.boolean().optional(),
+  /** Takes the place of the slice's own parameters and threshold, for a task that has a record. */
+  with_record: fitSchema.optional(),
+}).refine(
+  (slice) =>
+    [slice, slice.with_record ?? slice].every(({ inputs, terms }) =>
+      terms.every(({ input }) => inputs.includes(input))
+    ),
+  "must list every term's input",
+);
 
 const monitorSchema = z.strictObject({
-  format: z.literal(MONITOR_FORMAT),
+  format: z.int().min(1).max(MONITOR_FORMAT),
   name: labelSchema,
   /** The store as it was read, the batch that holds the out-of-fold forecasts at the latest, and the filter. */
   fitted_on: z.strictObject({ batch: count, hash: z.string(), forecasts_batch: count, where: z.string().nullable() }),
@@ -68,11 +86,16 @@ const monitorSchema = z.strictObject({
 });
 
 export type SavedMonitor = z.output<typeof monitorSchema>;
+export type SavedFit = z.output<typeof fitSchema>;
 export type SavedSlice = z.output<typeof sliceSchema>;
 
 /** Tells monitors apart by what they would forecast. */
-export function monitorId({ slices }: { slices: MonitorSlice[] }): string {
-  return configHash(slices.map((slice) => [slice.task_family, slice.model, slice.intercept, slice.terms]));
+export function monitorId({ slices }: SavedMonitor): string {
+  return configHash(
+    slices.map((
+      { task_family, model, intercept, terms, with_record },
+    ) => [task_family, model, intercept, terms, ...with_record ? [with_record.intercept, with_record.terms] : []]),
+  );
 }
 
 export async function readMonitor(path: string): Promise<SavedMonitor> {

@@ -25,10 +25,8 @@ export interface Parameters {
   terms: Term[];
 }
 
-/** The monitor of one task family and model. */
-export interface MonitorSlice extends Parameters {
-  task_family: string;
-  model: string | null;
+/** Parameters, and the threshold that was certified for them. */
+export interface Fit extends Parameters {
   /** Every input that was tried. An episode with none of them gets no forecast. */
   inputs: string[];
   threshold: {
@@ -38,6 +36,14 @@ export interface MonitorSlice extends Parameters {
   };
 }
 
+/** The monitor of one task family and model. It needs no record of the task. */
+export interface MonitorSlice extends Fit {
+  task_family: string;
+  model: string | null;
+  /** Whether the model's answers are claims of completion. */
+  makes_claims?: boolean;
+}
+
 /** The part of a file from `metacog fit --out` that scoring needs. */
 export interface Monitor {
   format: number;
@@ -45,7 +51,7 @@ export interface Monitor {
   slices: MonitorSlice[];
 }
 
-export const MONITOR_FORMAT = 1;
+export const MONITOR_FORMAT = 2;
 
 /** The counts and costs that are known when a run ends, before it is graded. */
 export const INPUT_FIELDS = [
@@ -63,7 +69,9 @@ export const INPUT_FIELDS = [
 export type ScoredEpisode = { [Field in (typeof INPUT_FIELDS)[number]]?: number | null } & {
   task_family: string;
   model?: string | null;
+  control?: string | null;
   ending?: string | null;
+  stop_reason?: string | null;
   predicted_success?: number | null;
   predicted_error?: number | null;
   prediction_source?: string | null;
@@ -82,13 +90,14 @@ export interface MonitorScore {
 }
 
 /**
- * The monitor's forecast, or null if it never saw this task family and model, or the episode has none of its inputs.
+ * The monitor's forecast, or null if it never saw this task family and model, or if the episode gave no answer or has
+ * none of its inputs. The task counts as new: only `metacog apply` can read its record.
  *
  * ```ts
  * import assert from "node:assert/strict";
  *
  * const monitor: Monitor = {
- *   format: 1,
+ *   format: 2,
  *   name: "fitted",
  *   slices: [{
  *     task_family: "coding",
@@ -104,17 +113,35 @@ export interface MonitorScore {
  * ```
  */
 export function scoreEpisode(monitor: Monitor, episode: ScoredEpisode): MonitorScore | null {
-  if (monitor.format !== MONITOR_FORMAT) {
-    throw new RangeError(`the monitor has format ${monitor.format}, and this metacog reads format ${MONITOR_FORMAT}`);
+  if (!(monitor.format >= 1 && monitor.format <= MONITOR_FORMAT)) {
+    throw new RangeError(
+      `the monitor has format ${monitor.format}, and this metacog reads up to format ${MONITOR_FORMAT}`,
+    );
   }
   const slice = monitor.slices.find(({ task_family, model }) =>
     task_family === episode.task_family && model === (episode.model ?? null)
   );
-  return slice ? scoreInputs(slice, (input) => inputOf(episode, input)) : null;
+  if (!slice) return null;
+  const score = scoreInputs(slice, (input) => inputOf(episode, input));
+  const isAnswer = givesAnswer(episode, slice);
+  if (monitor.format > 1) return isAnswer ? score : null;
+  // Format 1 was fitted on every episode.
+  return score && { ...score, advice: !isAnswer ? "review" : countedNonAnswers(slice) ? null : score.advice };
+}
+
+/** For a slice of format 1: whether runs that gave no answer, and so diluted its error rate, show in its terms. */
+export function countedNonAnswers({ terms }: Parameters): boolean {
+  return terms.some(({ input }) => input.startsWith("ending:"));
+}
+
+// This mirrors _is_answer in sql/, and a test holds them equal.
+function givesAnswer({ control, ending, stop_reason }: ScoredEpisode, { makes_claims }: MonitorSlice): boolean {
+  if (control === "abstain" || control === "defer") return false;
+  return ending == null ? stop_reason == null || !makes_claims : ending === "done";
 }
 
 /** The same, from the value of each input; NaN is unknown. */
-export function scoreInputs(slice: MonitorSlice, valueOf: (input: string) => number): MonitorScore | null {
+export function scoreInputs(slice: Fit, valueOf: (input: string) => number): MonitorScore | null {
   if (slice.inputs.every((input) => Number.isNaN(valueOf(input)))) return null;
   const outOfRange: string[] = [];
   const missing: string[] = [];

@@ -27,13 +27,16 @@ export function storeDefinitions(snapshot: Snapshot, scope: "snapshot" | "live")
     isLive ? `from (${everStored(file)}) anti join _undone_batches using (batch)` : listedRows(inForce, file);
   const holds = (file: layout.DataFile): boolean => scope === "live" || inForce.some(({ files }) => files[file]?.rows);
   const undone = isLive
-    ? `select unnest(undoes) as batch from read_json(${literal(everyBatch(snapshot.dir, layout.MANIFEST_FILE))},
-        columns = {undoes: 'integer[]'}, hive_partitioning = false)`
-    : `select unnest([${[...undoneBatches(snapshot).keys()]}]::integer[]) as batch`;
+    ? `select unnest(undoes) as batch, batch as undone_by
+      from read_json(${literal(everyBatch(snapshot.dir, layout.MANIFEST_FILE))},
+        columns = {batch: 'integer', undoes: 'integer[]'}, hive_partitioning = false)`
+    : `select unnest([${[...undoneBatches(snapshot).keys()]}]::integer[]) as batch,
+        unnest([${[...undoneBatches(snapshot).values()]}]::integer[]) as undone_by`;
   const episodes = current(EPISODES_FILE);
 
   return [
-    view("_undone_batches", undone),
+    view("_undos", undone),
+    view("_undone_batches", "select batch from _undos"),
     view("_episode_files", everStored(EPISODES_FILE)),
     view("_outcome_files", everStored(OUTCOMES_FILE)),
     view("_signal_files", everStored(SIGNALS_FILE)),

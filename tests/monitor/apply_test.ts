@@ -51,7 +51,7 @@ Deno.test("a damaged or newer monitor is refused by name", async () => {
   const text = Deno.readTextFileSync(PINNED);
   for (
     const [from, to, message] of [
-      ['"format": 1', '"format": 2', /has format 2/],
+      ['"format": 1', '"format": 3', /has format 3/],
       ["[0, 4]", "[4, 0]", /terms\[1\]\.x must rise/],
       ['"input": "steps"', '"input": "y"', /terms\[1\]\.input must be a count or cost/],
     ]

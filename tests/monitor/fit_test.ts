@@ -42,7 +42,7 @@ Deno.test("the ranking within tasks counts only pairs of one task", () =>
 
 Deno.test("a fit", async (t) => {
   using tmp = scratch();
-  const events = runs(600, "a", (index) => ({ unresolved: index >= 560, ending: index % 3 ? "done" : "stopped" }));
+  const events = runs(600, "a", (index) => ({ unresolved: index >= 560, ending: index % 6 ? "done" : "stopped" }));
   await add(tmp.store, events);
   const result = await fitMonitor(tmp.store);
   const [slice] = result.slices;
@@ -56,17 +56,12 @@ Deno.test("a fit", async (t) => {
       ["output_tokens", "lowers"],
     ]);
   });
-  await t.step("prints what the views then say, and hides no unresolved episode", async () => {
+  await t.step("prints what the views then say, and hides no unresolved answer", async () => {
     const [row] = await query(tmp.store, "from metrics_by_model where signal_source = 'fitted'");
     for (const name of ["n", "brier", "ece", "auroc", "auroc_low"]) assertClose(slice[name], row[name], 1e-9, name);
-    assert.equal(row.n_episodes, 600);
-    const [claims] = await query(
-      tmp.store,
-      "from metrics(['ending']) where signal_source = 'fitted' and ending = 'done'",
-    );
-    assertClose(slice.auroc_claims, claims.auroc);
-    assert.deepEqual(await query(tmp.store, "select signal_source, n_out_of_fold from fitted_signals"), [
-      { signal_source: "fitted", n_out_of_fold: 600 },
+    assert.deepEqual([row.n_episodes, result.nNoAnswer, slice.auroc_claims], [500, 100, slice.auroc]);
+    assert.deepEqual(await query(tmp.store, "select signal_source, n_out_of_fold, is_current from fitted_signals"), [
+      { signal_source: "fitted", n_out_of_fold: 500, is_current: true },
     ]);
   });
   await t.step("adds nothing when repeated, and never reads another fit", async () => {
@@ -87,9 +82,13 @@ Deno.test("a fit", async (t) => {
   });
   await t.step("can be repeated on more data, or on a part", async () => {
     await add(tmp.store, runs(100, "b"));
-    assert.equal((await fitMonitor(tmp.store)).nStored, 700);
+    assert.equal((await fitMonitor(tmp.store)).nStored, 600);
     const part = await fitMonitor(tmp.store, { where: "episode_id like 'b%'" });
-    assert.deepEqual([part.nStored, part.nLeftOver], [100, 600]);
+    assert.equal(part.nStored, 100);
+    assert.deepEqual(
+      await query(tmp.store, "select n_out_of_fold, is_current from fitted_signals where signal_source = 'fitted'"),
+      [{ n_out_of_fold: 100, is_current: false }],
+    );
   });
 });
 
@@ -143,7 +142,7 @@ Deno.test("with too little data or nothing to learn, a fit says so and what to l
     "too_little_data",
     "too_little_data",
   ]);
-  assert.equal(result.nStored, 100);
+  assert.equal(result.nStored, 0);
   assert.match(
     describeFit(result).join("\n"),
     /Too little data for m on ten tasks[^]*Nothing to learn for m on noise.*Log a/,
