@@ -32,6 +32,7 @@ export const SOURCES: Source[] = [
   hernessSource,
   transcriptSource("claude-code"),
   transcriptSource("codex"),
+  ...["gemini-cli", "opencode", "openhands", "pi"].map((name) => transcriptSource(name)),
   harborSource(),
   inspectSource,
   lmEvalSource,

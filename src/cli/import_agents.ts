@@ -6,6 +6,10 @@ const TRANSCRIPTS = [
   ["transcripts", "import ATIF trajectories and lists of chat messages", "ATIF trajectory or list of messages"],
   ["claude-code", "import Claude Code transcripts, with their subagents", "Claude Code transcript"],
   ["codex", "import Codex rollouts, with their subagents", "Codex rollout"],
+  ["gemini-cli", "import Gemini CLI chats, with their subagents", "Gemini CLI chat"],
+  ["opencode", "import the sessions in OpenCode's database", "OpenCode database"],
+  ["openhands", "import OpenHands conversations and evaluation runs", "OpenHands run"],
+  ["pi", "import the sessions of the pi coding agent", "pi session"],
 ] as const;
 
 export function register(parent: Command): void {

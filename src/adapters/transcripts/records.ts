@@ -5,6 +5,7 @@
  */
 import { z } from "zod";
 import { InputError, shown } from "../../errors.ts";
+import { COMPRESSED } from "../../text/compressed.ts";
 import { decoderFor, FILE_LIMITS, LineSplitter, readText, textPieces } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
 import { parsePythonJson } from "../json.ts";
@@ -109,7 +110,7 @@ export async function documentOf(path: string): Promise<unknown> {
 /** A small file in one read, which is much faster than a stream. A byte that is no text costs only its letter. */
 function smallText(path: string): string | undefined {
   try {
-    if (Deno.statSync(path).size > SMALL_BYTES) return undefined;
+    if (COMPRESSED.test(path) || Deno.statSync(path).size > SMALL_BYTES) return undefined;
     const bytes = Deno.readFileSync(path);
     return decoderFor(bytes, false).decode(bytes);
   } catch {
