@@ -162,7 +162,7 @@ async function fitSlices(
     const column = slice.inputs.find(({ input }) => input === strongest);
     if (!parameters || !column) continue;
     // Before and after are compared on the same answers.
-    put("before", column.values.map((value, row) => (Number.isNaN(withRecord?.outOfFold![row]) ? NaN : value)));
+    put("before", column.values.map((value, row) => (Number.isNaN(withRecord?.outOfFold?.[row]) ? NaN : value)));
     fits.before = { input: column.input, isProbability: column.isProbability };
   }
   await table.attach(columns);

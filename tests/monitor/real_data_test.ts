@@ -34,22 +34,34 @@ Deno.test("recalibration mends the 63 slices of real answers", { ignore }, async
   assert.ok(mean(slices, "brier") <= 0.114 && worst <= 0.03);
 });
 
-Deno.test("counts forecast the success of real coding agents", { ignore }, async () => {
+Deno.test("the task's record tells Harbor's false claims from true ones", { ignore }, async () => {
   using tmp = scratch();
-  for (const [family, own] of [["harbor", { model: "model" }], ["swe-agent", { actual_cost: "cost" }]]) {
-    await addRows(tmp.store, numbered(`${family}/signals-all.csv`), {
-      ...{ episode_id: `'${family}' || line`, task_family: literal(family), task_id: "task", ...own },
-      ...{ steps: "steps", calls: "calls", input_tokens: "input_tokens", output_tokens: "output_tokens" },
-      ending: "if(done = 1, 'done', 'stopped')",
-      signals: known(["errors", "repeats"].map((name) => signal(name, "feature"))),
-      outcome: "if(success = 1, 'success', 'failure')",
-    });
-  }
-  const { slices } = await fitMonitor(tmp.store);
-  const larger = slices.filter(({ task_family, model }) => task_family === "harbor" && !/-2b/i.test(model));
-  show({ auroc: mean(larger, "auroc"), brier: mean(larger, "brier"), swe: slices.at(-1).auroc });
-  assert.equal(larger.length, 6);
-  assert.ok(mean(larger, "auroc") >= 0.82 && mean(larger, "brier") <= 0.14 && slices.at(-1).auroc >= 0.68);
+  await addRows(tmp.store, numbered("harbor/signals-all.csv"), {
+    ...{ episode_id: "line::varchar", task_family: "'harbor'", task_id: "task", model: "model" },
+    ...{ steps: "steps", calls: "calls", input_tokens: "input_tokens", output_tokens: "output_tokens" },
+    ending: "if(done = 1, 'done', 'stopped')",
+    signals: known(["errors", "repeats"].map((name) => signal(name, "feature"))),
+    outcome: "case success when 1 then 'success' when 0 then 'failure' end",
+  });
+  const larger = (await fitMonitor(tmp.store)).slices.filter(({ model }) => !/-2b/i.test(model));
+  show(larger.map(({ model, auroc, auroc_without_record }) => [model, auroc, auroc_without_record]));
+  assert.deepEqual(larger.map(({ n }) => n), [103, 134, 226, 235, 326, 215]);
+  assert.ok(mean(larger, "auroc") >= 0.87);
+});
+
+Deno.test("133 other agents show which of Gemini's claims can be trusted", { ignore }, async () => {
+  using tmp = scratch();
+  const files = ["gemini-3-pro.csv", "other-agents.csv.gz"].map((name) => numbered(`swe-bench-verified/${name}`));
+  await addRows(tmp.store, files.join(" union all by name "), {
+    ...{ episode_id: "model || task", task_family: "'swe-bench'", task_id: "task", model: "model" },
+    ...{ ending: "ending", steps: "steps", output_tokens: "output_tokens" },
+    outcome: "if(success = 1, 'success', 'failure')",
+  });
+  const { slices: [slice] } = await fitMonitor(tmp.store, { where: "model = 'gemini-3-pro'" });
+  const [trust] = await query(tmp.store, "from trust where model = 'gemini-3-pro'");
+  show(slice.auroc, slice.auroc_without_record, trust.coverage);
+  assert.ok(slice.auroc >= 0.92 && slice.auroc_without_record >= 0.68);
+  assert.ok(trust.signal_source === "fitted" && trust.coverage >= 0.45);
 });
 
 Deno.test("o3's confidence makes 100 labels go further", { ignore }, async () => {
