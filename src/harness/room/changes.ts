@@ -91,7 +91,8 @@ export function changesIn(folder: string, before: Files, rules: FileRules): { ke
   return { kept: isTooLarge() ? undefined : kept, undone: [...new Set([...undone, ...restored, ...displaced])].sort() };
 }
 
-function foldersOf(path: string): string[] {
+/** The folders above a relative path. */
+export function foldersOf(path: string): string[] {
   return dirname(path) === "." ? [] : [dirname(path), ...foldersOf(dirname(path))];
 }
 
