@@ -36,16 +36,29 @@ from resolved
 where side is not null;
 
 create or replace macro _compare_on_tasks(field, a, b, slicing, source) as table
-with _task_sides as (from _matched_repeats(field, slicing, source) where a is null or b is null or side in (a::varchar, b::varchar))
+with _task_sides as (from _matched_repeats(field, slicing, source) where a is null or b is null or side in (a::varchar, b::varchar)),
+_on_common as materialized (from _paired(_task_sides, a::varchar, b::varchar)),
+_whole_sides as not materialized (
+  select
+    hash(*columns(['task_family', 'signal_source'] || slicing::varchar[])) as _slice, columns([field])::varchar as _side,
+    task_family, signal_source, kind, task_id, score, p, y, is_synthetic
+  from query_table(source)
+  where y is not null and _side is not null and (a is null or b is null or _side in (a::varchar, b::varchar))
+),
+_apart as materialized (from _unpaired_sides(_whole_sides, _on_common, a::varchar, b::varchar))
 select labels, figures.* exclude (slice_id)
-from _paired(_task_sides, a::varchar, b::varchar) as figures
+from (
+  select *, true as is_paired, n as n_a, n as n_b from _on_common anti join _apart using (slice_id, side_a, side_b)
+  union all by name
+  select *, false as is_paired from _unpaired(_whole_sides, _apart)
+) as figures
 join _labels_of(['task_family', 'signal_source'] || slicing::varchar[], source) using (slice_id);
 
 create or replace macro compare_models(a := null, b := null, slicing := [], source := 'forecasts') as table
 select unnest(labels), side_a as model_a, side_b as model_b, figures.* exclude (labels, side_a, side_b)
 from _compare_on_tasks('model', a, b, slicing, source) as figures
 order by labels, model_a, model_b;
-comment on macro table compare_models is 'Models a and b on the task_ids that both have resolved, per task family, signal source and the columns in slicing. The columns are those of signal_comparisons.';
+comment on macro table compare_models is 'Models a and b on the task_ids that both have resolved, per task family, signal source and the columns in slicing. With few or none in common, all their episodes are compared, and is_paired is false. The other columns are those of signal_comparisons.';
 
 -- Every forecast, and every episode once more as the forecast of no source.
 create or replace macro _forecasts_and_episodes() as table
@@ -57,9 +70,9 @@ select unnest(labels), side_a as value_a, side_b as value_b, figures.* exclude (
 from _compare_on_tasks(field, a, b, slicing, '_all') as figures
 -- The row without a source adds nothing where a source covers all of its episodes.
 qualify labels.signal_source is not null
-  or count(*) over (partition by struct_update(labels, signal_source := ''), side_a, side_b, n) = 1
+  or count(*) over (partition by struct_update(labels, signal_source := ''), side_a, side_b, n_a, n_b) = 1
 order by labels, value_a, value_b;
-comment on macro table compare_by is 'The values a and b of any field or tag on the task_ids that both have resolved, such as compare_by(''run_id'', ''old'', ''new''). A row without a signal_source compares the success rates of all episodes.';
+comment on macro table compare_by is 'The values a and b of any field or tag on the task_ids that both have resolved, such as compare_by(''run_id'', ''old'', ''new''). With few or none in common, all their episodes are compared: is_paired is false, and n is the smaller of n_a and n_b. A row without a signal_source compares the success rates of all episodes.';
 
 -- Widens a 95% interval so that n_tests of them hold at once (Bonferroni), and asks whether it still lies above 0.
 create or replace macro _is_above_zero(low, high, n_tests) as

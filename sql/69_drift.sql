@@ -9,17 +9,19 @@
 create or replace macro _mixture_ratio(d, v) as
   sqrt(v / (v + 0.0225)) * exp(least(50, d * d * 0.0225 / (2 * v * (v + 0.0225))));
 
-create or replace macro _with_period(period) as table
+-- The forecasts and, where no signal covers them all, the episodes themselves, each with the name of its period.
+create or replace macro _with_period(period, slicing) as table
 with spans as (
   select
-    hash(task_family, model) as _span_id,
+    hash(*columns(['task_family'] || slicing::varchar[])) as _span_id,
     case
       when count(distinct run_id) between 2 and count(run_id) / _min_outcomes() then 'run'
       when date_trunc('week', min(observed_at)) < date_trunc('week', max(observed_at)) then 'week'
       else 'day'
     end as fitting_kind,
     min(run_id) < max(run_id) as has_runs,
-    min(observed_at)::date < max(observed_at)::date as has_days
+    min(observed_at)::date < max(observed_at)::date as has_days,
+    count(y) as n_resolved
   from episodes
   group by 1
 ),
@@ -30,32 +32,48 @@ chosen as (
     else error('period must be ''auto'', ''run'', ''day'', ''week'' or ''month''')
   end as _period_kind
   from spans
-)
+),
+covered as (
+  select hash(*columns(['task_family'] || slicing::varchar[])) as _span_id, count(y) as n_resolved from forecasts group by 1, signal_source
+),
+periodic as materialized (
+  select _span_id, _period_kind, n_resolved > 0 and (_span_id, n_resolved) not in (select (_span_id, n_resolved) from covered) as _lacks_signal
+  from chosen
+  where if(_period_kind = 'run', has_runs, has_days)
+),
+_all as not materialized (from _forecasts_and_episodes())
 select
-  task_family, signal_source, model, kind, is_synthetic, task_id, score, y, observed_at, batch, _period_kind as period_kind,
+  *,
+  _period_kind as period_kind,
   case _period_kind
     when 'run' then run_id
     when 'day' then observed_at::date::varchar
     when 'week' then date_trunc('week', observed_at)::date::varchar
     else strftime(observed_at, '%Y-%m')
   end as period_name
-from forecasts
-join (select _span_id, _period_kind from chosen where if(_period_kind = 'run', has_runs, has_days)) on _span_id = hash(task_family, model);
+from (select *, hash(*columns(['task_family'] || slicing::varchar[])) as _span_id from _scorable(_all))
+join periodic using (_span_id)
+where signal_source is not null or _lacks_signal;
 
-create or replace macro drift_by(period := 'auto') as table
-with _dated as not materialized (from _with_period(period) where period_name is not null),
+create or replace macro drift_by(period := 'auto', slicing := ['model']) as table
+with _dated as not materialized (from _with_period(period, slicing) where period_name is not null),
+measured as (
+  select
+    struct_pack(*columns(['task_family', 'signal_source'] || slicing::varchar[])) as labels,
+    hash(*columns(['task_family'] || slicing::varchar[])) as _span_id,
+    period_kind, period_name, n, n_tasks, n_success, success_rate, wilson_low, wilson_high, brier, brier_low, brier_high,
+    if(signal_source is null, null, columns('^(auroc(?:_se|_low|_high)?)$')) as '\1', is_synthetic
+  from metrics(slicing::varchar[] || ['period_kind', 'period_name'], '_dated')
+),
 periods as materialized (
   select
-    task_family, signal_source, model, period_kind, period_name, started_at, n, n_tasks, n_success,
-    success_rate, wilson_low, wilson_high, brier, brier_low, brier_high, auroc, auroc_se, auroc_low, auroc_high, is_synthetic,
-    hash(task_family, signal_source, model) as series_id,
+    *,
+    hash(labels) as series_id,
     row_number() over (partition by series_id order by started_at, first_batch, period_name) as period_number
-  from metrics(['model', 'period_kind', 'period_name'], '_dated')
+  from measured
   join (
-    select hash(task_family, model, period_name) as period_id, min(observed_at) as started_at, min(batch) as first_batch
-    from _dated
-    group by 1
-  ) on period_id = hash(task_family, model, period_name)
+    select _span_id, period_name, min(observed_at) as started_at, min(batch) as first_batch from _dated group by all
+  ) using (_span_id, period_name)
   qualify count(*) over (partition by series_id) > 1
 ),
 estimates as (
@@ -79,35 +97,59 @@ against_earlier as (
   where se is not null
   window earlier as (partition by series_id, figure order by period_number rows between unbounded preceding and 1 preceding)
 ),
-tested as (
-  select series_id, period_number, max({
-    'e_value': _mixture_ratio(value - earlier_value, variance) / (3 * period_number * (period_number - 1)),
-    'figure': figure
-  }) as strongest
+weighed as (
+  select
+    series_id, period_number, (value < earlier_value) <> (figure = 'brier') as is_worse,
+    {
+      'e_value': _mixture_ratio(value - earlier_value, variance) / (3 * period_number * (period_number - 1)),
+      'figure': figure
+    } as evidence
   from against_earlier
   where least(n_tasks, earlier_tasks) >= _min_outcomes() and least(weight, earlier_weight) >= 10
+),
+tested as (
+  select series_id, period_number, max(evidence) as strongest, max(evidence) filter (is_worse) as worst
+  from weighed
   group by series_id, period_number
 )
 select
-  task_family, signal_source, model, period_kind, period_name as period, period_number, started_at, n,
+  unnest(labels), period_kind, period_name as period, period_number, started_at, n,
   success_rate, wilson_low, wilson_high, brier, brier_low, brier_high, auroc, auroc_low, auroc_high,
   if(strongest.e_value > 1e9, 1e9, strongest.e_value) as e_value,
   coalesce(e_value >= 20, false) as alarm,
   if(alarm, strongest.figure, null) as alarm_figure,
-  is_synthetic
+  is_synthetic,
+  if(strongest is null, null, least(1e9, coalesce(worst.e_value, 0))) as worse_e_value,
+  if(worse_e_value >= 20, worst.figure, null) as worse_figure
 from periods
 left join tested using (series_id, period_number)
-order by task_family, signal_source, model, period_number;
-comment on macro table drift_by is 'drift by ''run'', ''day'', ''week'' or ''month''. ''auto'' takes runs where they average 30 episodes, or else weeks, or else days.';
+order by labels, period_number;
+comment on macro table drift_by is 'drift by ''run'', ''day'', ''week'' or ''month''. ''auto'' takes runs where they average 30 episodes, or else weeks, or else days. slicing names the fields that keep series apart.';
+
+-- Names the figure that got worse in the newest tested period of each series. The series share the 5%.
+create or replace macro _drift_regressions(periods, slicing) as table
+with marked as (
+  select
+    *,
+    e_value is not null and period_number = max(period_number) filter (e_value is not null) over (partition by _series) as regression_tested
+  from (select *, struct_pack(*columns(['task_family', 'signal_source'] || slicing::varchar[])) as _series from query_table(periods))
+)
+select
+  * exclude (_series),
+  if(regression_tested and worse_e_value >= 20 * count(*) filter (regression_tested) over (), worse_figure, null) as regression
+from marked
+order by _series, period_number;
 
 create or replace view drift as from drift_by();
 
-comment on view drift is 'One row per task family, signal source, model and period, where there are two periods or more. Episodes without a run or time are left out.';
+comment on view drift is 'One row per task family, signal source, model and period, where there are two periods or more. A row without a signal_source follows the success rate of all episodes. Those without a run or time are left out.';
 comment on column drift.period_kind is 'run, day, week or month.';
 comment on column drift.period is 'The run_id, or the first day of the period, in UTC. Weeks begin on Monday.';
 comment on column drift.period_number is 'The period''s place, from 1: by time, and then by the order of import.';
 comment on column drift.started_at is 'The time of its first episode.';
-comment on column drift.n is 'Its forecasts that ended in success or failure.';
+comment on column drift.n is 'Its episodes that ended in success or failure.';
 comment on column drift.e_value is 'Evidence that this period differs from the earlier ones. Null where either has under 30 tasks. Capped at 1e9.';
 comment on column drift.alarm is 'Whether e_value has reached 20. If nothing changes, a series ever raises one with a chance of about 5% or less.';
 comment on column drift.alarm_figure is 'The figure with the strongest evidence of change: success_rate, brier or auroc. It may have got better.';
+comment on column drift.worse_e_value is 'e_value, from only the figures that got worse; 0 if none did.';
+comment on column drift.worse_figure is 'The figure that is shown to have got worse, if worse_e_value has reached 20.';

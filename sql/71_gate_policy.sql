@@ -105,3 +105,44 @@ added as (
 select episode_id, _snapped(1 / (1 + exp(least(700, -start - coalesce(log_odds, 0))))) as score, is_withdrawn
 from added
 join (select monitor, intercept + coalesce(list_sum([term.missing for term in terms]), 0) as start from monitors) using (monitor);
+
+-- Where a policy might start, per task family: its busiest model, and the signal whose advised threshold keeps the most.
+-- Without advice it takes the signal that ranks best, and cuts off about the lowest fifth.
+create or replace macro _gate_suggestions(target) as table
+with facts as (
+  select
+    task_family, model, count(observed_at) > 0 as is_dated, min(currency) as currency,
+    if(count(actual_cost + plain_cost) = count(*) and count(distinct coalesce(currency, '')) = 1, max(greatest(actual_cost, plain_cost)), null) as cost_cap
+  from episodes
+  where hash(task_family, model) in (select hash(task_family, model) from forecasts)
+  group by task_family, model
+  qualify row_number() over (partition by task_family order by count(*) desc, model) = 1
+),
+_busiest as (from forecasts where hash(task_family, model) in (select hash(task_family, model) from facts)),
+lowest as (
+  select task_family, signal_source, quantile_disc(score, 0.2) as low_score from _busiest group by all having min(score) < max(score)
+),
+next_up as (
+  select task_family, signal_source, coalesce(min(score) filter (score > low_score), max(score)) as fallback
+  from _busiest join lowest using (task_family, signal_source)
+  group by all
+),
+chosen as (
+  select
+    task_family, signal_source, coalesce(advice.verdict, 'insufficient_evidence') as verdict, coalesce(advice.threshold, fallback) as threshold,
+    (task_family, signal_source) in (select (task_family, signal_source) from fitted_signals) as is_fitted
+  from next_up
+  left join thresholds_by([], '_busiest', target := target) as advice using (task_family, signal_source)
+  left join (select task_family, signal_source, auroc from metrics([], '_busiest')) using (task_family, signal_source)
+  qualify row_number() over (
+    partition by task_family order by advice.threshold is null, is_fitted, coverage desc, auroc desc, signal_source
+  ) = 1
+),
+below as (
+  select
+    task_family, count(*) as n, count(*) filter (score < threshold) / count(*) as share_below,
+    _mean_of(if(score < threshold, y, null)) as success_below
+  from _busiest join chosen using (task_family, signal_source)
+  group by task_family
+)
+from chosen join facts using (task_family) join below using (task_family) order by n desc, task_family;

@@ -2,7 +2,7 @@ import type { Command } from "@commander-js/extra-typings";
 import { InputError, shown } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { identifier, literal } from "../store/quote.ts";
-import type { Table } from "../text/formats.ts";
+import { cellsOf, type Table } from "../text/formats.ts";
 import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
 import { formatOption, storeOption, whereOption } from "./options.ts";
 import { say } from "./output.ts";
@@ -13,7 +13,7 @@ const VERDICTS = { success: "success_verdict", auroc: "ranking_verdict", ece: "c
 
 export function register(program: Command): void {
   program.command("compare")
-    .description("compare two signals on their common episodes, or two models, runs or tags on their common tasks")
+    .description("compare two signals on their common episodes, or two models, runs or tags, by task where possible")
     .argument("<what>", "signals, models, or any field or tag, such as run_id")
     .argument("[a]", "one of its values, such as the old run; by default, every pair is compared")
     .argument("[b]", "another, such as the new run; by default, each of the others")
@@ -41,7 +41,7 @@ export function register(program: Command): void {
         ? `from compare_signals(${sides})`
         : `select * ${field === "model" ? "rename (value_a as model_a, value_b as model_b)" : ""}
            from compare_by(${literal(field)}, ${sides})`;
-      const brief = [SIGNALS, ...["signal", "model", "value"].flatMap((name) => [`${name}_a`, `${name}_b`]), "n"];
+      const brief = [SIGNALS, ...["signal", "model", "value"].flatMap((name) => [`${name}_a`, `${name}_b`])];
       const gaps: string[] = [];
       const table = await answer(options, [...by, ...isSignals ? [] : [field]], {
         ask: async (db) => {
@@ -50,13 +50,19 @@ export function register(program: Command): void {
             failOnRegression ? `with _compared as (${rows}) from _regressions(_compared)` : rows,
           );
           if (!isSignals && a !== undefined) gaps.push(...await gapsOf(db, field, [a, b]));
+          const nUnpaired = cellsOf(table, "is_paired").filter((isPaired) => isPaired === false).length;
+          if (nUnpaired) {
+            gaps.push(
+              `in ${nUnpaired} of ${table.rows.length} rows the sides share few tasks or none, so all their episodes ` +
+                "are compared unpaired. A difference may then come from a change in the mix of tasks.",
+            );
+          }
+          brief.push(...nUnpaired ? ["is_paired", "n_a", "n_b"] : ["n"]);
           brief.push(...figureColumns(table, isSignals), "regression");
           return table;
         },
         brief,
-        ifEmpty: isSignals
-          ? "no resolved episode has both signals"
-          : "no task_id has an outcome on both sides; `import table` sets it with --task-id",
+        ifEmpty: isSignals ? "no resolved episode has both signals" : "no task family has an outcome on both sides",
         footnote: "Differences are a minus b: a higher success rate, a higher AUROC and a lower ECE are better. " +
           "A verdict needs 30 tasks, and one on ranking 30 with each outcome. Each 95% interval stands alone.",
       });
@@ -73,13 +79,17 @@ function figureColumns({ columns, rows }: Table, isSignals: boolean): string[] {
     .flatMap(([figure, verdict]) => [verdict, ...["", "_low", "_high"].map((end) => `${figure}_difference${end}`)]);
 }
 
-function judge({ columns, rows }: Table): void {
-  const cells = (name: string): unknown[] => rows.map((row) => row[columns.indexOf(name)]);
+function judge(table: Table): void {
+  const { rows } = table;
+  const cells = (name: string): unknown[] => cellsOf(table, name);
   const nWorse = cells("regression").filter(Boolean).length;
   const nTested = cells("regression_tested").filter(Boolean).length;
   // A check that could not have failed must not read as a pass.
   if (nTested === 0) {
-    throw new InputError("no row has 30 tasks in common, so no regression could be shown", "Run both on more tasks.");
+    throw new InputError(
+      "no row has 30 tasks on each side, so no regression could be shown",
+      "Run both on more tasks.",
+    );
   }
   say(
     nWorse
@@ -88,7 +98,7 @@ function judge({ columns, rows }: Table): void {
         "A small one is not ruled out: see the intervals.",
   );
   const untested = new Set(cells("task_family").filter((_, row) => !cells("regression_tested")[row]));
-  if (untested.size) say(`warning: not tested, for want of 30 common tasks: ${[...untested].map(shown).join(", ")}`);
+  if (untested.size) say(`warning: not tested, for want of 30 tasks: ${[...untested].map(shown).join(", ")}`);
   if (nWorse) Deno.exitCode = 1;
 }
 

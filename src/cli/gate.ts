@@ -2,8 +2,9 @@ import { statSync } from "node:fs";
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import type { Policy } from "../gate/mod.ts";
+import { readSnapshot } from "../store/snapshot.ts";
 import { printBrief } from "./brief_table.ts";
-import { formatOption, storeOption } from "./options.ts";
+import { formatOption, fraction, storeOption, whereOption } from "./options.ts";
 import { print, say } from "./output.ts";
 
 // The sentences under the table give these once.
@@ -14,8 +15,17 @@ export function register(program: Command): void {
     .description("test whether a policy has earned a human review; nothing is ever switched on");
 
   gate.command("example")
-    .description("print a policy to start from")
-    .action(() => print(Deno.readTextFileSync(new URL("../../fixtures/policies/joni.json", import.meta.url))));
+    .description("print a policy to start from, with the store's own task families and thresholds")
+    .option("--target <rate>", "the error rate for which the thresholds are chosen", fraction, 0.1)
+    .addOption(whereOption())
+    .addOption(storeOption())
+    .action(async ({ target, where, store }) => {
+      const { examplePolicy } = await import("../gate/mod.ts");
+      const { withFiltered } = await import("../store/where.ts");
+      const { policy, notes } = await withFiltered(readSnapshot(store), where, (db) => examplePolicy(db, target));
+      print(`${JSON.stringify(policy, null, 2)}\n`);
+      for (const note of notes) say(note);
+    });
 
   gate.command("register")
     .description("freeze a policy; only episodes that come later can speak for it")

@@ -32,6 +32,7 @@ const COMMANDS: Record<string, Entry[]> = {
   "Compare models and runs:": [
     [["rank"], () => import("./rank.ts")],
     [["compare"], () => import("./compare.ts")],
+    [["drift"], () => import("./drift.ts")],
   ],
   "Decide when to retry, escalate or abstain:": [
     [["policies"], () => import("./policies.ts")],

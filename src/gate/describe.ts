@@ -28,8 +28,10 @@ export function gateTable(results: GateResult[]): Table {
 /** The verdict first, then what each family rests on. */
 export function describeGate(result: GateResult): string[] {
   const { registration: { policy }, verdict, familiesMet, intake } = result;
-  const tally = `Every condition is met in ${familiesMet.length} of ${policy.families.length} task families, ` +
-    `and ${policy.min_families} are required.`;
+  const tally = policy.scope !== undefined
+    ? `The policy's whole scope is ${policy.scope}, and the result says nothing of other task families.`
+    : `Every condition is met in ${familiesMet.length} of ${policy.families.length} task families, ` +
+      `and ${policy.min_families} are required.`;
   return [
     `${policy.name}: ${verdict}. ${tally}`,
     ...(policy.costs ? ["The policy declares that costs do not apply, so they were not tested."] : []),

@@ -6,5 +6,6 @@
  */
 export { checkGate, checkGates, type GateCondition, type GateIntake, type GateResult } from "./check.ts";
 export { describeGate, gateTable } from "./describe.ts";
+export { examplePolicy } from "./example.ts";
 export { parsePolicy, type Policy, readPolicy } from "./policy.ts";
 export { readRegistration, registerPolicy, type Registration, registrationOf } from "./registrations.ts";

@@ -45,10 +45,12 @@ export const policySchema = z.strictObject({
   name: z.string().regex(POLICY_NAME, "must be up to 64 small letters, digits, - and _"),
   description: z.string().max(1000).optional(),
   alpha: z.number().min(1e-6).max(0.2),
-  min_families: z.int().min(2).default(2),
+  min_families: z.int().min(1).default(2),
   undated_episodes: z.enum(["exclude", "count"]),
   // A new field has no default: it would change the hash of an existing registration.
   costs: z.literal("not_applicable").optional(),
+  /** The one task family of a policy that claims nothing beyond it. */
+  scope: label.optional(),
   utilities: z.strictObject({ success: utility, withhold: utility, failure: utility }).refine(
     ({ success, withhold, failure }) => failure <= withhold && withhold <= success && failure < success,
     "must run from failure through withhold up to success",
@@ -59,8 +61,8 @@ export const policySchema = z.strictObject({
     cost: allowedLoss.optional(),
     liveness: allowedLoss,
   }),
-  families: z.array(familySchema).min(2).max(100),
-}).superRefine(({ families, min_families, costs, margins }, context) => {
+  families: z.array(familySchema).min(1).max(100),
+}).superRefine(({ families, min_families, scope, costs, margins }, context) => {
   const costSettings = [
     { path: ["margins", "cost"], value: margins.cost },
     ...families.map(({ cost_cap }, index) => ({ path: ["families", index, "cost_cap"], value: cost_cap })),
@@ -74,7 +76,18 @@ export const policySchema = z.strictObject({
   if (twice >= 0) {
     context.addIssue({ code: "custom", path: ["families", twice, "task_family"], message: "must be listed only once" });
   }
-  if (min_families > families.length) {
+  if (scope !== undefined && (names.length > 1 || names[0] !== scope)) {
+    context.addIssue({ code: "custom", path: ["scope"], message: "must be the only task family in families" });
+  } else if (scope === undefined && families.length === 1) {
+    const message = `must list two or more, unless the policy says "scope": ${shown(names[0])}`;
+    context.addIssue({ code: "custom", path: ["families"], message });
+  } else if (scope === undefined && min_families < 2) {
+    context.addIssue({
+      code: "custom",
+      path: ["min_families"],
+      message: "must be at least 2, unless there is a scope",
+    });
+  } else if (min_families > families.length) {
     context.addIssue({ code: "custom", path: ["min_families"], message: "must not exceed the number of families" });
   }
 });
@@ -84,7 +97,8 @@ export type Policy = z.output<typeof policySchema>;
 /** A policy with its defaults filled in, so that spelling one out is not an edit. */
 export function parsePolicy(value: unknown, where: string): Policy {
   refuseNewerFormat(value, POLICY_FORMAT, where);
-  return parseWith(policySchema, value, where, "`metacog gate example` prints a policy to start from.");
+  const filled = value instanceof Object && "scope" in value ? { min_families: 1, ...value } : value;
+  return parseWith(policySchema, filled, where, "`metacog gate example` prints a policy to start from.");
 }
 
 /** The policy in a JSON file, with the parameters of each monitor that it names in place of the file's name. */

@@ -64,7 +64,7 @@ function queries({ target, confidence, success, withhold, failure }: ReportOptio
     trust: `from trust_at(target := ${target}, confidence := ${confidence})`,
     pooling: "from pooling",
     ranks: "from ranks_by([], 'success_rate')",
-    drift: "from drift",
+    drift: "from drift where signal_source is not null",
     confident_failures: "from confident_failures",
   };
 }

@@ -16,6 +16,11 @@ export interface Table {
   rows: Cell[][];
 }
 
+/** The cells of one column; undefined ones if the table lacks it. */
+export function cellsOf({ columns, rows }: Table, name: string): (Cell | undefined)[] {
+  return rows.map((row) => row[columns.indexOf(name)]);
+}
+
 /** Objects as a table. Columns default to the keys of the first; a missing value is null. */
 export function toTable(records: readonly object[], columns: string[] = Object.keys(records[0] ?? {})): Table {
   return { columns, rows: records.map((record) => columns.map((name) => Reflect.get(record, name) ?? null)) };

@@ -33,8 +33,10 @@ Deno.test("gate goes from registration to review, and refuses an edited policy",
   assert.match(edited.stderr, /edited after registration, in alpha/);
 });
 
-Deno.test("gate example prints a valid policy from any folder", async () => {
+Deno.test("gate example prints a valid policy from any folder, and creates no store", async () => {
   using tmp = scratch();
-  const { stdout } = await metacog(["gate", "example"], { cwd: tmp.dir });
-  assert.equal(parsePolicy(JSON.parse(stdout), "example").name, "joni-example");
+  const { stdout, stderr } = await metacog(["gate", "example"], { cwd: tmp.dir });
+  assert.equal(parsePolicy(JSON.parse(stdout), "example").families.length, 2);
+  assert.match(stderr, /made up/);
+  assert.deepEqual([...Deno.readDirSync(tmp.dir)], []);
 });
