@@ -50,5 +50,5 @@ Deno.test("the example takes each family's busiest model, and says where its thr
     ["b", "busy", 0.6],
   ]);
   assert.deepEqual([policy.scope, policy.costs, policy.undated_episodes], [undefined, "not_applicable", "exclude"]);
-  assert.match(notes[1], /says insufficient_evidence.* 33.3% .* Of those, 100% succeeded/);
+  assert.match(notes[1], /merely cuts off.* 33.3% .* Of those, 100% succeeded/);
 });

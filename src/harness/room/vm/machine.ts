@@ -7,6 +7,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError } from "../../../errors.ts";
+import { packageFile } from "../../../text/package_files.ts";
 import { findProgram } from "../../commands.ts";
 import { HostError } from "../../host_error.ts";
 import { bubblewrap } from "../bubblewrap.ts";
@@ -40,7 +41,7 @@ export class Machines {
   /** @param folder Absolute. It holds what each machine shares with the host. */
   constructor(private readonly folder: string, kernel: string | undefined, private readonly hidden: string[]) {
     const build = `This prints the path of one, and builds it the first time: bash ${
-      join(import.meta.dirname!, "build_kernel.sh")
+      packageFile("src/harness/room/vm/build_kernel.sh")
     }`;
     if (Deno.build.target !== "x86_64-unknown-linux-gnu") throw new InputError("vm needs Linux on x86-64");
     if (kernel === undefined) throw new InputError("--confinement vm needs --kernel FILE", build);

@@ -1,4 +1,0 @@
-/** Text as one word of a command that a user may paste into a POSIX shell. */
-export function shellWord(text) {
-    return /^[\w./=:@%+,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
