@@ -4,18 +4,26 @@ import { COMPRESSED, unpacked } from "../text/compressed.ts";
 import { decoderFor } from "../text/files.ts";
 
 const WINDOW_BYTES = 2 ** 16;
+const scratch = new Uint8Array(WINDOW_BYTES);
 
 /** A look at both ends of a file: enough to tell its format, even if it is cut off, without reading all of it. */
 export class Probe {
   /** The first 64 KiB. */
   readonly bytes: Uint8Array;
-  /** The same as text, without a byte-order mark or leading space. */
-  readonly head: string;
+  /** The first KiB as text, without a byte-order mark or leading space. It tells most formats. */
+  readonly opening: string;
+  #head?: string;
   #tail?: string;
 
   constructor(readonly path: string) {
     this.bytes = readWindow(path, "start");
-    this.head = decoderFor(this.bytes, false).decode(this.bytes).trimStart();
+    const decoded = decoderFor(this.bytes, false).decode(this.bytes.subarray(0, 1024));
+    this.opening = decoded.trimStart() || this.head;
+  }
+
+  /** The first 64 KiB, likewise. */
+  get head(): string {
+    return this.#head ??= decoderFor(this.bytes, false).decode(this.bytes).trimStart();
   }
 
   /** The last 64 KiB, as text. */
@@ -26,7 +34,7 @@ export class Probe {
 
   /** Whether it begins like JSON or JSON Lines. */
   get isJson(): boolean {
-    return /^(\{\s*["}]|\[\s*[[{"\]])/.test(this.head);
+    return /^(\{\s*["}]|\[\s*[[{"\]])/.test(this.opening);
   }
 
   /** Whether it is JSON with all these keys, at any depth, in its first or last 64 KiB. Text in strings never counts. */
@@ -47,8 +55,7 @@ function readWindow(path: string, side: "start" | "end"): Uint8Array {
   try {
     using file = Deno.openSync(path);
     if (side === "end") file.seekSync(-WINDOW_BYTES, Deno.SeekMode.End);
-    const bytes = new Uint8Array(WINDOW_BYTES);
-    return bytes.subarray(0, file.readSync(bytes) ?? 0);
+    return scratch.slice(0, file.readSync(scratch) ?? 0);
   } catch (error) {
     throw new InputError(`${path} cannot be read: ${messageOf(error)}`);
   }

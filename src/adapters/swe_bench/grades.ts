@@ -133,3 +133,18 @@ function ownersOf(path: string, folders: string[]): string[] {
   );
   return named.length ? named : folders.filter((folder) => path.startsWith(folder + sep)).sort().slice(-1);
 }
+
+/** The failed tests in the first report among these files. A summary's reports are looked for beside it. */
+export async function failedTestsIn(files: string[], instance?: string): Promise<string[] | undefined> {
+  const reports = files.flatMap((file) =>
+    basename(file) === "report.json" ? file : logsOf(file, instance ?? "", "report.json")
+  );
+  for (const path of reports.filter(statOf)) {
+    const document = await documentOf(path);
+    const status = [document, ...Object.values(document ?? {})].map((report) => valueAt(report, ["tests_status"])).find(
+      Boolean,
+    );
+    const failed = (group: string): unknown => valueAt(status, [group, "failure"]) ?? [];
+    if (status) return ["FAIL_TO_PASS", "PASS_TO_PASS"].flatMap(failed).map(String);
+  }
+}

@@ -7,7 +7,7 @@ import { readTestSummary, type TestSummary } from "../../text/test_summary.ts";
 import { exitCodeOf, hasFailed, outputOf } from "./exit_codes.ts";
 import { type Part, partsOf } from "./shell.ts";
 import type { ToolCall } from "./steps.ts";
-import { argumentsOf, commandOf, filesOf, isPoll, kindOf } from "./tools.ts";
+import { argumentsOf, commandOf, filesOf, isPoll, kindOf, type ToolKind } from "./tools.ts";
 import { type Claims, isClaim } from "./transcript.ts";
 
 export interface Classified {
@@ -37,14 +37,14 @@ export function classify(call: ToolCall, claims: Claims = {}, folder?: string): 
   const exit_code = exitCodeOf(call) ?? null;
   const is_error = hasFailed(call, exit_code) ?? null;
   const kind = kindOf(call);
-  const parts = partsOfCall(call).filter(({ files }) => !files?.every((file) => isScratch(file, folder)));
+  const parts = partsOfCall(call, kind).filter(({ files }) => !files?.every((file) => isScratch(file, folder)));
   const edits = parts.filter(({ action }) => action === "edit");
   // A command may fail after it has changed a file, but an editing tool that fails has changed nothing.
   const hasEdited = edits.length > 0 && !(is_error && (kind !== "shell" || exit_code === null));
   const isDocs = edits.every(({ files }) => files?.every((file) => DOCUMENT.test(file) || isScratch(file, folder)));
 
   // A summary in what was only read, such as a saved log, is not that of a run.
-  const mayRunTests = kind === "poll" || (kind === "shell" && (isPoll(call) || parts.some(runsProgram)));
+  const mayRunTests = kind === "poll" || (kind === "shell" && (parts.some(runsProgram) || isPoll(call)));
   const summary = mayRunTests ? readTestSummary(outputOf(call)) : undefined;
   const last = parts.findLast(({ action }) =>
     action === "edit" || action === "check" || (summary && action === "other")
@@ -65,8 +65,7 @@ const resultOf = ({ passed, failed }: TestSummary): Result => failed ? "failed" 
 
 const runsProgram = ({ action }: Part): boolean => action === "check" || action === "other";
 
-function partsOfCall(call: ToolCall): Part[] {
-  const kind = kindOf(call);
+function partsOfCall(call: ToolCall, kind?: ToolKind): Part[] {
   if (kind === "shell") return partsOf(commandOf(call) ?? "");
   const isView = kind === "editor" && /^(view|str_replace_editor view)/.test(`${commandOf(call)}`);
   if (kind === "read" || isView) return [{ action: "read", then: "" }];

@@ -34,7 +34,7 @@ export async function* recordsOf(
   prepare = (text: string): string => text,
 ): AsyncGenerator<JsonRecord[]> {
   const whole = smallText(path);
-  const head = (whole ?? new Probe(path).head).slice(0, 1024).trimStart();
+  const head = whole?.slice(0, 1024).trimStart() ?? new Probe(path).opening;
   if (INDENTED.test(head)) {
     // Indented values may follow one another, as a console exporter prints them.
     const text = whole ?? await readText(path);

@@ -112,7 +112,7 @@ export function countSteps(steps: Step[], { totals = {}, marksErrors = false }: 
     signals: features({
       tool_calls: calls?.length,
       tool_errors: hasResults ? errors?.filter(Boolean).length : undefined,
-      repeated_calls: calls && repeatsAmong(calls)?.size,
+      repeated_calls: calls && repeatsIn(steps)?.size,
       cached_tokens: input_tokens && (totals.cachedTokens ?? sumOf(steps, "cachedTokens")),
     }),
   };
@@ -132,13 +132,21 @@ export function features(values: Record<string, number | undefined>): Signal[] {
   );
 }
 
+/** Both the counts and the stored calls need them, and to compare all arguments takes long. */
+const knownRepeats = new WeakMap<Step[], Set<ToolCall>>();
+
 /** The calls with the name and arguments of an earlier one, except polls. Unknown if arguments were not recorded. */
-export function repeatsAmong(calls: ToolCall[]): Set<ToolCall> | undefined {
-  if (calls.some(({ input }) => input === undefined)) return undefined;
-  const seen = new Set<string>();
-  return new Set(calls.filter((call) => {
-    const key = `${call.name}\n${typeof call.input === "string" ? call.input : JSON.stringify(call.input)}`;
+export function repeatsIn(steps: Step[]): Set<ToolCall> | undefined {
+  if (knownRepeats.has(steps)) return knownRepeats.get(steps);
+  const [repeats, inputsByTool] = [new Set<ToolCall>(), new Map<string, Set<string>>()];
+  for (const call of steps.flatMap(({ calls }) => calls ?? [])) {
+    const { name, input } = call;
+    if (input === undefined) return undefined;
+    const seen = inputsByTool.get(name) ?? inputsByTool.set(name, new Set()).get(name)!;
+    const isRepeat = seen.size === seen.add(typeof input === "string" ? input : JSON.stringify(input)).size;
     // Terminus asks for its claim twice.
-    return seen.size === seen.add(key).size && !isPoll(call) && call.name !== "mark_task_complete";
-  }));
+    if (isRepeat && !isPoll(call) && name !== "mark_task_complete") repeats.add(call);
+  }
+  knownRepeats.set(steps, repeats);
+  return repeats;
 }

@@ -5,7 +5,7 @@
  */
 import { asLabel } from "../fields.ts";
 import { type Classified, classify } from "./classify.ts";
-import { repeatsAmong } from "./steps.ts";
+import { repeatsIn } from "./steps.ts";
 import { commonestModel, isoTime, modelLabel, type Transcript } from "./transcript.ts";
 
 /** One response of the model. */
@@ -57,7 +57,7 @@ export type RunSteps = Pick<Transcript, "steps" | "turns" | "model" | "doneTools
 /** @param doneTools The tools that the user named as claims of completion. */
 export function storedSteps(run: RunSteps, doneTools: string[] = []): StoredSteps {
   const claims = { doneTools: [...run.doneTools ?? [], ...doneTools], usesMarker: run.usesMarker };
-  const repeats = repeatsAmong(run.steps.flatMap(({ calls }) => calls ?? []));
+  const repeats = repeatsIn(run.steps);
   const [responses, calls]: [StoredResponse[], StoredCall[]] = [[], []];
   // An id that two responses of one run share is no response's own.
   const byId = Map.groupBy(run.steps, ({ id }) => id);

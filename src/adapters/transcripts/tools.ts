@@ -26,7 +26,7 @@ const KINDS = new Map(
 );
 
 export function kindOf({ name }: ToolCall): ToolKind | undefined {
-  return KINDS.get(name) ?? KINDS.get(name.toLowerCase().replace(/^.*\.|_/g, ""));
+  return KINDS.get(name.toLowerCase()) ?? KINDS.get(name.toLowerCase().replace(/^.*\.|_/g, ""));
 }
 
 /** The arguments of a call, which some producers write as JSON text. */

@@ -120,9 +120,9 @@ const isSubagentFile = (path: string): boolean =>
 
 /** A resumed session prints a new stream under its old id, with totals that include the earlier streams'. */
 function streamedSession(path: string): string | undefined {
-  if (UUID.test(stemOf(path)) && path.includes("projects")) return undefined;
-  const { head } = new Probe(path);
-  return head.includes('"sessionId"') ? undefined : /"session_id":\s*"([\w-]+)"/.exec(head)?.[1];
+  const file = new Probe(path);
+  const isLog = file.opening.includes('"sessionId"') || file.head.includes('"sessionId"');
+  return isLog ? undefined : /"session_id":\s*"([\w-]+)"/.exec(file.head)?.[1];
 }
 
 const costIn = (path: string): number =>

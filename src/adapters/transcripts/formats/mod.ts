@@ -27,5 +27,6 @@ export const FORMATS: Format[] = [
 
 export function formatOf(file: Probe): Format | undefined {
   if (!file.isJson) return opencode.recognises(file) ? opencode : undefined;
-  return FORMATS.find(({ opening }) => opening?.test(file.head)) ?? FORMATS.find((format) => format.recognises(file));
+  return FORMATS.find(({ opening }) => opening?.test(file.opening)) ??
+    FORMATS.find((format) => format.recognises(file));
 }
