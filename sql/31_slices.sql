@@ -8,12 +8,12 @@ select
   *
 from query_table(source);
 
--- An analyst's own table need not have a route.
-create or replace macro _with_route(source) as table
-from query_table(source) union all by name select null::varchar as route where false;
+-- An analyst's own table need not have these columns.
+create or replace macro _with_route_and_model(source) as table
+from query_table(source) union all by name select null as route, null as model_family, null as model where false;
 
 create or replace macro _slices(slicing, source, n_forecasts := 1) as table
-with _routed as (from _with_route(source))
+with _routed as (from _with_route_and_model(source))
 select
   slice_id,
   any_value(struct_pack(*columns(['task_family', 'signal_source'] || slicing::varchar[]))) as labels,

@@ -9,6 +9,9 @@ with counted as (
 )
 select slice_id, score, n_success, n - n_success as n_failure, n_episodes - n as n_unresolved from counted;
 
+-- stage: select count(*) < 1 << 26 from _episode_files
+create or replace macro _is_small_store() as false;
+
 -- Doubles hold such counts exactly, and add up faster than the 128-bit integers that sum() would use. These running
 -- sums are the slowest step, and below 2^26 rows one double has room for both.
 create or replace macro _rank_scores(counts, is_small := false) as table
@@ -42,39 +45,12 @@ select
 from query_table(tallies) as t
 group by slice_id;
 
-create or replace macro _count_labels(source) as table
-with counted as (
-  select
-    any_value(struct_pack(task_family, signal_source, model_family, model, kind, route, is_synthetic)) as labels,
-    count(*) as n_forecasts,
-    count(task_id) as n_with_task
-  from query_table(source)
-  group by hash(task_family, signal_source, model_family, model, kind, route, is_synthetic)
-)
-select unnest(labels), n_forecasts, n_with_task from counted;
-
--- A connection to a store of under 2^26 rows makes this true.
-create or replace macro _is_small_store() as false;
-
--- The views slice by model or more coarsely, so they share the next three. A large store replaces them by kept copies.
-create or replace view _model_labels as from _count_labels('stored_forecasts');
-
-create or replace view _model_tallies as
-with _model_rows as (from _slice_rows(['model_family', 'model'], 'forecasts'))
-from _tallies(_model_rows, _is_small_store());
-
-create or replace macro _has_tasks() as true;
-
--- Adds up tallies by model into those of a coarser slicing.
-create or replace macro _pooled_tallies(slicing, model_labels, model_tallies) as table
-with pools as (
-  select distinct slice_id as pool_id, hash(task_family, signal_source, model_family, model) as slice_id
-  from _sliced(slicing, model_labels)
-),
-_pooled as (
+-- Adds up the tallies of parts into those of their pools. parts has the slice_id and the pool_id of each.
+create or replace macro _pooled_tallies(parts, part_tallies, is_small := false) as table
+with _pooled_counts as (
   select pool_id as slice_id, score, sum(columns(['n_success', 'n_failure', 'n_unresolved']))::bigint
-  from query_table(model_tallies)
-  join pools using (slice_id)
+  from query_table(part_tallies)
+  join query_table(parts) using (slice_id)
   group by pool_id, score
 )
-from _rank_scores(_pooled, _is_small_store());
+from _rank_scores(_pooled_counts, is_small);

@@ -73,8 +73,7 @@ from _risk_coverage(_labelled, _tallied);
 comment on macro table risk_coverage_by is 'risk_coverage for any slicing; the arguments are those of metrics().';
 
 create or replace view risk_coverage as
-with _labelled as (from _slices(['model_family', 'model'], '_model_labels', n_forecasts := n_forecasts)), _tallied as (from _model_tallies)
-from _risk_coverage(_labelled, _tallied);
+with _tallied as (from _model_tallies) from _risk_coverage('_model_slices', _tallied);
 
 comment on view risk_coverage is 'One row per task family, signal source, model and distinct score. It describes the resolved episodes and guarantees nothing.';
 comment on column risk_coverage.threshold is 'Episodes with at least this score are kept.';

@@ -1,8 +1,8 @@
--- Whether what a slice shows also holds in its parts. Pooling can make a finding: a signal that is low in a bad run and
--- high in a good one ranks well over both and tells nothing within either (Simpson 1951).
+-- Whether what a model's slice shows also holds within its routes, runs and periods (46_within_parts.sql).
 
 -- A part is one route, run and week; or day, where all the episodes lie within two weeks. A run or period of fewer than
 -- ten episodes does not divide anything, so that one run_id per episode leaves a slice whole.
+-- kept stage
 create or replace view _parts as
 with counted as (
   select task_family, model, route, run_id, observed_at::date as day, count(*) as n from episodes group by all
@@ -46,52 +46,25 @@ select rows.*, _part
 from query_table(source) as rows
 join _parts on _part_key = hash(task_family, model, route, run_id, observed_at::date);
 
--- The normal quantile at which so many two-sided 95% intervals hold at once (Bonferroni).
-create or replace macro _z_among(n_parts) as _normal_quantile(0.025 / n_parts);
-
 create or replace macro _weak_auroc() as 0.6;
 
--- auroc_within is van Elteren's (1960) stratified rank statistic, on the scale of the AUROC.
-create or replace macro _pooling(whole) as table
-with divided as (from _in_parts('forecasts')),
-parts as (
-  select
-    task_family, signal_source, model_family, model, _part as part, verdict, auroc,
-    _ratio(n_success * (n - n_success), n + 1) as weight,
-    sqrt(_ratio(n, 12 * weight * n_effective)) as chance_se,
-    count(*) over (partition by task_family, signal_source, model_family, model) as n_parts
-  from metrics(['model_family', 'model', '_part'], source := 'divided')
-  where n > 0
-),
-compared as (
-  select
-    parts.*,
-    pooled.auroc as pooled_auroc,
-    pooled.is_synthetic,
-    parts.auroc + _z_among(n_parts) * chance_se < pooled.auroc
-      and parts.auroc - _z_among(n_parts) * chance_se < _weak_auroc() as falls_short
-  from parts
-  join query_table(whole) as pooled
-    on (parts.task_family, parts.signal_source, parts.model_family, parts.model)
-      is not distinct from (pooled.task_family, pooled.signal_source, pooled.model_family, pooled.model)
-  where n_parts > 1
-)
+create or replace view pooling as
+with _divided as (from _in_parts('forecasts')),
+_by_part as (select slice_id, task_id, score, y, _part as part_key, _part as part from _sliced(['model_family', 'model'], _divided))
 select
   task_family, signal_source, model_family, model,
-  count(*) as n_parts,
-  any_value(pooled_auroc) as auroc_pooled,
-  _ratio(_exact_sum(weight * auroc), _exact_sum(weight)) as auroc_within,
-  _clamp01(auroc_within - _z95() * _ratio(sqrt(_exact_sum(pow(weight * chance_se, 2))), _exact_sum(weight))) as auroc_within_low,
-  arg_min(part, (auroc, part)) filter (falls_short) as weak_part,
-  min(auroc) filter (falls_short) as weak_part_auroc,
+  n_parts,
+  auroc as auroc_pooled,
+  auroc_within,
+  _clamp01(auroc_within - _z95() * auroc_within_se) as auroc_within_low,
+  _weak_part(doubtful, auroc).part as weak_part,
+  _weak_part(doubtful, auroc).auroc as weak_part_auroc,
   coalesce(auroc_within_low > 0.5, false) and weak_part is null as ranking_holds,
-  min(part) filter (verdict = 'miscalibrated') as miscalibrated_part,
-  bool_or(is_synthetic) as is_synthetic
-from compared
-group by task_family, signal_source, model_family, model
+  if(kind = 'probability', miscalibrated_part, null) as miscalibrated_part,
+  is_synthetic
+from _within_rows(_by_part, _weak_auroc())
+join _model_metrics using (slice_id)
 order by task_family, signal_source, model_family, model;
-
-create or replace view pooling as from _pooling('metrics_by_model');
 
 comment on view pooling is 'One row per task family, signal source and model that pools several routes, runs or periods: whether its figures hold within them.';
 comment on column pooling.n_parts is 'Combinations of route, run and week (or day) that have an outcome. A run or period needs ten episodes.';

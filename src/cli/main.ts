@@ -1,6 +1,6 @@
 import { Command, CommanderError, type CommandUnknownOpts } from "@commander-js/extra-typings";
 import manifest from "../../deno.json" with { type: "json" };
-import { sayError } from "./output.ts";
+import { sayError, withProgress } from "./output.ts";
 
 type CommandModule = { register(parent: Command): void };
 type Entry = [names: string[], load: () => Promise<CommandModule>];
@@ -55,6 +55,9 @@ const COMMANDS: Record<string, Entry[]> = {
   ],
 };
 
+/** After these, the store's cache is brought up to date. */
+const ADD_BATCHES = ["import", "ingest", "undo", "fit", "apply"];
+
 /** The command line, with every command or only the one named. */
 export async function buildProgram(name?: string): Promise<Command> {
   const program = new Command("metacog")
@@ -81,6 +84,11 @@ export async function main(args: string[]): Promise<void> {
       dropUnusedPermissions(command);
       const out = command.getOptionValue("out");
       if (typeof out === "string") (await import("../store/protected_paths.ts")).refuseIfRecords(out);
+    });
+    program.hook("postAction", async (_, command) => {
+      if (!ADD_BATCHES.includes(args[0]!)) return;
+      const { refreshCache } = await import("../store/cache.ts");
+      await withProgress("Counting", () => refreshCache(command.getOptionValue("store") as string));
     });
     // SQL that opens with a comment is not an option.
     await program.parseAsync(args.map((arg) => arg.replace(/^--\s/, " $&")), { from: "user" });

@@ -1,4 +1,5 @@
 import type { Command } from "@commander-js/extra-typings";
+import type { Database } from "../store/database.ts";
 import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
 import { formatOption, numberWhere, storeOption, whereOption } from "./options.ts";
 
@@ -14,20 +15,35 @@ export function register(program: Command): void {
     .addOption(storeOption())
     .action(async ({ bins, ...options }) => {
       const by = await fieldsNamed(options.store, options.by);
-      // These slicings can use the kept tallies.
-      const isByModel = bins === 10 && by.every((name) => name === "model" || name === "model_family");
-      const rows = isByModel ? `_model_metrics(${sqlList(by)})` : `metrics(${sqlList(by)}, bins := ${bins})`;
+      const poolsModels = !by.includes("model");
       await answer(options, by, {
-        ask: (db) => db.table(`from ${rows}`),
+        ask: async (db) => await db.table(await metricsQuery(db, by, bins)),
         brief: ["signal_source", "n", "success_rate", "brier", "ece", "verdict", "n_needed"].concat(
-          ["auroc", "ranking_verdict", "ranking_n_needed"],
+          ["auroc", ...poolsModels ? ["auroc_within_models"] : [], "ranking_verdict", "ranking_n_needed"],
         ),
         ifEmpty: "no episode has a forecast. The view agent_reliability needs none, and `metacog fit` makes one",
         footnote:
           "verdict says whether the confidence can be taken at face value, and ranking_verdict whether it tells " +
           "right from wrong. n_needed is roughly the total n that would settle an open verdict; for ranking, that takes 30 tasks with each outcome." +
+          (poolsModels ? " Where a row pools models, a good verdict must also hold within them." : "") +
           (bins === 10 ? "" : ` ece uses ${bins} bins, but the verdicts use ten.`) +
           (["csv", "json"].includes(options.format) ? "" : " --format csv adds the intervals."),
       });
     });
+}
+
+/** The rows of `metrics(by)`, from the stages that the views share where those will do. */
+async function metricsQuery(db: Database, by: string[], bins: number): Promise<string> {
+  if (bins !== 10 || by.some((name) => name !== "model" && name !== "model_family")) {
+    return `from metrics(${sqlList(by)}, bins := ${bins})`;
+  }
+  if (!by.includes("model")) return by.length ? "from metrics_by_model_family" : "from metrics_by_source";
+  // The view keeps a model apart from itself if its episodes give it two families.
+  const isAlike = await db.value<boolean>(
+    "select count(distinct (task_family, signal_source, model)) = count(*) from metrics_by_model",
+  );
+  if (!isAlike) return `from metrics(${sqlList(by)})`;
+  const labels = ["task_family", "signal_source", ...by];
+  return `select ${labels}, * exclude (task_family, signal_source, model_family, model)
+    from metrics_by_model order by ${labels}`;
 }

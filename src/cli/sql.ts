@@ -35,7 +35,7 @@ export function register(program: Command): void {
         import("../store/statements.ts"),
       ]);
       await withSnapshot(snapshot, {}, async (db) => {
-        if (!cache) await db.ignoreKeptTallies();
+        if (!cache) await db.forgetStages();
         const results = runStatements(db, sql, format === "csv");
         try {
           if (format === "xlsx") {

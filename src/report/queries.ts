@@ -75,9 +75,6 @@ const KEPT: Record<string, string> = {
   fitted_signals: "_report_fitted",
 };
 
-/** The same rows as the queries of these names give, from the kept tables. */
-const SHORTCUTS: Record<string, string> = { pooling: `from _pooling('${KEPT.metrics_by_model}')` };
-
 /** Whether each of these tables can have a row, going by the results before it. If not, it is not even planned. */
 const IS_POSSIBLE: Record<string, (results: Results, hasParts: boolean) => boolean> = {
   pooling: (results, hasParts) => hasParts && results.metrics_by_model.length > 0,
@@ -92,8 +89,6 @@ export async function readResults(
   options: ReportOptions,
 ): Promise<{ results: Results; sources: Source[] }> {
   const filter = options.where === undefined ? "" : ` --where ${shellWord(options.where)}`;
-  // Several queries read the parts.
-  await db.run("create temp table _report_parts as from _parts; create or replace view _parts as from _report_parts");
   const hasParts = await db.value<boolean>("select exists(from _parts)");
   const sources: Source[] = [];
   const results = {} as Results;
@@ -101,7 +96,7 @@ export async function readResults(
     Object.assign(results, { [name]: [] });
     if (IS_POSSIBLE[name]?.(results, hasParts) === false) continue;
     if (KEPT[name]) await db.run(`create temp table ${KEPT[name]} as ${sql}`);
-    const table = await db.table(KEPT[name] ? `from ${KEPT[name]}` : SHORTCUTS[name] ?? sql);
+    const table = await db.table(KEPT[name] ? `from ${KEPT[name]}` : sql);
     sources.push({ name, table, origin: { command: `metacog sql "${sql}"${filter} --format csv` } });
     const records = table.rows.map((row) => Object.fromEntries(table.columns.map((column, at) => [column, row[at]])));
     Object.assign(results, { [name]: records });

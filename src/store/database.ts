@@ -9,11 +9,10 @@ import process from "node:process";
 import { type DuckDBConnection, DuckDBInstance, type DuckDBValue, listValue } from "@duckdb/node-api";
 import type { Cell, Table } from "../text/formats.ts";
 import { toCell } from "./cells.ts";
-import { definitionsFor, sqlDefinitions, wordsOf } from "./definitions.ts";
-import { isWorthKeeping, keepTallies, KEPT_NAMES, type Prepared, prepareTallies, rowsIn } from "./kept_tallies.ts";
-import { EPISODES_FILE } from "./layout.ts";
+import { sqlDefinitions, wordsOf } from "./definitions.ts";
+import { keptStages } from "./kept_stages.ts";
 import { OnDemand } from "./on_demand.ts";
-import { readSnapshot, type Snapshot } from "./snapshot.ts";
+import { episodesIn, readSnapshot, type Snapshot } from "./snapshot.ts";
 import { storeDefinitions } from "./stored_views.ts";
 
 type Value = string | number | bigint | boolean | null | Value[];
@@ -27,17 +26,15 @@ const CATALOGUE_PREFIXES = ["duckdb_", "pg_", "sqlite_"];
 const readsCatalogue = (word: string): boolean =>
   CATALOGUE_WORDS.includes(word) || CATALOGUE_PREFIXES.some((prefix) => word.startsWith(prefix));
 
+const CHANGES_CATALOGUE = ["create", "drop", "alter"];
 // What may stand before the name in a statement that creates, drops or renames something.
 const BEFORE_TARGET = ["view", "table", "macro", "function", "exists", "to", "main", "temp", "memory"];
-
-const SMALL_STORE = { name: "_is_small_store", sql: "create or replace macro _is_small_store() as true;" };
 
 /** A connection on which the views of `sql/` exist over one snapshot of a store. */
 export class Database {
   readonly #views: OnDemand;
-  readonly #asides: Promise<unknown>[] = [];
   #defining: Promise<unknown> = Promise.resolve();
-  #tallies: "keepable" | "kept" | "computed";
+  #namesInStages?: Set<string>;
   /** The condition by which `applyWhere` has narrowed the views, if it has. */
   where?: string;
 
@@ -46,13 +43,8 @@ export class Database {
     readonly connection: DuckDBConnection,
     readonly snapshot: Snapshot,
   ) {
-    this.#views = new OnDemand(connection, [
-      ...storeDefinitions(snapshot, "snapshot"),
-      ...sqlDefinitions().map((
-        one,
-      ) => (one.name === SMALL_STORE.name && rowsIn(snapshot.batches) < 2 ** 26 ? SMALL_STORE : one)),
-    ]);
-    this.#tallies = isWorthKeeping(snapshot) ? "keepable" : "computed";
+    this.#views = new OnDemand(connection, [...storeDefinitions(snapshot, "snapshot"), ...sqlDefinitions()]);
+    this.#views.kept = keptStages(connection, snapshot);
   }
 
   /** Runs statements for their effect. */
@@ -82,11 +74,12 @@ export class Database {
   /** Creates the views and macros that `sql` may use. */
   define(sql: string): Promise<unknown> {
     return this.#defining = this.#defining.catch(() => {}).then(async () => {
-      const isOpenEnded = wordsOf(sql).some(readsCatalogue) && (await this.#tokens(sql)).some(readsCatalogue);
-      // The tallies are loaded on a connection of their own, meanwhile.
-      const loading = await this.#needsTallies(sql) && this.aside(this.snapshot, prepareTallies);
-      await (isOpenEnded ? this.#views.createAll() : this.#views.createFor(sql));
-      if (loading) await this.#useTallies(await loading);
+      const words = wordsOf(sql);
+      if (words.some((word) => CHANGES_CATALOGUE.includes(word)) && await this.#changesStages(sql)) {
+        await this.#views.dropStages({ forGood: true });
+      }
+      await this.#views.createFor(sql);
+      if (words.some(readsCatalogue) && (await this.#tokens(sql)).some(readsCatalogue)) await this.#views.createAll();
     });
   }
 
@@ -97,55 +90,22 @@ export class Database {
     return done;
   }
 
-  /** Computes the tallies afresh from now on. */
-  async ignoreKeptTallies(): Promise<void> {
-    const own = this.#views.definitions.filter(({ name }) => wordsOf(KEPT_NAMES).includes(name!));
-    if (this.#tallies === "kept") await this.connection.run(own.map(({ sql }) => sql).join("\n"));
-    this.#tallies = "computed";
+  /** Computes every stage afresh from now on, and keeps none in the store's cache. */
+  forgetStages(): Promise<unknown> {
+    return this.#defining = this.#defining.catch(() => {}).then(() => this.#views.dropStages({ forGood: false }));
   }
 
-  /** Runs `work` on another connection, with views and tables of its own. It sees this one's under `memory`. */
-  aside<T>(snapshot: Snapshot, work: (db: Database) => Promise<T>): Promise<T> {
-    const catalog = `_aside_${crypto.randomUUID().slice(0, 8)}`;
-    const done = this.instance.connect().then(async (connection) => {
-      try {
-        await connection.run(`attach ':memory:' as ${catalog}; use ${catalog}`);
-        const db = new Database(this.instance, connection, snapshot);
-        await db.ignoreKeptTallies();
-        return await work(db);
-      } finally {
-        connection.closeSync();
-      }
-    });
-    this.#asides.push(done.catch(() => {}));
-    return done;
-  }
-
-  async close(): Promise<void> {
-    await Promise.all(this.#asides);
+  close(): void {
     this.connection.closeSync();
     this.instance.closeSync();
   }
 
-  async #needsTallies(sql: string): Promise<boolean> {
-    if (this.#tallies === "computed") return false;
-    const namesFor = (text: string): unknown[] => definitionsFor(text, this.#views.definitions).map(({ name }) => name);
-    // Kept tallies know nothing of a view beneath them that has been replaced, as --where does.
-    if (wordsOf(sql).some((word) => ["create", "drop", "alter"].includes(word))) {
-      const [tokens, beneath] = [await this.#tokens(sql), namesFor(KEPT_NAMES)];
-      if (tokens.some((token, at) => beneath.includes(token) && BEFORE_TARGET.includes(tokens[at - 1]!))) {
-        await this.ignoreKeptTallies();
-      }
-    }
-    return this.#tallies === "keepable" && namesFor(sql).includes("_model_tallies");
-  }
-
-  async #useTallies(prepared: Prepared | undefined): Promise<void> {
-    if (!prepared) return await this.ignoreKeptTallies();
-    await this.#views.createFor(KEPT_NAMES);
-    await this.connection.run(prepared.statements);
-    this.#tallies = "kept";
-    if (prepared.isNew) void this.aside(this.snapshot, keepTallies);
+  /** Whether `sql` replaces something beneath a stage. What takes its place may change at any time. */
+  async #changesStages(sql: string): Promise<boolean> {
+    const targets = (words: string[]): string[] => words.filter((_, at) => BEFORE_TARGET.includes(words[at - 1]!));
+    const beneath = this.#namesInStages ??= new Set(this.#views.namesInStages());
+    return wordsOf(sql).some((word) => beneath.has(word)) &&
+      targets(await this.#tokens(sql)).some((name) => beneath.has(name));
   }
 
   /** The names and keywords of `sql`, in lower case. */
@@ -178,6 +138,8 @@ export async function withSnapshot<T>(
   const instance = await DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
+    // With these threads, DuckDB can hang when a copy is interrupted.
+    async_threads: "0",
     temp_directory: join(tmpdir(), `metacog-${crypto.randomUUID()}`),
     ...(snapshot.batches.length ? { memory_limit: `${defaultMemory(snapshot)}B` } : {}),
     ...settings,
@@ -185,17 +147,18 @@ export async function withSnapshot<T>(
   });
   const db = new Database(instance, await instance.connect(), snapshot);
   try {
-    // A metric scans each batch several times.
-    await db.connection.run("set global TimeZone = 'UTC'; set global parquet_metadata_cache = true");
+    // A metric scans each batch several times. Pulling up projections takes a seventh of its planning, for no gain.
+    await db.connection.run(`set global TimeZone = 'UTC'; set global parquet_metadata_cache = true;
+      set global disabled_optimizers = 'projection_pullup'`);
     return await work(db);
   } finally {
-    await db.close();
+    db.close();
   }
 }
 
 /** Left alone, DuckDB holds on to every step of a long query until memory is full. Past this, it spills to disk. */
 function defaultMemory({ batches }: Snapshot): number {
-  const episodes = batches.reduce((total, { files }) => total + (files[EPISODES_FILE]?.rows ?? 0), 0);
+  const episodes = episodesIn(batches);
   return Math.floor(
     Math.min(Math.max(1e9, 1000 * episodes), 0.8 * (process.constrainedMemory() || totalmem()), 0.8 * totalmem()),
   );

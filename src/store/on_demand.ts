@@ -1,26 +1,95 @@
 /**
- * Creates views and macros on a connection when a query first needs them.
+ * Creates views and macros on a connection when a query first needs them. A stage becomes a table, so that the queries
+ * above it neither plan nor compute it again.
  *
  * @module
  */
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { CREATE_VIEW, type Definition, definitionsFor } from "./definitions.ts";
+import { CREATE_MACRO, CREATE_VIEW, type Definition, definitionsFor, type Stage, wordsOf } from "./definitions.ts";
+import type { KeptStages } from "./kept_stages.ts";
 import { identifier, literal } from "./quote.ts";
 
 export class OnDemand {
   readonly #created = new Set<Definition>();
+  readonly #staged = new Set<Definition>();
+  #isStaging = true;
   #inherited?: Promise<string[]>;
+  /** Where stages outlast the connection, if anywhere. */
+  kept?: KeptStages;
 
-  constructor(private readonly connection: DuckDBConnection, readonly definitions: Definition[]) {}
+  constructor(private readonly connection: DuckDBConnection, private readonly definitions: Definition[]) {}
 
   /** Creates what `sql` may use. */
-  createFor(sql: string): Promise<void> {
-    return this.#create(definitionsFor(sql, this.definitions));
+  async createFor(sql: string): Promise<void> {
+    // A path or a sentence in quotes may hold a view's name, which is no reason to compute that view.
+    const unquoted = sql.replace(/'[^']*'/g, (text) => (/^'\w+'$/.test(text) ? text : ""));
+    const stages = this.#isStaging ? this.#neededBy(unquoted, ({ stage }) => !!stage).filter(({ stage }) => stage) : [];
+    for (const definition of stages) if (!this.#staged.has(definition)) await this.#stage(definition);
+    await this.#create(this.#neededBy(sql, (definition) => this.#staged.has(definition)));
+  }
+
+  /** Makes the stages ordinary views again, because something beneath them is about to change. */
+  async dropStages({ forGood }: { forGood: boolean }): Promise<void> {
+    this.kept = undefined;
+    if (forGood) this.#isStaging = false;
+    const staged = [...this.#staged];
+    this.#staged.clear();
+    for (const definition of staged) this.#created.delete(definition);
+    await this.#create(this.#neededBy(staged.map(({ name }) => name).join(" "), () => false));
+  }
+
+  /** The names of the stages, and of all that they are computed from. */
+  namesInStages(): string[] {
+    const stages = this.definitions.flatMap(({ name, stage }) => (stage ? [name, stage.query] : []));
+    return definitionsFor(stages.join(" "), this.definitions, ({ sql }) => sql).map(({ name }) => name!);
   }
 
   /** Creates every view, macro and comment, and returns the statements of the inherited comments. */
   createAll(): Promise<string[]> {
     return this.#inherited ??= this.#create(this.definitions).then(() => this.#inheritComments());
+  }
+
+  #neededBy(sql: string, isGiven: (definition: Definition) => boolean): Definition[] {
+    // The store's own flags, such as _has_late_signals(), never change, so one branch is never read.
+    const chosen = (choice: string, flag: string, yes: string, no: string): string => {
+      const definition = this.definitions.find(({ name, stage }) => name === flag && !stage);
+      const value = definition?.sql.match(/\(\) as (true|false);$/)?.[1];
+      return value ? `${flag} ${value === "true" ? yes : no}` : choice;
+    };
+    const textOf = (definition: Definition): string =>
+      isGiven(definition) ? "" : definition.sql.replace(/\bif\((\w+)\(\), '(\w+)', '(\w+)'\)/g, chosen);
+    return definitionsFor(sql, this.definitions, textOf);
+  }
+
+  async #stage(definition: Definition): Promise<void> {
+    const [name, { kind, query }] = [definition.name!, definition.stage!];
+    if (kind === "macro") {
+      await this.createFor(query);
+      const [value] = (await this.connection.runAndReadAll(query)).getRows()[0]!;
+      await this.connection.run(`${CREATE_MACRO}${name}() as ${value}`);
+    } else {
+      const table = `${name}_staged`;
+      await this.#fill(table, name, definition.stage!);
+      await this.connection.run(`${CREATE_VIEW}${name} as from ${table}`);
+    }
+    this.#created.add(definition);
+    this.#staged.add(definition);
+  }
+
+  async #fill(table: string, name: string, { kind, query }: Stage): Promise<void> {
+    const kept = kind === "stage" ? undefined : this.kept;
+    if (await kept?.load(table, name)) return;
+    const isBySlice = !!kept && kind === "kept stage, by slice";
+    await this.createFor(isBySlice ? `${query} _model_digests` : query);
+    if (!isBySlice || !await kept.update(table, name, query, this.#slicedInputs(query))) {
+      await this.connection.run(`create or replace temp table ${table} as ${query}`);
+    }
+    await kept?.save(table, name, isBySlice);
+  }
+
+  #slicedInputs(query: string): string[] {
+    const sliced = this.definitions.filter(({ stage }) => stage?.kind === "kept stage, by slice");
+    return ["_model_rows", ...sliced.map(({ name }) => name!)].filter((name) => wordsOf(query).includes(name));
   }
 
   async #create(definitions: Definition[]): Promise<void> {

@@ -58,6 +58,11 @@ export function batchesInForce(snapshot: Snapshot): Batch[] {
   return snapshot.batches.filter(({ number, undoes }) => !undoes && !undone.has(number));
 }
 
+/** How many episodes these batches added. */
+export function episodesIn(batches: Batch[]): number {
+  return batches.reduce((total, { files }) => total + (files["episodes.parquet"]?.rows ?? 0), 0);
+}
+
 /** The names of the tags in force, sorted. */
 export function tagNames(snapshot: Snapshot): string[] {
   return [...new Set(batchesInForce(snapshot).flatMap(({ tags = [] }) => tags))].sort();

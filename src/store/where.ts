@@ -35,6 +35,8 @@ export function withFiltered<T>(
 export async function applyWhere(db: Database, where: string | undefined): Promise<void> {
   if (where === undefined) return;
   const direct = await viewsWithColumnsOf(db, where);
+  await db.define(Object.keys(WHOLE).join(" "));
+  await db.forgetStages();
   for (const view of Object.keys(WHOLE)) {
     const [judge, key] = view === "stored_forecasts" && direct.includes("forecasts")
       ? ["forecasts", "episode_id, signal_source"]
@@ -42,7 +44,7 @@ export async function applyWhere(db: Database, where: string | undefined): Promi
     const rows = direct.includes(view)
       ? meeting(view, where)
       : `from ${view} semi join (${meeting(judge, where)}) using (${key})`;
-    await db.run(`create or replace view ${view} with (defer_binding) as ${WITH_WHOLE} ${rows}`);
+    await db.connection.run(`create or replace view ${view} with (defer_binding) as ${WITH_WHOLE} ${rows}`);
   }
   db.where = where;
   // A fault that depends on the rows, such as text compared with a number, should also be blamed on the condition.

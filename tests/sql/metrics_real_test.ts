@@ -40,6 +40,13 @@ Deno.test("the 63 slices of 72,185 real answers match scikit-learn", { ignore },
     (await metacog(["sql", "from metrics_by_model", "--format", "json", "--store", tmp.store])).stdout,
   );
   const slices = csv("llm-confidence/qa/expected-all-rows.csv");
+  const [deepseek] = await query(
+    tmp.store,
+    "from metrics_by_model_family where task_family = 'lsat_ar_test' and model_family = 'deepseek'",
+  );
+  // Its two models score 0.51 and 0.57.
+  assert(deepseek.auroc > 0.79 && deepseek.auroc_within_models > 0.51 && deepseek.auroc_within_models < 0.57);
+  assert.equal(deepseek.ranking_verdict, "insufficient_evidence");
 
   assert.deepEqual([rows.length, slices.length], [63, 63]);
   for (const slice of slices) {

@@ -97,7 +97,7 @@ function recalibratedBrier(scored) {
 }
 
 /** Bounds on the ECE of rows, some of which may be unresolved, and the verdict that they allow. */
-function eceBounds(rows, closed) {
+function eceBounds(rows, closed, withinModels = 0) {
   const bins = groups(rows, ({ p }) => binOf(p, closed));
   const ranges = bins.map((bin) => [0, 1].map((guess) => sum(bin, ({ p, y }) => (y ?? guess) - p)));
   const least = sum(ranges, ([low, high]) => (low > 0 ? low : high < 0 ? -high : 0)) / rows.length;
@@ -107,18 +107,31 @@ function eceBounds(rows, closed) {
   const variances = bins.map((bin) => inflation * Math.max(sum(bin, worstLoss), sum(bin, ({ p }) => p * (1 - p))));
   const noise = (0.8 * sum(variances, Math.sqrt) + 1.2 * Math.sqrt(sum(variances))) / rows.length;
   const lowAt = (n) => least - noise * Math.sqrt(rows.length / n);
-  const highAt = (n) => most + 1.645 * Math.sqrt(mean(rows, worstLoss) * inflation / n) + 3 * inflation / n;
-  const [low, high] = [clamp(lowAt(rows.length)), clamp(highAt(rows.length))];
+  const highAt = (n, ece = Math.max(most, withinModels)) =>
+    ece + 1.645 * Math.sqrt(mean(rows, worstLoss) * inflation / n) + 3 * inflation / n;
+  const [low, high] = [clamp(lowAt(rows.length)), clamp(highAt(rows.length, most))];
   const nTasks = tasksOf(scored).length;
   const n_needed = leastN(rows.length, (n) => n * nTasks >= 30 * rows.length && (lowAt(n) > 0.05 || highAt(n) < 0.05));
-  const verdict = low > 0.05 ? "miscalibrated" : high < 0.05 ? "calibrated_within_tolerance" : "insufficient_evidence";
-  return { least, most, low, high, n_needed, verdict: nTasks < 30 ? "insufficient_evidence" : verdict };
+  const verdict = low > 0.05
+    ? "miscalibrated"
+    : highAt(rows.length) < 0.05
+    ? "calibrated_within_tolerance"
+    : "insufficient_evidence";
+  return {
+    least,
+    most,
+    noise: noise / Math.sqrt(inflation),
+    low,
+    high,
+    n_needed,
+    verdict: nTasks < 30 ? "insufficient_evidence" : verdict,
+  };
 }
 
-function calibration(scored, closed) {
+function calibration(scored, closed, within) {
   const n = scored.length;
   const nEffective = n / effect(scored, loss, 0.3);
-  const bounds = eceBounds(scored, closed);
+  const bounds = eceBounds(scored, closed, within?.ece);
   const brier = mean(scored, loss);
   const centre = (brier * nEffective + 2) / (nEffective + 4);
   const second = (mean(scored, (row) => loss(row) ** 2) * nEffective + 2) / (nEffective + 4);
@@ -150,9 +163,9 @@ function calibration(scored, closed) {
   };
 }
 
-function missingOutcomeBounds(rows, closed) {
+function missingOutcomeBounds(rows, closed, within) {
   const scored = resolved(rows);
-  const bounds = eceBounds(rows, closed);
+  const bounds = eceBounds(rows, closed, within?.eceMax);
   return {
     n_certain_wrong: scored.filter((row) => Math.abs(row.y - row.p) === 1).length,
     bin_counts: Array.from({ length: 10 }, (_, bin) => scored.filter(({ p }) => binOf(p, closed) === bin).length),
@@ -164,7 +177,7 @@ function missingOutcomeBounds(rows, closed) {
   };
 }
 
-function ranking(scored) {
+function ranking(scored, within) {
   const [failures, successes] = [0, 1].map((label) => scored.filter(({ y }) => y === label));
   if (!failures.length || !successes.length) return {};
   const wins = (success, failure) => (Math.sign(success.score - failure.score) + 1) / 2;
@@ -172,9 +185,12 @@ function ranking(scored) {
   const w = failures.map((failure) => mean(successes, (success) => wins(success, failure)));
   const auroc = mean(v);
   const nRarerTasks = Math.min(tasksOf(successes).length, tasksOf(failures).length);
+  const holdsWithin = (n) =>
+    !within || (within.auroc !== null && within.weak === null && Math.abs(auroc - 0.5) > 1e-12 &&
+      Math.sign(auroc - 0.5) * (within.auroc - 0.5) > 1e-12 + Z * within.se * Math.sqrt(scored.length / n));
   const neededAt = (se) =>
     leastN(scored.length, (n) =>
-      n * nRarerTasks >= 30 * scored.length &&
+      n * nRarerTasks >= 30 * scored.length && holdsWithin(n) &&
       (auroc % 1 === 0 ||
         Math.abs(Math.log(auroc / (1 - auroc))) > 1e-12 + Z * se * Math.sqrt(scored.length / n) / auroc / (1 - auroc)));
   if (v.length < 2 || w.length < 2) return { auroc, ranking_n_needed: neededAt(0) };
@@ -190,9 +206,58 @@ function ranking(scored) {
   );
   const figures = { auroc, auroc_se, auroc_low, auroc_high };
   const unsettled = { ...figures, ranking_n_needed: neededAt(auroc_se) };
-  if (nRarerTasks < 30) return unsettled;
+  if (nRarerTasks < 30 || !holdsWithin(scored.length)) return unsettled;
   if (auroc === 1 || auroc_low > 0.5) return { ...figures, ranking_verdict: "better_than_chance" };
   return auroc === 0 || (auroc_high ?? 1) < 0.5 ? { ...figures, ranking_verdict: "inverted" } : unsettled;
+}
+
+/** The figures within each model, where a slice has outcomes of several. */
+function withinModels(rows, closed, isProbability) {
+  const models = groups(rows, ({ model }) => model ?? null).filter((own) => resolved(own).length).map((own) => {
+    const scored = resolved(own);
+    const [n, rate] = [scored.length, mean(scored, ({ y }) => y)];
+    const midRank = ({ score }) => sum(scored, (other) => (Math.sign(score - other.score) + 1) / 2) + 0.5;
+    // The variance of the successes' rank sum over every way of dealing out the outcomes.
+    const rankSum = n > 1
+      ? n * rate * (1 - rate) / (n - 1) * sum(scored, (row) => (midRank(row) - (n + 1) / 2) ** 2)
+      : 0;
+    return {
+      ...{ name: own[0].model ?? "(no model)", own, scored, rate, auroc: ranking(scored).auroc },
+      ...{ weight: n * n * rate * (1 - rate) / (n + 1), variance: rankSum / (n + 1) ** 2 },
+      inflation: effect(scored, ({ y }) => y),
+    };
+  });
+  if (models.length < 2) return;
+  const rateOf = (row) => models.find(({ own }) => own.includes(row)).rate;
+  const inflation = effect(resolved(rows), (row) => row.y - rateOf(row));
+  const ranked = models.filter(({ weight }) => weight > 0);
+  const weight = sum(ranked, (model) => model.weight);
+  // Normal quantiles at 0.025 / 2 and 0.025 / 3.
+  const z = { 2: 2.2414, 3: 2.394 }[models.length];
+  const margin = (model) => z * Math.sqrt(model.variance * model.inflation + 1 / 16) / model.weight;
+  const [weak] = ranked.filter((model) =>
+    model.auroc - margin(model) < 0.5 && model.auroc + margin(model) < ranking(resolved(rows)).auroc
+  ).sort((a, b) => a.auroc + margin(a) - b.auroc - margin(b));
+  const within = {
+    auroc: weight ? sum(ranked, (model) => model.weight * model.auroc) / weight : null,
+    se: Math.sqrt(sum(ranked, (model) => model.variance) * inflation + 1 / 16) / weight,
+    weak: weak?.name ?? null,
+  };
+  const columns = within.auroc === null ? {} : {
+    auroc_within_models: within.auroc,
+    auroc_within_models_low: clamp(within.auroc - Z * within.se),
+    auroc_within_models_high: clamp(within.auroc + Z * within.se),
+    weak_model: within.weak,
+  };
+  if (!isProbability) return { ...within, columns };
+  const [miscalibrated_model] = models.filter(({ scored, inflation }) => {
+    const { least, noise } = eceBounds(scored, closed);
+    return tasksOf(scored).length >= 30 && least - noise * Math.sqrt(inflation) > 0.05;
+  }).map(({ name }) => name).sort();
+  const meanEce = (parts) => sum(parts, (part) => part.length * eceBounds(part, closed).most) / parts.flat().length;
+  const [ece, eceMax] = [meanEce(models.map(({ scored }) => scored)), meanEce(models.map(({ own }) => own))];
+  const bounds = miscalibrated_model ? { ece: 1, eceMax: 1 } : { ece, eceMax };
+  return { ...within, ...bounds, columns: { ...columns, ece_within_models: ece, miscalibrated_model } };
 }
 
 /** The rows of `risk_coverage` for one slice. */
@@ -227,7 +292,10 @@ export function naiveMetrics(rows, closed = "left") {
   const isProbability = rows.every(({ p }) => p !== null);
   const n_success = sum(scored, ({ y }) => y);
   const unc = n_success * (scored.length - n_success) / scored.length ** 2;
+  const within = withinModels(rows, closed, isProbability);
   return {
+    n_models: new Set(scored.map(({ model }) => model ?? null)).size,
+    ...within?.columns,
     n_episodes: rows.length,
     n: scored.length,
     n_effective: nEffectiveOf(scored),
@@ -245,10 +313,10 @@ export function naiveMetrics(rows, closed = "left") {
     worst_case_verdict: "insufficient_evidence",
     ranking_verdict: "insufficient_evidence",
     ...wilson(scored),
-    ...ranking(scored),
+    ...ranking(scored, within),
     ...(scored.length ? { unc, dsc: unc - recalibratedBrier(scored), ...riskAreas(scored) } : {}),
-    ...(isProbability ? missingOutcomeBounds(rows, closed) : {}),
-    ...(isProbability && scored.length ? calibration(scored, closed) : {}),
+    ...(isProbability ? missingOutcomeBounds(rows, closed, within) : {}),
+    ...(isProbability && scored.length ? calibration(scored, closed, within) : {}),
   };
 }
 

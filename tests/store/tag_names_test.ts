@@ -29,6 +29,9 @@ Deno.test("no view reads a tag, even one that is named like a word of its SQL", 
     assert.notDeepEqual(await tagsRead("select 0 as brier, brier || 'x' from forecasts"), []);
     const found = [];
     for (const view of views) found.push(...(await tagsRead(`from ${view}`)).map((tag) => `${view}: ${tag}`));
+    for (const { name, stage } of sqlDefinitions().filter(({ stage }) => stage)) {
+      found.push(...(await tagsRead(stage.query)).map((tag) => `${name}: ${tag}`));
+    }
     assert.deepEqual(found, []);
   });
 });

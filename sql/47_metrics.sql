@@ -1,52 +1,8 @@
 -- One row per slice, put together from the families of metrics. DuckDB skips the sums that no selected column needs.
 
--- The design effect of each figure, from each row's pull on it. Only slices with repeats have a row.
-create or replace macro _dependence(slice_rows, tallies, closed := 'left', bins := 10) as table
-with _repeated as (from _repeat_counts(slice_rows)),
-_repeated_tallies as not materialized (from query_table(tallies) semi join _repeated using (slice_id)),
-_repeated_aurocs as (from _auroc(_repeated_tallies)),
-scored as (
-  select slice_id, task_id, score, _as_probability(score) as p, y
-  from query_table(slice_rows)
-  semi join _repeated using (slice_id)
-  where y is not null
-),
-pulls as (
-  select
-    scored.slice_id,
-    task_id,
-    y as on_success_rate,
-    _squared_error(p, y) as on_brier,
-    _z_term(p, y) as on_z,
-    y - p as on_mean_gap,
-    if(gap < -1e-9, p - y, y - p) as on_ece,
-    _auroc_pull(y, placement) as on_auroc
-  from scored
-  left join _bins(_repeated_tallies, closed, bins) as own on own.slice_id = scored.slice_id and own.bin = _bin_of(p, closed, bins)
-  left join _placements(_repeated_tallies, _repeated_aurocs) as placement
-    on placement.slice_id = scored.slice_id and placement.score = scored.score
-),
-per_task as (select slice_id, task_id, _task_sums(columns('^on_')) from pulls group by slice_id, task_id),
-per_slice as (select slice_id, _slice_sums(task_id, columns('^on_')) from per_task group by slice_id)
-select
-  slice_id, n_repeats, n_success_repeats, n_failure_repeats, episode_pairs,
-  _design_effect_of(on_success_rate) as success_effect,
-  _design_effect_of(on_brier, 0.3) as brier_effect,
-  _design_effect_of(on_z) as z_effect,
-  -- Near calibration the signs of the bins' gaps are chance, so the unsigned gap counts too.
-  greatest(_design_effect_of(on_ece), _design_effect_of(on_mean_gap)) as ece_effect,
-  _design_effect_of(on_auroc, 0.3) as auroc_effect
-from _repeated
-left join per_slice using (slice_id);
-
-create or replace macro _no_dependence() as table
-select
-  0::ubigint as slice_id, 0 as n_repeats, 0 as n_success_repeats, 0 as n_failure_repeats, 0 as episode_pairs,
-  1 as success_effect, 1 as brier_effect, 1 as z_effect, 1 as ece_effect, 1 as auroc_effect
-where false;
-
+-- within_models is a result of _within_parts, whose parts are models.
 create or replace macro _metrics(
-  labelled, tallies, slice_rows, closed := 'left', tolerance := 0.05, bins := 10, has_tasks := true
+  labelled, tallies, slice_rows, within_models, closed := 'left', tolerance := 0.05, bins := 10, has_tasks := true
 ) as table
 with _binned as (from _bins(tallies, closed, bins)),
 _aurocs as (from _auroc(tallies)),
@@ -55,7 +11,7 @@ _dependent as (from _dependence(slice_rows, tallies, closed, bins)),
 _independent as (from _no_dependence()),
 joined as (
   select
-    labels, is_probability, n_synthetic, n_routes, n, n_success, n_unresolved, n_distinct,
+    slice_id, labels, is_probability, n_synthetic, n_routes, n, n_success, n_unresolved, n_distinct,
     n + n_unresolved as n_episodes,
     n - coalesce(n_repeats, 0) as n_tasks,
     least(n_success - coalesce(n_success_repeats, 0), n_failure - coalesce(n_failure_repeats, 0)) as n_rarer_tasks,
@@ -73,11 +29,15 @@ joined as (
 
     auroc,
     sqrt(auroc_variance * coalesce(auroc_effect, 1)) as auroc_se,
-    aurc, aurc_trapezoid, augrc
+    aurc, aurc_trapezoid, augrc,
+
+    n_parts, auroc_within, auroc_within_se, _weak_part(doubtful, auroc) as weak,
+    if(is_probability, ece_within, null) as ece_within, ece_max_within, if(is_probability, miscalibrated_part, null) as miscalibrated_model
   -- A rank signal finds no row among the figures that need a probability.
   from (select *, if(is_probability, slice_id, null) as probability_id from query_table(labelled))
   join _outcome_counts(tallies) using (slice_id)
   left join query_table(if(has_tasks, '_dependent', '_independent')) using (slice_id)
+  left join query_table(within_models) using (slice_id)
   left join _hull_points(tallies) using (slice_id)
   left join _aurocs using (slice_id)
   left join _delong_variance(_placed) using (slice_id)
@@ -94,24 +54,37 @@ bounded as (
     -- Nothing shows how unresolved repeats depend on each other, so their share counts as fully dependent.
     ece_effect + greatest(full_effect - ece_effect, 0) * n_unresolved / n_episodes as worst_effect,
     _logit_bound(auroc, auroc_se, -_z95()) as auroc_low,
-    _logit_bound(auroc, auroc_se, _z95()) as auroc_high
+    _logit_bound(auroc, auroc_se, _z95()) as auroc_high,
+    _clamp01(auroc_within - _z95() * auroc_within_se) as within_low,
+    _clamp01(auroc_within + _z95() * auroc_within_se) as within_high,
+    -- Calibration must be shown within the models too.
+    if(miscalibrated_model is null, greatest(ece, ece_within), 1) as cautious_ece,
+    if(miscalibrated_model is null, greatest(ece_max, if(is_probability, ece_max_within, null)), 1) as cautious_ece_max
   from joined
 ),
 judged as (
   select
     *,
-    _calibration_verdict(n_tasks, ece_low, ece_high, tolerance) as verdict,
+    _calibration_verdict(n_tasks, ece_low, _ece_upper_bound(cautious_ece, brier, n / ece_effect), tolerance) as verdict,
     _ece_lower_bound(ece_min * n_episodes, gap_noise_max, n_episodes, worst_effect) as worst_low,
-    _ece_upper_bound(ece_max, brier_max, n_episodes / worst_effect) as worst_high,
-    _ranking_verdict(n_rarer_tasks, auroc, auroc_low, auroc_high) as ranking_verdict,
+    _ece_upper_bound(cautious_ece_max, brier_max, n_episodes / worst_effect) as worst_high,
+    case _ranking_verdict(n_rarer_tasks, auroc, auroc_low, auroc_high)
+      when 'better_than_chance' then if(n_parts is null or (within_low > 0.5 and weak is null), 'better_than_chance', null)
+      when 'inverted' then if(n_parts is null or within_high < 0.5, 'inverted', null)
+    end as ranking_finding,
     coalesce(
       _growth_needed(gap_noise * sqrt(ece_effect) / n, ece - tolerance),
-      _n_for_ece_upper_bound(tolerance - ece, brier) * ece_effect / n
+      _n_for_ece_upper_bound(tolerance - cautious_ece, brier) * ece_effect / n
     ) as calibration_growth,
-    _ranking_growth_needed(auroc, auroc_se) as ranking_growth
+    case
+      when n_parts is null then _ranking_growth_needed(auroc, auroc_se)
+      when weak is null and (auroc - 0.5) * (auroc_within - 0.5) > 1e-12
+        then greatest(_ranking_growth_needed(auroc, auroc_se), _growth_needed(_z95() * auroc_within_se, abs(auroc_within - 0.5)))
+    end as ranking_growth
   from bounded
 )
 select
+  slice_id,
   unnest(labels),
   n_episodes,
   n,
@@ -119,7 +92,7 @@ select
   n / n_episodes as outcome_coverage,
   verdict,
   _calibration_verdict(n_tasks, worst_low, worst_high, tolerance) as worst_case_verdict,
-  ranking_verdict,
+  coalesce(ranking_finding, 'insufficient_evidence') as ranking_verdict,
   n_success,
   success_rate,
   _wilson_low(success_rate, n_effective) as wilson_low,
@@ -160,35 +133,67 @@ select
   n_synthetic > 0 as is_synthetic,
   n_tasks,
   if(verdict = 'insufficient_evidence', _n_needed(n, n_tasks, calibration_growth), null) as n_needed,
-  if(ranking_verdict = 'insufficient_evidence', _n_needed(n, n_rarer_tasks, ranking_growth), null) as ranking_n_needed,
-  n_routes
+  if(ranking_finding is null, _n_needed(n, n_rarer_tasks, ranking_growth), null) as ranking_n_needed,
+  n_routes,
+  coalesce(n_parts, least(n, 1)) as n_models,
+  auroc_within as auroc_within_models,
+  within_low as auroc_within_models_low,
+  within_high as auroc_within_models_high,
+  weak.part as weak_model,
+  ece_within as ece_within_models,
+  miscalibrated_model
 from judged
 order by labels;
 
-create or replace macro metrics(
-  slicing := [], source := 'forecasts', closed := 'left', tolerance := 0.05, label_source := null, bins := 10
-) as table
-with _labelled as (from _slices(slicing, coalesce(label_source, source))),
+create or replace macro _model_name(model) as coalesce(model::varchar, '(no model)');
+
+create or replace macro metrics(slicing := [], source := 'forecasts', closed := 'left', tolerance := 0.05, bins := 10) as table
+with _labelled as (from _slices(slicing, source)),
 _rows as not materialized (from _slice_rows(slicing, source)),
 _tallied as (from _tallies(_rows)),
-_ten_bins as (from _metrics(_labelled, _tallied, _rows, closed, tolerance)),
+_with_models as not materialized (from _with_route_and_model(source)),
+_by_model as not materialized (
+  select slice_id, task_id, score, y, hash(model_family, model) as part_key, _model_name(model) as part from _sliced(slicing, _with_models)
+),
+_pools as (from _within_rows(_by_model, 0.5, closed, tolerance)),
+_none as (from _no_pools()),
+_within as (from query_table(if('model' in slicing::varchar[], '_none', '_pools'))),
+_ten_bins as (from _metrics(_labelled, _tallied, _rows, _within, closed, tolerance)),
 _other_bins as (
   select other.* replace (ten.verdict as verdict, ten.worst_case_verdict as worst_case_verdict, ten.n_needed as n_needed)
-  from _metrics(_labelled, _tallied, _rows, closed, tolerance, bins) as other positional join _ten_bins as ten
+  from _metrics(_labelled, _tallied, _rows, _within, closed, tolerance, bins) as other positional join _ten_bins as ten
 )
-from query_table(if(bins = 10, '_ten_bins', '_other_bins'));
+select * exclude (slice_id) from query_table(if(bins = 10, '_ten_bins', '_other_bins'));
 comment on macro table metrics is 'Calibration and ranking per task family, signal source and the columns in slicing, such as metrics([''route'']). source names a table shaped like forecasts. bins changes the ECE columns, but verdicts always use ten.';
 
-create or replace macro _model_metrics(slicing, model_labels := '_model_labels') as table
-with _labelled as (from _slices(slicing, model_labels, n_forecasts := n_forecasts)),
-_rows as not materialized (from _slice_rows(slicing, 'forecasts')),
-_by_model as (from _model_tallies),
-_pooled as (from _pooled_tallies(slicing, model_labels, '_model_tallies'))
-from _metrics(_labelled, if(slicing::varchar[] = ['model_family', 'model'], '_by_model', '_pooled'), _rows, has_tasks := _has_tasks());
+-- kept stage, by slice
+create or replace view _model_metrics as
+with _tallied as (from _model_tallies), _none as (from _no_pools())
+from _metrics('_model_slices', _tallied, '_model_rows', _none, has_tasks := _has_tasks());
 
-create or replace view metrics_by_source as from _model_metrics([]);
-create or replace view metrics_by_model_family as from _model_metrics(['model_family']);
-create or replace view metrics_by_model as from _model_metrics(['model_family', 'model']);
+-- The same as metrics(slicing) for a slicing that is coarser than the models, but from their tallies.
+create or replace macro _pooled_metrics(slicing) as table
+with _labelled as (from _slices(slicing, '_model_labels', n_forecasts := n_forecasts)),
+_models as materialized (
+  select distinct slice_id as pool_id, hash(task_family, signal_source, model_family, model) as slice_id, _model_name(model) as part
+  from _sliced(slicing, '_model_labels')
+),
+_by_model as (from _model_tallies),
+_tallied as (from _pooled_tallies(_models, _by_model, _is_small_store())),
+_rows as not materialized (select pool_id as slice_id, task_id, score, y from _model_rows join _models using (slice_id)),
+_within as (from _within_parts(_models, _by_model, '_model_rows', 0.5, has_tasks := _has_tasks()))
+select * exclude (slice_id) from _metrics(_labelled, _tallied, _rows, _within, has_tasks := _has_tasks());
+
+-- kept stage
+create or replace view _source_metrics as from _pooled_metrics([]);
+
+-- kept stage
+create or replace view _family_metrics as from _pooled_metrics(['model_family']);
+
+create or replace view metrics_by_source as from _source_metrics;
+create or replace view metrics_by_model_family as from _family_metrics;
+create or replace view metrics_by_model as
+select * exclude (slice_id) from _model_metrics order by task_family, signal_source, model_family, model;
 
 comment on view metrics_by_source is 'One row per task family and signal source. Figures describe the resolved episodes.';
 comment on view metrics_by_model_family is 'One row per task family, signal source and model family.';
@@ -197,9 +202,9 @@ comment on column metrics_by_source.n_episodes is 'Episodes with a forecast from
 comment on column metrics_by_source.n is 'Those that ended in success or failure, and so are scored.';
 comment on column metrics_by_source.n_effective is 'How many independent outcomes would tell as much about the success rate. It is n without repeats.';
 comment on column metrics_by_source.outcome_coverage is 'n / n_episodes.';
-comment on column metrics_by_source.verdict is 'Calibration of the resolved episodes: miscalibrated, calibrated_within_tolerance (ECE below 0.05) or insufficient_evidence.';
+comment on column metrics_by_source.verdict is 'Calibration of the resolved episodes: miscalibrated, calibrated_within_tolerance (ECE below 0.05) or insufficient_evidence. Where models are pooled, a pass must also hold within them.';
 comment on column metrics_by_source.worst_case_verdict is 'The verdict that holds however the unresolved episodes turn out.';
-comment on column metrics_by_source.ranking_verdict is 'better_than_chance, inverted or insufficient_evidence. It needs a success in 30 tasks, and a failure in 30.';
+comment on column metrics_by_source.ranking_verdict is 'better_than_chance, inverted or insufficient_evidence. It needs a success in 30 tasks, and a failure in 30. Where models are pooled, it must also hold within them.';
 comment on column metrics_by_source.n_success is 'Scored episodes that succeeded.';
 comment on column metrics_by_source.success_rate is 'n_success / n.';
 comment on column metrics_by_source.wilson_low is 'Lower end of the 95% Wilson interval of success_rate.';
@@ -242,3 +247,10 @@ comment on column metrics_by_source.n_tasks is 'Distinct tasks among the scored 
 comment on column metrics_by_source.n_needed is 'Beside insufficient_evidence: the n, from further tasks like these, that would settle verdict if the figures held. Null where none would.';
 comment on column metrics_by_source.ranking_n_needed is 'The same for ranking_verdict.';
 comment on column metrics_by_source.n_routes is 'Distinct routes pooled in this row. Slice by route to keep them apart.';
+comment on column metrics_by_source.n_models is 'Models with a scored episode in this row. The next six columns are null unless there are several.';
+comment on column metrics_by_source.auroc_within_models is 'The AUROC when a success is compared only with failures of the same model.';
+comment on column metrics_by_source.auroc_within_models_low is 'Lower end of its 95% interval, from its spread under chance.';
+comment on column metrics_by_source.auroc_within_models_high is 'Upper end of that interval.';
+comment on column metrics_by_source.weak_model is 'A model that is shown to rank worse than the pooled row, and is not shown to beat chance.';
+comment on column metrics_by_source.ece_within_models is 'The mean of the models'' own ECE over ten bins, weighted by their n.';
+comment on column metrics_by_source.miscalibrated_model is 'A model that is shown to be miscalibrated by itself.';

@@ -11,12 +11,11 @@ comment on column ece_bins.bin_low is 'Its lower edge, which belongs to it.';
 comment on column ece_bins.bin_high is 'Its upper edge, which belongs to the next bin; 1.0 belongs to the last.';
 comment on column ece_bins.label is 'The bin as an interval.';
 
-create or replace macro calibration_bins_by(slicing := [], source := 'forecasts', closed := 'left') as table
-with _labelled as (from _slices(slicing, source)),
-_rows as not materialized (from _slice_rows(slicing, source)),
-_counts as (from _count_scores(_rows)),
-_results as (
-  select hash(slice_id, _bin_of(_as_probability(score), closed)) as slice_id, task_id, y as value from _rows
+create or replace macro _calibration_bins(labelled, counts, slice_rows, closed := 'left', has_tasks := true) as table
+with _results as (
+  select hash(slice_id, _bin_of(_as_probability(score), closed)) as slice_id, task_id, y as value
+  from query_table(slice_rows)
+  where has_tasks
 )
 select
   unnest(labels),
@@ -25,20 +24,27 @@ select
   bin_high,
   binned.n + n_unresolved as n_episodes,
   binned.n,
-  coalesce(effects.n_effective, 0) as n_effective,
+  coalesce(effects.n_effective, binned.n) as n_effective,
   binned.n / n_episodes as outcome_coverage,
   n_success,
   _ratio(sum_p, binned.n) as mean_confidence,
   _ratio(n_success, binned.n) as success_rate,
   _wilson_low(success_rate, n_effective) as wilson_low,
   _wilson_high(success_rate, n_effective) as wilson_high
-from _bins(_counts, closed) as binned
-join _labelled using (slice_id)
+from _bins(counts, closed) as binned
+join query_table(labelled) using (slice_id)
 join ece_bins using (bin)
 left join _design_effects(_results) as effects on effects.slice_id = hash(binned.slice_id, bin)
 where is_probability
 order by labels, bin;
+
+create or replace macro calibration_bins_by(slicing := [], source := 'forecasts', closed := 'left') as table
+with _labelled as (from _slices(slicing, source)),
+_rows as not materialized (from _slice_rows(slicing, source)),
+_counts as (from _count_scores(_rows))
+from _calibration_bins(_labelled, _counts, _rows, closed);
 comment on macro table calibration_bins_by is 'calibration_bins for any slicing; the arguments are those of metrics().';
 
-create or replace view calibration_bins as from calibration_bins_by(['model_family', 'model']);
+create or replace view calibration_bins as
+from _calibration_bins('_model_slices', '_model_tallies', '_model_rows', has_tasks := _has_tasks());
 comment on view calibration_bins is 'One row per task family, signal source, model and bin that holds a forecast.';

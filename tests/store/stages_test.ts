@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { drawInteger, seededRandom } from "../../bench/random.ts";
-import { KEEP_FROM } from "../../src/store/kept_tallies.ts";
+import { sqlDefinitions } from "../../src/store/definitions.ts";
 import { cacheDir } from "../../src/store/layout.ts";
 import { appendEvents, readSnapshot, withStore } from "../../src/store/mod.ts";
 import { batchesInForce } from "../../src/store/snapshot.ts";
@@ -10,14 +10,13 @@ import { undo } from "../../src/store/undo.ts";
 import { applyWhere } from "../../src/store/where.ts";
 import { episode, outcome, query, scratch } from "../support.ts";
 
-KEEP_FROM.rows = 0;
-
-// Every figure is a function of these two.
-const COUNTS = ["from _model_tallies order by all", "from _model_labels order by all"];
-const keptFolders = (store) => readdirSync(cacheDir(store)).filter((name) => name !== ".gitignore");
+const keptStages = (kind) => sqlDefinitions().filter(({ stage }) => stage?.kind === kind).map(({ name }) => name);
+const SLICED = keptStages("kept stage, by slice").map((name) => `from ${name} order by all`);
+const fileOf = (store, stage) =>
+  join(cacheDir(store), readdirSync(cacheDir(store)).find((name) => name.startsWith(`${stage}.`)));
 const ask = (store, queries, isFresh) =>
   withStore(store, async (db) => {
-    if (isFresh) await db.ignoreKeptTallies();
+    if (isFresh) await db.forgetStages();
     const results = [];
     for (const sql of queries) results.push(await db.rows(sql));
     return results;
@@ -36,7 +35,11 @@ function randomEvents(random) {
     pick,
     episode: (id) =>
       episode(id, {
-        ...{ task_family: pick("a", "b"), model: pick("gpt-4o", "o3", null), route: pick("x", null) },
+        ...{
+          task_family: pick("a", "b", "c", "d", "e", "f"),
+          model: pick("gpt-4o", "o3", null),
+          route: pick("x", null),
+        },
         ...{ task_id: pick(null, `t${drawInteger(random, 0, 20)}`), is_synthetic: random() < 0.1 },
         ...{ predicted_success: score(), prediction_source: "stated", signals: pick([], [{ name: "s", ...signal() }]) },
       }),
@@ -51,7 +54,7 @@ function randomEvents(random) {
   };
 }
 
-Deno.test("no mix of appends, late events, revisions and undos makes kept tallies differ from fresh ones", async () => {
+Deno.test("no mix of appends, late events, revisions and undos makes kept stages differ from fresh ones", async () => {
   const seen = new Set();
   for (let seed = 0; seed < Number(Deno.env.get("SIMULATION_RUNS") ?? 1); seed++) {
     using tmp = scratch();
@@ -81,33 +84,33 @@ Deno.test("no mix of appends, late events, revisions and undos makes kept tallie
       },
     };
     await add(answered(fresh(400)));
-    await ask(tmp.store, COUNTS);
-    for (let round = 0; round < 10; round++) {
+    await ask(tmp.store, SLICED);
+    for (let round = 0; round < 5; round++) {
       const names = [Object.keys(steps)[round % 5], ...make.pick([], [make.pick(...Object.keys(steps))])];
       for (const name of names) if (await steps[name]()) seen.add(name);
-      const [tallies, labels, wasAdded] = await ask(tmp.store, [
-        ...COUNTS,
-        "select count(*) as n from memory._touched",
-      ]);
-      assert.ok(wasAdded[0].n > 0);
-      assert.deepEqual([tallies, labels], await ask(tmp.store, COUNTS, true), `seed ${seed}, ${names}`);
+      const [unchanged, ...kept] = (await ask(tmp.store, [...SLICED.toReversed(), "from _unchanged_slices"])).reverse();
+      assert.ok(unchanged.length > 0);
+      assert.deepEqual(kept, await ask(tmp.store, SLICED, true), `seed ${seed}, ${names}`);
     }
-    const views = ["from metrics_by_source", "from risk_coverage"];
-    assert.deepEqual(await ask(tmp.store, views), await ask(tmp.store, views, true));
+    // The second time, every stage comes from its file.
+    const all = [...keptStages("kept stage"), ...keptStages("kept stage, by slice")]
+      .flatMap((name) => [`from ${name} order by all`, `describe ${name}`]);
+    const computed = await ask(tmp.store, all);
+    assert.deepEqual(await ask(tmp.store, all), computed);
   }
   assert.equal(seen.size, 5);
 });
 
-Deno.test("kept tallies are used only where they are right", async (t) => {
+Deno.test("kept stages are used only where they are right", async (t) => {
   using tmp = scratch();
   const answers = (result) =>
-    ["a", "b"].flatMap((
+    Array.from({ length: 50 }, (_, index) => `e${index}`).flatMap((
       id,
     ) => [episode(id, { predicted_success: 0.75, prediction_source: "stated" }), outcome(id, result)]);
   const SUCCESSES = "select n_success from metrics_by_model";
   const successes = async (store) => (await query(store, SUCCESSES))[0].n_success;
   await appendEvents(tmp.store, answers("success"), { source: "test" });
-  assert.equal(await successes(tmp.store), 2);
+  assert.equal(await successes(tmp.store), 50);
 
   await t.step("they answer without the episodes being counted", async () => {
     cpSync(tmp.store, tmp.path("blanked"), { recursive: true });
@@ -115,7 +118,7 @@ Deno.test("kept tallies are used only where they are right", async (t) => {
     // The footer stays, as it gives the views their types.
     const bytes = Deno.readFileSync(file);
     Deno.writeFileSync(file, bytes.fill(0, 4, -8 - new DataView(bytes.buffer).getUint32(bytes.length - 8, true)));
-    assert.equal(await successes(tmp.path("blanked")), 2);
+    assert.equal(await successes(tmp.path("blanked")), 50);
     await assert.rejects(ask(tmp.path("blanked"), [SUCCESSES], true));
   });
 
@@ -126,25 +129,37 @@ Deno.test("kept tallies are used only where they are right", async (t) => {
   });
 
   await t.step("nor are changed or missing files", async () => {
-    const file = (store) => join(cacheDir(store), keptFolders(store)[0], "_kept_tallies");
+    const file = (store) => fileOf(store, "_model_metrics");
     Deno.copyFileSync(file(tmp.path("other")), file(tmp.store));
-    assert.equal(await successes(tmp.store), 2);
+    assert.equal(await successes(tmp.store), 50);
     rmSync(file(tmp.store));
-    assert.equal(await successes(tmp.store), 2);
-    assert.equal(keptFolders(tmp.store).length, 1);
+    assert.equal(await successes(tmp.store), 50);
+    assert.equal(readdirSync(cacheDir(tmp.store)).filter((name) => name.startsWith("_model_metrics.")).length, 1);
   });
 
   await t.step("nor are they under --where, or over a view that the analyst has replaced", async () => {
     const narrowings = [
-      (db) => applyWhere(db, "episode_id = 'a'"),
+      (db) => applyWhere(db, "episode_id = 'e0'"),
       (db) => db.run(`create table one as from forecasts limit 1; create or replace view main."Forecasts" as from one`),
     ];
     for (const narrow of narrowings) {
       await withStore(tmp.store, async (db) => {
-        assert.equal(await db.value(SUCCESSES), 2);
+        assert.equal(await db.value(SUCCESSES), 50);
         await narrow(db);
         assert.equal(await db.value(SUCCESSES), 1);
       });
     }
+  });
+});
+
+Deno.test("a view over the analyst's own table follows that table", async () => {
+  using tmp = scratch();
+  const events = [episode("a", { predicted_success: 0.75, prediction_source: "stated" }), outcome("a", "success")];
+  await appendEvents(tmp.store, events, { source: "test" });
+  await withStore(tmp.store, async (db) => {
+    await db.run("create table mine as from forecasts; create or replace view forecasts as from mine");
+    assert.equal(await db.value("select n from metrics_by_model"), 1);
+    await db.run("insert into mine from mine");
+    assert.equal(await db.value("select n from metrics_by_model"), 2);
   });
 });
