@@ -10,6 +10,9 @@ const COMMANDS: Record<string, Entry[]> = {
   "From logs to an answer:": [
     [["scan"], () => import("./scan.ts")],
   ],
+  "Check the doubtful claims, and know when to stop:": [
+    [["review"], () => import("./review.ts")],
+  ],
   "Get data in, and take a mistake back:": [
     [["import"], () => import("./import.ts")],
     [["ingest"], () => import("./ingest.ts")],

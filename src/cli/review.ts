@@ -25,20 +25,43 @@ export function register(program: Command): void {
       new Option("--next <n>", "print the next claims to check, as a sheet for `import outcomes`")
         .argParser(positiveInteger).conflicts(["status", "accepted", "budget", "replay"]),
     )
-    .addOption(new Option("--status", "print how far the review is").conflicts(["accepted", "budget", "replay", "restart"]))
+    .addOption(
+      new Option("--status", "print how far the review is").conflicts(["accepted", "budget", "replay", "restart"]),
+    )
     .addOption(new Option("--accepted", "list what may go out").conflicts(["budget", "replay", "restart"]))
     .option("--budget <n>", "print only the likeliest false claims: a number, or a share such as 20%", budget)
-    .addOption(new Option("--replay", "show what a review would have saved on stored outcomes").conflicts(["id", "restart"]))
+    .addOption(
+      new Option("--replay", "show what a review would have saved on stored outcomes").conflicts(["id", "restart"]),
+    )
     .option("--replays <n>", "how many seeds to replay (default: up to 30; one with --seed)", positiveInteger)
-    .option("--target <rate>", "the highest acceptable share of false claims among those accepted (default: 0.1)", fraction)
-    .option("--seed <n>", "seeds the draws of a new review (default: 1)", numberWhere("a whole number", Number.isSafeInteger))
+    .option(
+      "--target <rate>",
+      "the highest acceptable share of false claims among those accepted (default: 0.1)",
+      fraction,
+    )
+    .option(
+      "--seed <n>",
+      "seeds the draws of a new review (default: 1)",
+      numberWhere("a whole number", Number.isSafeInteger),
+    )
     .addOption(whereOption())
-    .addOption(new Option("--id <n>", "an earlier review, by its number").argParser(positiveInteger).conflicts(["where", "restart"]))
+    .addOption(
+      new Option("--id <n>", "an earlier review, by its number").argParser(positiveInteger).conflicts([
+        "where",
+        "restart",
+      ]),
+    )
     .option("--restart", "replace an unfinished review, to take other claims; the labels stay")
     .addOption(formatOption())
     .addOption(storeOption())
     .action(async ({ next, status, accepted, budget, replay, replays, store, ...options }, command) => {
-      if (replay) return await printReplays(store, { ...options, budget, nReplays: replays ?? (options.seed === undefined ? undefined : 1) }, options.format);
+      if (replay) {
+        return await printReplays(store, {
+          ...options,
+          budget,
+          nReplays: replays ?? (options.seed === undefined ? undefined : 1),
+        }, options.format);
+      }
       if (replays) throw new InputError("--replays is for a replay", "Add --replay.");
       snapshotToQuery(store);
       const { Review } = await import("../review/review.ts");
@@ -46,7 +69,10 @@ export function register(program: Command): void {
       const isGiven = (name: "format" | "store"): boolean => command.getOptionValueSource(name) === "cli";
       const storeFlag = isGiven("store") ? ` --store ${shellWord(store)}` : "";
       const printSheet = async (ids: string[]): Promise<void> => {
-        const [{ withStore }, { sheetOf }] = await Promise.all([import("../store/database.ts"), import("../review/sheet.ts")]);
+        const [{ withStore }, { sheetOf }] = await Promise.all([
+          import("../store/database.ts"),
+          import("../review/sheet.ts"),
+        ]);
         await printTable(await withStore(store, (db) => sheetOf(db, ids)), isGiven("format") ? options.format : "csv");
       };
       const sayHowToLabel = (): void =>
@@ -107,13 +133,17 @@ async function printReplays(store: string, options: ReplayOptions, format: Forma
   const snapshot = snapshotToQuery(store);
   const rows = await withProgress("Replaying", () => withSnapshot(snapshot, {}, (db) => replayReviews(db, options)));
   if (rows.length === 0) {
-    throw new InputError(`no answer with an outcome ${options.where === undefined ? "is in the store" : "meets --where"}`);
+    throw new InputError(
+      `no answer with an outcome ${options.where === undefined ? "is in the store" : "meets --where"}`,
+    );
   }
   await printTable(toTable(rows), format);
   for (const row of rows) {
     say(
       `${row.task_family}: a review would have stopped after about ${Math.round(row.n_reviewed)} of ${row.n_claims} ` +
-        `claims, saving ${percent(Math.floor(100 * (1 - row.share_reviewed)) / 100)} of the checks. The ${row.n_budget} ` +
+        `claims, saving ${
+          percent(Math.floor(100 * (1 - row.share_reviewed)) / 100)
+        } of the checks. The ${row.n_budget} ` +
         `likeliest hold ${row.n_false_in_budget} of the ${row.n_false} false claims, and a random pick ` +
         `${Math.round(row.n_false_at_random)}.`,
     );

@@ -63,7 +63,9 @@ export class Bound {
   /** Settles the bets up to the last step that has a label. Where a label has changed, it goes back. */
   follow(steps: Step[], labels: Labels): void {
     const end = steps.findLastIndex(({ claim }) => labels[claim]) + 1;
-    const changed = this.#followed.findIndex(([step, label], at) => at >= end || step !== steps[at] || label !== labels[step.claim]);
+    const changed = this.#followed.findIndex(([step, label], at) =>
+      at >= end || step !== steps[at] || label !== labels[step.claim]
+    );
     if (changed >= 0) {
       const checkpoint = Math.floor(changed / STEPS_PER_CHECKPOINT);
       this.wealth = this.#checkpoints[checkpoint]!;

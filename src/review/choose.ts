@@ -109,15 +109,23 @@ export async function chooseReview(db: Database, options: ReviewOptions): Promis
 }
 
 function onlyFamily(answers: Answer[]): string {
-  const families = [...Map.groupBy(answers, ({ task_family }) => task_family)].sort((a, b) => b[1].length - a[1].length);
+  const families = [...Map.groupBy(answers, ({ task_family }) => task_family)].sort((a, b) =>
+    b[1].length - a[1].length
+  );
   if (families.length > 1) {
     const choices = families.slice(0, 10).map(([family, { length }]) =>
       `\n    --where ${shellWord(`task_family = ${literal(family)}`)}   (${length} claims)`
     );
-    throw new InputError(`the claims are in ${families.length} task families`, `A review takes one:${choices.join("")}`);
+    throw new InputError(
+      `the claims are in ${families.length} task families`,
+      `A review takes one:${choices.join("")}`,
+    );
   }
   if (answers.length > MOST_CLAIMS) {
-    throw new InputError(`a review takes at most ${MOST_CLAIMS} claims, not ${answers.length}`, "Narrow it with --where.");
+    throw new InputError(
+      `a review takes at most ${MOST_CLAIMS} claims, not ${answers.length}`,
+      "Narrow it with --where.",
+    );
   }
   return families[0]![0];
 }

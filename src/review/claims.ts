@@ -8,6 +8,7 @@ import { storedInputs } from "../monitor/inputs.ts";
 import type { InputColumn } from "../monitor/slice.ts";
 import type { Database } from "../store/database.ts";
 import { idsWhere } from "../store/where.ts";
+import { CANNOT_TELL_REFS } from "../tables/outcomes.ts";
 import type { Label } from "./bound.ts";
 
 /** `work` changes when the run behind the id does, which makes it another claim. */
@@ -49,12 +50,11 @@ export type Input = Omit<InputColumn, "values">;
 const MOST_INPUTS = 12;
 const MOST_EARLIER_ANSWERS = 1000;
 
-// A person's "cannot tell" is stored as what it is: a decision that the outcome is unknown.
 const ANSWERS = `
   select episode_id, task_family, model, outcome, outcome_cycle,
     left(md5(concat_ws('/', task_id, steps, calls, output_tokens)), 8) as work,
     case when y = 1 then 'right' when y = 0 then 'wrong'
-      when outcome = 'mixed' or outcome_source = 'human_decision' then 'cannot_tell' end as label
+      when outcome = 'mixed' or outcome_refs = ${CANNOT_TELL_REFS} then 'cannot_tell' end as label
   from _with_answers('_episodes')
   where is_answer`;
 
@@ -70,7 +70,11 @@ export async function findAnswers(
   const isSelected = where === undefined ? "true" : `episode_id in (${await idsWhere(db, where)})`;
   return await db.rows(`select *, ${isSelected} as is_selected from (${ANSWERS})
     where ${which === "open" ? "outcome = 'unknown'" : "label in ('right', 'wrong') and is_selected"}
-    ${mostPerModel ? `qualify row_number() over (partition by task_family, model order by md5(episode_id)) <= ${mostPerModel}` : ""}
+    ${
+    mostPerModel
+      ? `qualify row_number() over (partition by task_family, model order by md5(episode_id)) <= ${mostPerModel}`
+      : ""
+  }
     order by episode_id`);
 }
 

@@ -77,13 +77,15 @@ export function doubtsAbout(claim: Facts, batch: (Facts | undefined)[], labels: 
   const confidence = known.find((name) => name.startsWith("signal:"));
   const shorter = effort ? shareOfBatch(effort, (other, own) => other < own) : 0;
   const surer = confidence ? shareOfBatch(confidence, (other, own) => other > own) : 0;
-  const nWrong = batch.filter((other, at) => other !== claim && other?.task_id === task_id && labels[at] === "wrong").length;
+  const nWrong =
+    batch.filter((other, at) => other !== claim && other?.task_id === task_id && labels[at] === "wrong").length;
   return [
     claim.has_failed_check && "Its last test run failed.",
     task_id && nWrong && `You found ${nWrong} other ${nWrong === 1 ? "claim" : "claims"} on this task to be false.`,
     claim.other_models! < 0 &&
     `The task is hard: other models solved it in ${n_other_successes} of ${n_other_runs} runs.`,
-    claim.earlier_runs! < 0 && `This model solved the task in ${n_earlier_successes} of ${n_earlier_runs} earlier runs.`,
+    claim.earlier_runs! < 0 &&
+    `This model solved the task in ${n_earlier_successes} of ${n_earlier_runs} earlier runs.`,
     surer >= 70 && `Its ${confidence!.slice("signal:".length)} is lower than in ${surer}% of this batch.`,
     shorter >= 70 && `It took more ${effort!.replace("_", " ")} than ${shorter}% of this batch.`,
   ].filter((sentence) => typeof sentence === "string");

@@ -63,7 +63,8 @@ export function planReview({ pool, forecasts, target, nAccepted, wealthAt }: Sit
     }
     // The number of false claims in the pool that will have to be ruled out.
     const tooMany = nFound + target * (nAccepted - nFound) + 0.5;
-    const needed = margin * Math.sqrt(2 * Math.log(GOAL / Math.min(GOAL, Math.max(wealthAt(tooMany), 1e-6))) * variance);
+    const needed = margin *
+      Math.sqrt(2 * Math.log(GOAL / Math.min(GOAL, Math.max(wealthAt(tooMany), 1e-6))) * variance);
     return { nLabels, error: Math.sqrt(variance), isEnough: nLabels >= FEWEST_LABELS && tooMany - expected >= needed };
   }
 

@@ -91,7 +91,8 @@ function replay(facts: Facts[], inputs: Input[], options: ReplayOptions): Replay
   const [n_claims, n_false] = [claims.length, isFalse.filter(Boolean).length];
   const termsFor = (seed: number): Terms => ({ target, lottery: lotteryOf(seed, claims), wealth: 1 });
   const ends = Array.from({ length: n_replays }, (_, at) => playReview(isFalse, forecaster, termsFor(seed + at)));
-  const mean = (figure: (end: Certificate) => number): number => ends.reduce((sum, end) => sum + figure(end), 0) / n_replays;
+  const mean = (figure: (end: Certificate) => number): number =>
+    ends.reduce((sum, end) => sum + figure(end), 0) / n_replays;
   const n_budget = Math.min(n_claims, budget(n_claims));
   const likeliest = new Queue(termsFor(seed), claims.map(() => undefined), forecaster).byDoubt().slice(0, n_budget);
   const [n_reviewed, n_false_found] = [mean((end) => end.n_reviewed), mean((end) => end.n_false_found)];
@@ -105,7 +106,8 @@ function replay(facts: Facts[], inputs: Input[], options: ReplayOptions): Replay
     n_false_found,
     max_false_left: mean((end) => end.max_false_left),
     error_rate: n_false_found < n_claims ? (n_false - n_false_found) / (n_claims - n_false_found) : null,
-    n_wrong_certificates: ends.filter((end) => (n_false - end.n_false_found) / (n_claims - end.n_false_found) > target).length,
+    n_wrong_certificates:
+      ends.filter((end) => (n_false - end.n_false_found) / (n_claims - end.n_false_found) > target).length,
     n_budget,
     n_false_in_budget: likeliest.filter(({ claim }) => isFalse[claim]).length,
     n_false_at_random: n_budget * n_false / n_claims,

@@ -12,6 +12,7 @@ import { type Database, withDatabase, withStore } from "../store/database.ts";
 import { batchDir, OUTCOMES_FILE } from "../store/layout.ts";
 import { literal } from "../store/quote.ts";
 import { writeParquet } from "../store/staged.ts";
+import { CANNOT_TELL_REFS } from "../tables/outcomes.ts";
 import { chooseReview, type ReviewOptions } from "./choose.ts";
 import { type Answer, type Facts, labelOf, readAnswers, readFacts } from "./claims.ts";
 import { doubtsAbout, evidenceOf } from "./doubts.ts";
@@ -63,7 +64,12 @@ export class Review {
         const byId = new Map(facts.map((row) => [row.episode_id, row]));
         const own = header.claims.map(({ episode_id }) => byId.get(episode_id));
         const forecaster = forecasterFor(evidenceOf(own, facts.filter(({ is_claim }) => !is_claim), inputs));
-        const review = new Review(journal, nWaiting, own, new Queue(header, own.map(() => undefined), forecaster, steps));
+        const review = new Review(
+          journal,
+          nWaiting,
+          own,
+          new Queue(header, own.map(() => undefined), forecaster, steps),
+        );
         await review.#readLabels(db);
         return review;
       });
@@ -121,6 +127,7 @@ export class Review {
           episode_id: literal(episodeId),
           outcome: literal(judgement ? OUTCOMES[judgement] : "unknown"),
           outcome_source: judgement && "'human_decision'",
+          outcome_refs: judgement === "cannot_tell" ? CANNOT_TELL_REFS : undefined,
           // An outcome of an earlier cycle would not count.
           outcome_cycle: answer.outcome_cycle?.toString(),
           position: "0",
@@ -164,7 +171,9 @@ export class Review {
   /** What may go out: the claims found right and, once there is a certificate, those not reviewed. */
   accepted(): string[] {
     const { is_certified } = this.queue.certificate();
-    return this.queue.labels.flatMap((label, claim) => label === "right" || is_certified && !label ? this.#idOf(claim) : []);
+    return this.queue.labels.flatMap((label, claim) =>
+      label === "right" || is_certified && !label ? this.#idOf(claim) : []
+    );
   }
 
   async #catchUp(): Promise<void> {

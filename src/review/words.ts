@@ -12,10 +12,16 @@ export const percent = (share: number): string => `${Number((100 * share).toPrec
 export function describeStatus(status: Status): string[] {
   const { n_claims, n_reviewed, n_false_found, n_cannot_tell, max_false_left, max_error_rate, target } = status;
   if (n_reviewed === 0 && n_claims > 0) {
-    return [`None of the ${count(n_claims)} claims is checked yet. The aim: at most ${percent(target)} of what you accept is wrong.`];
+    return [
+      `None of the ${count(n_claims)} claims is checked yet. The aim: at most ${
+        percent(target)
+      } of what you accept is wrong.`,
+    ];
   }
   const unsure = n_cannot_tell ? `, counting ${count(n_cannot_tell)} that you could not tell` : "";
-  const checked = `You checked ${count(n_reviewed)} of ${count(n_claims)} and found ${count(n_false_found)} false${unsure}.`;
+  const checked = `You checked ${count(n_reviewed)} of ${count(n_claims)} and found ${
+    count(n_false_found)
+  } false${unsure}.`;
   if (n_reviewed === n_claims) return [checked, "Nothing is left to check."];
   const rate = status.is_certified ? target : Math.ceil(1000 * max_error_rate! - 1e-9) / 1000;
   return [

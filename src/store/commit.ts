@@ -132,7 +132,7 @@ async function sync(path: string, options: Deno.OpenOptions = { write: true }): 
   await file.sync();
 }
 
-async function syncFolder(path: string): Promise<void> {
+export async function syncFolder(path: string): Promise<void> {
   // Windows cannot open a folder, and its renames need no such step.
   if (Deno.build.os !== "windows") await sync(path, { read: true });
 }

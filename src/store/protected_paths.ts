@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { InputError } from "../errors.ts";
 import { batchDir, MANIFEST_FILE } from "./layout.ts";
 
-const RECORD_FOLDERS = ["batches", "receipts", "gates"];
+const RECORD_FOLDERS = ["batches", "receipts", "gates", "reviews"];
 
 /** Throws if the path is among the records of any store, where no command may put its output. */
 export function refuseIfRecords(path: string): void {

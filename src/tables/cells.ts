@@ -47,6 +47,9 @@ const USUAL: Words = {
   missing: ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "-", "?", "unknown", "missing"],
 };
 
+/** Unlike an empty cell, this says that someone has looked. */
+const CANNOT_TELL = ["cannot tell", "cannot_tell", "can't tell", "can’t tell"];
+
 const COMMONEST_OUTCOMES = ["true", "false", "1", "0", "TRUE", "FALSE", "True", "False"];
 
 /** From here on, `1,000` could be a thousand as well as one. */
@@ -188,7 +191,10 @@ export class CellReaders {
       quick: (cell) => lookUp(cell, commonest(this.#words.true), commonest(this.#words.false)),
       read: (cell) =>
         `if(${this.#isOwnMissing(cell)}, null,
-          coalesce(${lookUp(folded(cell))}, ${lookUp(word(cell))}, if(${folded(cell)} = 'mixed', 'mixed', null)))`,
+          coalesce(${lookUp(folded(cell))}, ${lookUp(word(cell))},
+            case when ${folded(cell)} = 'mixed' then 'mixed' when ${
+          among(folded(cell), CANNOT_TELL)
+        } then 'unknown' end))`,
       isMissing: (cell) => this.#isMissing(cell),
       expectation: "true or false",
       advice: "Say what the word means with --true WORD, --false WORD or --missing WORD.",
@@ -197,7 +203,12 @@ export class CellReaders {
 
   boolean(): CellReader {
     const { read, isMissing, expectation, advice } = this.outcome();
-    return { read: (cell) => `(nullif(${read(cell)}, 'mixed') = 'success')`, isMissing, expectation, advice };
+    return {
+      read: (cell) => `(nullif(nullif(${read(cell)}, 'mixed'), 'unknown') = 'success')`,
+      isMissing,
+      expectation,
+      advice,
+    };
   }
 
   oneOf(words: readonly string[], isRequired: boolean): CellReader {

@@ -23,6 +23,9 @@ export interface LateOutcomeMapping extends OutcomeMapping, Pick<Attachment, "ma
   outcomePath?: NonNullable<Outcome["outcome_path"]>;
 }
 
+/** Marks an unknown outcome as a person's "cannot tell", which a review counts as false. SQL for `outcome_refs`. */
+export const CANNOT_TELL_REFS = "[{kind: 'review', id: 'cannot_tell'}]";
+
 export function stageOutcomes(paths: string[], mapping: LateOutcomeMapping, note: (message: string) => void): Stager {
   return async (db, workDir) => {
     const names = [mapping.id, mapping.outcome, mapping.outcomeCycle ?? []].flat();
@@ -33,9 +36,12 @@ export function stageOutcomes(paths: string[], mapping: LateOutcomeMapping, note
       mapping.spellings ?? {},
       note,
     );
+    const episode_id = idExpressions(selection, mapping).episode;
+    const result = outcomeExpressions(selection, mapping);
     const fields = {
-      episode_id: idExpressions(selection, mapping).episode,
-      ...outcomeExpressions(selection, mapping),
+      episode_id,
+      ...result,
+      outcome_refs: `if(${result.outcome} = 'unknown', ${CANNOT_TELL_REFS}, null)`,
       outcome_cycle: mapping.outcomeCycle &&
         selection.add(mapping.outcomeCycle, (cells) => cells.number("count"), "number"),
       outcome_path: literal(mapping.outcomePath),
