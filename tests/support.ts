@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { runInProcess } from "./in_process.ts";
 
 export const ROOT = resolve(import.meta.dirname, "..");
 
@@ -43,8 +44,14 @@ export function spawnMetacog(args, { env = {}, cwd = ROOT, stdin = "null", denoF
   }).spawn();
 }
 
-/** Runs the real command line to its end. `input` is sent to stdin. */
-export async function metacog(args, { input, ...options } = {}) {
+/** These use the network, start programs or wait for signals, so their permissions and their process matter. */
+const needsProcess = (args) =>
+  ["run", "audit", "watch", "review"].includes(args[0]) || args.some((arg) => /^(-|--endpoint|--follow)$/.test(arg));
+
+/** Runs the real command line to its end. `input` is sent to stdin. With any option, even `{}`, it gets a process. */
+export async function metacog(args, processOptions) {
+  if (!processOptions && !needsProcess(args)) return await runInProcess(args);
+  const { input, ...options } = processOptions ?? {};
   const child = spawnMetacog(args, { ...options, stdin: input === undefined ? "null" : "piped" });
   if (input !== undefined) await new Blob([input]).stream().pipeTo(child.stdin);
   const { code, stdout, stderr } = await child.output();
