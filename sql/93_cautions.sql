@@ -2,7 +2,7 @@
 
 -- Whether the verdict stands even if each pair with an unresolved episode is ranked against it. The unknown outcomes
 -- make most pairs when they even out the two classes.
-create or replace macro _ranking_cautions(whole, fitted) as table
+create or replace macro _ranking_cautions(whole) as table
 with paired as (
   select
     *,
@@ -19,11 +19,5 @@ select
   coalesce(
     least(n_success, n - n_success) * _ratio(n_effective, n) >= _min_outcomes() and 0.5 between auroc_low and auroc_high,
     false
-  ) as is_near_chance,
-  -- A fit that learns nothing stores the success rate of each of its five folds, and their order is noise.
-  n_distinct <= 5 and ranking_verdict <> 'better_than_chance' and exists(
-    from query_table(fitted) as made
-    where hash(made.task_family, made.model, made.signal_source) = hash(paired.task_family, paired.model, paired.signal_source)
-      and n_out_of_fold > 0
-  ) as is_base_rate
+  ) as is_near_chance
 from paired;

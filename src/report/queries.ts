@@ -112,15 +112,9 @@ async function addCautions(
   results: Results,
   { success, withhold, failure }: ReportOptions,
 ): Promise<void> {
-  const rows = await db.rows<Subject>(`from _ranking_cautions('${KEPT.metrics_by_model}', '${KEPT.fitted_signals}')`);
+  const rows = await db.rows<Subject>(`from _ranking_cautions('${KEPT.metrics_by_model}')`);
   const cautions = new Map(rows.map((row) => [sliceKey(row), row]));
   for (const slice of results.metrics_by_model) Object.assign(slice, cautions.get(sliceKey(slice)));
-  for (const slice of results.metrics_by_model.filter(({ is_base_rate }) => is_base_rate)) {
-    Object.assign(slice, { auroc: null, auroc_low: null, auroc_high: null, ranking_verdict: "nothing_to_learn" });
-    results.signal_comparisons = results.signal_comparisons.filter((row) =>
-      agentKey(row) !== agentKey(slice) || ![row.signal_a, row.signal_b].includes(slice.signal_source)
-    );
-  }
   for (const benefit of results.intervention_benefit.filter(({ verdict }) => verdict === "helps")) {
     benefit.harmed_part = await db.value<string>(
       `with divided as (from _in_parts('episodes') where task_family = $1)

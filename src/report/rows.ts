@@ -59,14 +59,17 @@ export type Period =
   & Figures<"success_rate" | "wilson_low" | "wilson_high">
   & Estimates<"brier" | "auroc">;
 
-export type Fitted = Subject & Counts<"n_out_of_fold" | "n_from_monitor">;
+export type Fitted =
+  & Subject
+  & Counts<"n_out_of_fold" | "n_from_monitor">
+  & Record<"is_current" | "uses_record", boolean>;
 
 export type Slice =
   & Subject
   & Record<"signal_source" | "verdict" | "worst_case_verdict" | "ranking_verdict" | "kind", string>
   /** All episodes of the model, with this signal or without. */
   & Counts<"n_runs">
-  & Record<"is_near_chance" | "ranking_survives_unknowns" | "is_base_rate", boolean>
+  & Record<"is_near_chance" | "ranking_survives_unknowns", boolean>
   & Counts<"n_episodes" | "n" | "n_effective" | "n_tasks" | "n_success" | "n_distinct" | "outcome_coverage">
   & Figures<"success_rate" | "wilson_low" | "wilson_high" | "mean_confidence" | "brier_skill" | "mcb" | "dsc" | "unc">
   & Estimates<"brier" | "ece" | "auroc">;

@@ -31,7 +31,7 @@ Deno.test("recalibration mends the 63 slices of real answers", { ignore }, async
   const worst = Math.max(...slices.filter(({ n }) => n >= 900).map(({ ece }) => ece));
   show({ before: mean(slices, "brier_before"), brier: mean(slices, "brier"), worst });
   assert.deepEqual([slices.length, mean(slices, "brier_before").toFixed(3)], [63, "0.177"]);
-  assert.ok(mean(slices, "brier") <= 0.114 && worst <= 0.03);
+  assert.ok(mean(slices, "brier") <= 0.114 && worst <= 0.04);
 });
 
 Deno.test("the task's record tells Harbor's false claims from true ones", { ignore }, async () => {

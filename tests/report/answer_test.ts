@@ -87,7 +87,10 @@ Deno.test("the report answers its title, and says what to do next", async (t) =>
 
   await t.step("a fitted monitor that ranks the resolved episodes is said to", () => {
     const opening = (name) => answer(asFitted(family(name))).sentences.map(plain).join(" ");
-    assert.match(opening("half_known"), /logs tells success from failure.*but only among the resolved episodes/);
+    assert.match(
+      opening("half_known"),
+      /logs tells right answers from wrong ones.*but only among the resolved episodes/,
+    );
     assert.doesNotMatch(opening("sound"), /resolved|not shown/);
     assert.match(opening("coin_toss"), /logs is not shown to tell/);
   });

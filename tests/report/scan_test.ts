@@ -29,7 +29,7 @@ Deno.test("scan goes from transcripts to an answer", async (t) => {
     assert.match(Deno.readTextFileSync(tmp.path("metacog-report/report.md")), /before and after fitting a monitor/);
   });
 
-  await t.step("without a path it reads the store as it is", async () => {
+  await t.step("a second scan changes nothing", async () => {
     const { hash } = readSnapshot(tmp.path(".metacog"));
     const again = await scan(tmp, "--store", ".metacog");
     assert.equal(again.stdout, first.stdout.replace(/^ {2}metacog .*/gm, "$& --store .metacog"));

@@ -73,16 +73,10 @@ const fitMonitor: Advice = (results, findings) => {
   }
   if (results.fitted_signals.length) return false;
   const isMiscalibrated = casesOf(findings, ["too_high", "too_low", "uneven"]).length > 0;
-  const hasCounts = results.agent_reliability.some((row) =>
-    !isThin(row) && row.no_claim_rate !== null && row.pass_1! < 1
-  );
-  return (isMiscalibrated || hasCounts) && step(
-    "Fit a monitor.",
-    isMiscalibrated
-      ? text`It turns the stated confidence into a probability that holds.`
-      : text`It learns from the runs' counts and endings which ones to check.`,
-    "metacog fit",
-  );
+  // A fit learns nothing from a signal that does not rank.
+  const ranks = casesOf(findings, ["ranks"], ({ level }) => level === "good").length > 0;
+  return isMiscalibrated && ranks &&
+    step("Fit a monitor.", text`It turns the stated confidence into a probability that holds.`, "metacog fit");
 };
 
 const collectMore: Advice = ({ trust }) => {

@@ -163,11 +163,15 @@ function fitted(results: Results, findings: Finding[]): Text {
   const { ranked: useful, caveat } = ranking(findings, "fitted");
   const all = distinct(slices, agentKey).length;
   if (!useful.length) return ["A monitor fitted to the logs is not shown to tell success from failure."];
-  const hasClaims = results.agent_reliability.some((row) => row.n_done_claims > 0 && row.n_done_claims < row.n_runs);
-  return text`A monitor fitted to the logs tells success from failure on tasks that it never saw${
-    results.trust.length > 1 && `, in ${count(useful.length)} of ${counted(all, "fit")}`
-  } (${aurocs(useful)})${caveat}. Much of that may be
-    ${hasClaims && 'the claim of "done" itself, or '}how hard each task is.`;
+  const recorded = new Set(results.fitted_signals.filter(({ uses_record }) => uses_record).map(agentKey));
+  const usesRecord = useful.some((row) => recorded.has(agentKey(row)));
+  return text`A monitor fitted to the logs tells right answers from wrong ones${
+    results.trust.length > 1 && `, in ${count(distinct(useful, agentKey).length)} of ${counted(all, "fit")}`
+  } (${aurocs(useful)})${caveat}. ${
+    usesRecord
+      ? "It draws on how other runs of the same task ended, which says nothing about a new task."
+      : "Much of that may be how hard each task is."
+  }`;
 }
 
 function cautions({ task_families, trust }: Results, findings: Finding[]): Text[] {

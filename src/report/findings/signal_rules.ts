@@ -150,10 +150,10 @@ export function fittedRules(pooled: Pooled): Rule<Slice>[] {
       headline: "A fitted monitor is not shown to be of use in telling success from failure",
       applies: (row) => !isUseful(row),
       evidence: (row) =>
-        row.is_base_rate ? `no input beats chance, ${sample(row)}` : ranking.evidence(row) +
-          (isUnranked(row) && row.auroc_low! > 0.5
-            ? `; a verdict needs ${MIN_OUTCOMES} tasks that failed and as many that succeeded`
-            : ""),
+        ranking.evidence(row) +
+        (isUnranked(row) && row.auroc_low! > 0.5
+          ? `; a verdict needs ${MIN_OUTCOMES} tasks that failed and as many that succeeded`
+          : ""),
       weight: (row) => row.n,
     },
     {

@@ -34,7 +34,6 @@ const VERDICTS: Record<string, [label: string, tone: Tone]> = {
   miscalibrated: ["miscalibrated", "problem"],
   calibrated_within_tolerance: ["calibrated", "good"],
   better_than_chance: ["above chance", "good"],
-  nothing_to_learn: ["nothing to learn", "neutral"],
   inverted: ["inverted", "problem"],
   none_needed: ["none needed", "good"],
   threshold_found: ["found", "good"],
