@@ -4,7 +4,9 @@
 -- Synthetic outcomes are no record of a real task, and one model may be named with or without its provider.
 create or replace macro _recorded_runs(source) as table
 select
-  episode_id, y, run_id, observed_at,
+  episode_id, y, observed_at,
+  -- Numbered repeats belong together, even where no run_id says so.
+  coalesce(run_id, if(trial is not null, '', null)) as run_id,
   hash(task_family, is_synthetic) as family,
   hash(task_family, is_synthetic, task_id) as task,
   _without_provider(model) as model
@@ -54,26 +56,39 @@ select
   ln(task_rate / (1 - task_rate)) - ln(usual_rate / (1 - usual_rate)) as other_models
 from others;
 
--- A run is earlier if it was over before this one began. A run_id with several tasks lasts from its first episode to
--- its last. Where there is none, nothing but time tells repeats from separate runs, so they must be half a day apart.
+-- A run is earlier if it was over before this one began. Its episodes share a run_id. Some sources give none, or one
+-- to each repeat: there a run lasts until the model pauses for half a day.
 create or replace macro _earlier_runs_records(runs) as table
-with dated as materialized (from query_table(runs) where observed_at is not null),
-spans as (
-  select family, model, run_id, min(observed_at) as first_at, max(observed_at) as last_at,
-    if(min(task) = max(task), interval 6 hours, interval 0 hours) as margin
+with dated as materialized (
+  select *, hash(family, model) as agent, date_trunc('hour', observed_at) as in_hour
+  from query_table(runs)
+  where observed_at is not null
+),
+named_runs as (
+  select agent, run_id, min(observed_at) as began_at, max(observed_at) as ended_at
   from dated
   where run_id is not null
-  group by family, model, run_id
+  group by agent, run_id
+  having min(task) <> max(task) or run_id = ''
+),
+hours as (
+  select agent, in_hour, in_hour - lag(in_hour) over (partition by agent order by in_hour) >= interval 12 hours as is_after_pause
+  from (select distinct agent, in_hour from dated)
+),
+stretches as (
+  select agent, in_hour, min(in_hour) over stretch as began_at, max(in_hour) over stretch + interval 1 hour as ended_at
+  from (select *, count(*) filter (is_after_pause) over (partition by agent order by in_hour) as n_pauses from hours)
+  window stretch as (partition by agent, n_pauses)
 ),
 placed as materialized (
   select
     episode_id, y,
-    hash(task, dated.model) as own_task,
-    coalesce(first_at - margin, observed_at - interval 6 hours) as began_at,
-    coalesce(last_at + margin, observed_at + interval 6 hours) as ended_at
+    hash(task, model) as own_task,
+    coalesce(named_runs.began_at, stretches.began_at) as began_at,
+    coalesce(named_runs.ended_at, stretches.ended_at) as ended_at
   from dated
-  left join spans
-    on spans.family = dated.family and spans.run_id = dated.run_id and spans.model is not distinct from dated.model
+  join stretches using (agent, in_hour)
+  left join named_runs using (agent, run_id)
 ),
 so_far as (
   select

@@ -22,7 +22,7 @@ Deno.test("a task's record", async (t) => {
     ...run("same", 0, { task_family: "alias", model: "x", task_id: "t" }),
     ...run("unnamed", 0, { task_family: "alias", task_id: "t" }),
     ...run("synthetic", 0, { task_family: "alias", model: "y", task_id: "t", is_synthetic: true }),
-    // A job that lasts for days, one that overlaps it, one after both, and two repeats with a run_id each.
+    // A job that lasts for days, one that overlaps it, one after both, and a slow one without a run_id of its own.
     ...dated("long-1", 1, "long", "01T00"),
     ...dated("long-2", 1, "long", "03T00"),
     ...dated("long-3", 1, "long", "03T00", "u"),
@@ -31,8 +31,17 @@ Deno.test("a task's record", async (t) => {
     ...dated("after-1", null, "after", "03T01"),
     ...dated("after-2", null, "after", "03T01", "v"),
     ...dated("repeat-1", 1, "r1", "10T00", "w"),
-    ...dated("repeat-2", 1, "r2", "10T05", "w"),
-    ...dated("next-day", 0, null, "11T05", "w"),
+    ...dated("between", 1, null, "10T10", "z"),
+    ...dated("repeat-2", 1, "r2", "10T20", "w"),
+    ...dated("next-day", 0, null, "11T09", "w"),
+    ...[1, 2].flatMap((trial) =>
+      run(`numbered-${trial}`, 1, {
+        task_family: "dated",
+        task_id: "x",
+        trial,
+        observed_at: `2026-0${trial}-01T00:00:00Z`,
+      })
+    ),
   ]);
   const records = new Map((await query(tmp.store, "from _task_records")).map((row) => [row.episode_id, row]));
 

@@ -22,8 +22,8 @@ const CASES = {
     /^Barely\..*AUROC 0\.62[^]*toss\)\.\s*$/,
     /^Read the failures of/,
   ],
-  constant: [levels([0.9, 50, 50]), /^No\. .*too high and constant/, /^Fit a monitor/],
-  coin_toss: [levels([0.8, 50, 50], [0.9, 50, 50]), /^The data does not show it\./, /^Fit a monitor/],
+  constant: [levels([0.9, 50, 50]), /^No\. .*too high and constant/, /^Keep watching/],
+  coin_toss: [levels([0.8, 50, 50], [0.9, 50, 50]), /^The data does not show it\./, /^Keep watching/],
   half_known: [
     levels([0.2, 20, 80, 100], [0.8, 80, 20, 100]),
     /^In part\. The signal stated tells right from wrong \(AUROC 0\.80.*\), but only among the resolved episodes\./,
@@ -38,7 +38,7 @@ const CASES = {
   flaky: [
     (fields) => repeatedRuns(fields, 60, 30),
     /^Not reliably.*"Done" was false in 30 of 120 checked claims: 25\.0%/,
-    /^Fit/,
+    /^(Run more tasks|Read the runs)/,
   ],
   few_tasks: [
     (fields) => repeatedRuns(fields, 10, 5),
