@@ -31,6 +31,7 @@ left join progress using (last_draw);
 
 -- How many answers a sampled one stands for; 0 for the others that were open to the same draws. A sample is used once
 -- it has 30 labels and its margin, about 1 / sqrt(labels), is less than the share of outcomes that is missing.
+-- stage
 create or replace view _sample_weights as
 with pooled as (
   select
@@ -51,10 +52,13 @@ where n_labels >= _min_outcomes() and 1 - n_known / n_answers > 1 / sqrt(n_label
 
 create or replace view _no_sample_weights as select null::varchar as episode_id, null::double as sample_weight where false;
 
--- The answers among the rows of source, each with its sample_weight, which is null where no sample is used.
-create or replace macro _weighted_answers(source) as table
-select answers.*, sample_weight
+-- stage: select exists(from _stored_signals where name = 'draw_position')
+create or replace macro _has_samples() as true;
+
+-- The rows of source, each with is_answer and its sample_weight, which is null where no sample is used. The caller
+-- names the other columns that it wants, since a tag may have any name.
+create or replace macro _with_weights(source, wanted) as table
+select columns(wanted), is_answer, _weight as sample_weight
 from _with_answers(source) as answers
-left join query_table(if(_has_late_signals(), '_sample_weights', '_no_sample_weights')) as weights
-  on if(_has_late_signals(), answers.episode_id, null) = weights.episode_id
-where is_answer;
+left join query_table(if(_has_samples(), '_sample_weights', '_no_sample_weights')) as weights(_id, _weight)
+  on if(_has_samples(), answers.episode_id, null) = _id;

@@ -17,6 +17,7 @@ with _routed as (from _with_route_and_model(source))
 select
   slice_id,
   any_value(struct_pack(*columns(['task_family', 'signal_source'] || slicing::varchar[]))) as labels,
+  sum(n_forecasts)::bigint as n_all,
   bool_and(kind = 'probability') as is_probability,
   coalesce(sum(n_forecasts) filter (is_synthetic), 0)::bigint as n_synthetic,
   count(distinct route) as n_routes

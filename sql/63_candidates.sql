@@ -18,15 +18,17 @@ create or replace macro _added_to_task(task_id, added, total, n_added, n_total) 
 create or replace macro _worst_rate(of_tasks, of_answers, unevenness) as
   coalesce(greatest(of_tasks, of_answers - 2 * sqrt(greatest(0, of_tasks * (1 - of_tasks) * unevenness))), 1);
 
--- One row per candidate. answers has slice_id, task_id, score, y and sample_weight.
-create or replace macro _candidates(answers) as table
-with tallies as materialized (
-  select
-    slice_id, task_id, score, sample_weight,
-    count(*)::double as n_kept, count(y)::double as n_known, (count(*) filter (y = 0))::double as n_errors
-  from query_table(answers)
-  group by all
-),
+-- answers has slice_id, task_id, score, y and sample_weight.
+create or replace macro _answer_tallies(answers) as table
+select
+  slice_id, task_id, score, sample_weight,
+  count(*)::double as n_kept, count(y)::double as n_known, count(nullif(y, 1))::double as n_errors
+from query_table(answers)
+group by all;
+
+-- One row per candidate.
+create or replace macro _candidates_of(answer_tallies) as table
+with tallies as materialized (from query_table(answer_tallies)),
 bands as (
   select
     slice_id, score,
@@ -101,13 +103,22 @@ select
   ) as worst_rate
 from kept;
 
--- The candidates of each signal of each model.
+create or replace macro _candidates(answers) as table
+with _counted_answers as (from _answer_tallies(answers)) from _candidates_of(_counted_answers);
+
+-- The candidates of each signal of each model. The tallies of a plain slice are already those of its answers.
+-- kept stage, by slice
 create or replace view _model_candidates as
-with _scored as (
-  select slice_id, _task_key(task_id) as task_id, score, y, sample_weight
-  from (select *, hash(task_family, signal_source, model_family, model) as slice_id from _weighted_answers('forecasts'))
-)
-from _candidates(_scored);
+with plain as (select slice_id from _model_digests where is_plain),
+_other_answers as (
+  from _model_weighted_rows semi join (from _model_digests where not is_plain) using (slice_id) where is_answer
+),
+_counts as (
+  select slice_id, null, score, null, n_success + n_failure + n_unresolved, n_success + n_failure, n_failure
+  from _model_tallies semi join plain using (slice_id)
+),
+_all_counts as (from _answer_tallies(_other_answers) union all from _counts)
+from _candidates_of(_all_counts);
 
 -- Rivals are the candidates of which one will be picked: every threshold of every signal of one model. The widest gets
 -- half of the allowed chance of a wrong yes, and the others share the rest, so all upper bounds hold at once.

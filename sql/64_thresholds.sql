@@ -77,12 +77,22 @@ _labelled as (
   from _sliced_rows
   group by slice_id
 ),
-_scored as (select slice_id, _task_key(task_id) as task_id, score, y, sample_weight from _weighted_answers(_sliced_rows)),
+_scored as (
+  select * replace (_task_key(task_id) as task_id)
+  from _with_weights(_sliced_rows, ['slice_id', 'task_id', 'score', 'y'])
+  where is_answer
+),
 _counted as (from _candidates(_scored))
 from _thresholds(_labelled, _counted, target, confidence);
 comment on macro table thresholds_by is 'thresholds for any slicing, target error rate and confidence, such as thresholds_by([''route''], target := 0.05). source names a table shaped like forecasts.';
 
-create or replace view thresholds as from thresholds_by(['model_family', 'model']);
+-- The same as thresholds_by(['model_family', 'model']), from the kept candidates.
+create or replace macro thresholds_at(target := 0.1, confidence := 0.95) as table
+with _labelled as (select slice_id, labels, n_all as n_episodes, n_synthetic > 0 as is_synthetic from _model_slices)
+from _thresholds(_labelled, '_model_candidates', target, confidence);
+comment on macro table thresholds_at is 'thresholds for any target error rate and confidence, such as thresholds_at(target := 0.05).';
+
+create or replace view thresholds as from thresholds_at();
 
 comment on view thresholds is 'One row per task family, signal source and model: which answers to keep for at most 10% errors, with 95% confidence. Advice only.';
 comment on column thresholds.verdict is 'none_needed, threshold_found, none_exists (every candidate that keeps 5% of the answers, or 30 tasks, is shown to miss the target) or insufficient_evidence.';

@@ -1,20 +1,23 @@
 -- Whether a model's answers can be taken unchecked: all of them, those above a threshold, or none. Each candidate has
 -- a lower and an upper bound on its error rate, and the case in trust_at() decides.
 
+-- kept stage
 create or replace view _agents as
 select hash(task_family, model) as rivals_id, task_family, model, count(*) as n_episodes, bool_or(is_synthetic) as is_synthetic
 from episodes
 group by task_family, model;
 
 -- All of a model's answers are the candidate that has no signal.
+-- kept stage
 create or replace view _trust_candidates as
 with _unscored as (
   select hash(task_family, model) as slice_id, _task_key(task_id) as task_id, 0 as score, y, sample_weight
-  from _weighted_answers('episodes')
+  from _with_weights('episodes', ['task_family', 'model', 'task_id', 'y'])
+  where is_answer
 ),
 slices as (
   select distinct hash(task_family, signal_source, model_family, model) as slice_id, task_family, model, signal_source
-  from forecasts
+  from _model_labels
 )
 select slice_id as rivals_id, null::varchar as signal_source, false as is_fitted, * from _candidates(_unscored)
 union all by name
@@ -28,7 +31,10 @@ left join fitted_signals as fit
 -- them. This only ever takes trust away, so it uses the readier fixed-sample interval.
 create or replace macro _failing_parts(passing, target) as table
 with _scored as not materialized (
-  select null::varchar as signal_source, 0::double as score, * from episodes union all by name from forecasts
+  select null::varchar as signal_source, 0::double as score, task_family, model, task_id, y, control, ending, stop_reason, route, run_id, observed_at
+  from episodes
+  union all
+  select signal_source, score, task_family, model, task_id, y, control, ending, stop_reason, route, run_id, observed_at from forecasts
 ),
 tasks as (
   select
@@ -58,9 +64,14 @@ from parts
 where _wilson_bound(error_rate, n_effective, -_z_among(n_parts)) > target
 group by slice_id;
 
+-- stage: select exists(from _parts) or exists(from stored_episodes where ending = 'done')
+create or replace macro _has_parts() as true;
+
 create or replace macro trust_at(target := 0.1, confidence := 0.95) as table
 with bounded as materialized (from _with_bounds('_trust_candidates', target, confidence)),
 _passing as materialized (from bounded where meets_target qualify n_kept = max(n_kept) over (partition by slice_id)),
+_with_parts as (from _failing_parts(_passing, target)),
+_no_parts as (select 0::ubigint as slice_id, '' as failing_part, 0e0 as failing_part_error_rate where false),
 -- A fitted monitor must keep clearly more than a logged signal to be worth running.
 picked as (
   select
@@ -70,7 +81,7 @@ picked as (
     arg_max(failing_part, (failing_part_error_rate, failing_part)) filter (failing_part is not null) as failing_part,
     max(failing_part_error_rate) as failing_part_error_rate
   from _passing as candidate
-  left join _failing_parts(_passing, target) using (slice_id)
+  left join query_table(if(_has_parts(), '_with_parts', '_no_parts')) using (slice_id)
   group by rivals_id
 )
 select
@@ -115,7 +126,10 @@ left join picked using (rivals_id)
 order by task_family, model;
 comment on macro table trust_at is 'trust for any target error rate and confidence, such as trust_at(target := 0.05).';
 
-create or replace view trust as from trust_at();
+-- kept stage
+create or replace view _trust as from trust_at();
+
+create or replace view trust as from _trust;
 
 comment on view trust is 'One row per task family and model: whether its answers can be taken unchecked, for at most 10% errors with 95% confidence. Advice only.';
 comment on column trust.verdict is 'trust, trust_above_threshold, do_not_trust (too many answers are wrong, and no threshold is shown to help) or insufficient_evidence.';

@@ -1,7 +1,7 @@
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import { literal } from "../store/quote.ts";
-import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
+import { answer, byOption, fieldsNamed, fromModelSlices, sqlList } from "./figures.ts";
 import { formatOption, fraction, numberWhere, storeOption, whereOption } from "./options.ts";
 
 const utility = numberWhere("a number from 0 to 1", (value) => value >= 0 && value <= 1);
@@ -18,9 +18,13 @@ export function register(program: Command): void {
     .addOption(storeOption())
     .action(async ({ target, confidence, ...options }) => {
       const by = await fieldsNamed(options.store, options.by);
-      const macro = `thresholds_by(${sqlList(by)}, target := ${literal(target)}, confidence := ${literal(confidence)})`;
+      const limits = `target := ${literal(target)}, confidence := ${literal(confidence)}`;
       await answer(options, by, {
-        ask: (db) => db.table(`from ${macro}`),
+        ask: async (db) =>
+          db.table(
+            await fromModelSlices(db, `thresholds_at(${limits})`, by) ??
+              `from thresholds_by(${sqlList(by)}, ${limits})`,
+          ),
         brief: [
           "signal_source",
           "verdict",

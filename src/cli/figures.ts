@@ -62,6 +62,17 @@ export async function fieldsNamed(store: string, names: readonly string[], flag:
 /** Names as an SQL list. */
 export const sqlList = (names: string[]): string => `[${names.map(literal)}]`;
 
+/** A query for `rows`, which has a row per model and reads kept stages, if `by` asks for just those slices. */
+export async function fromModelSlices(db: Database, rows: string, by: string[]): Promise<string | undefined> {
+  if (!by.includes("model") || by.some((name) => name !== "model" && name !== "model_family")) return;
+  // A model whose episodes give it two families has two rows there.
+  const isSplit =
+    "select exists(select model from _model_labels group by model having count(distinct hash(model_family)) > 1)";
+  if (await db.value<boolean>(isSplit)) return;
+  const labels = ["task_family", "signal_source", ...by];
+  return `select ${labels}, * exclude (task_family, signal_source, model_family, model) from ${rows} order by ${labels}`;
+}
+
 /** Prints the answer to a question about the store, and returns its rows. */
 export async function answer(
   { store, where, format }: { store: string; where?: string; format: Format },

@@ -1,6 +1,6 @@
 import type { Command } from "@commander-js/extra-typings";
 import type { Database } from "../store/database.ts";
-import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
+import { answer, byOption, fieldsNamed, fromModelSlices, sqlList } from "./figures.ts";
 import { formatOption, numberWhere, storeOption, whereOption } from "./options.ts";
 
 const binCount = numberWhere("a whole number from 1 to 1000", (n) => Number.isInteger(n) && n >= 1 && n <= 1000);
@@ -38,12 +38,5 @@ async function metricsQuery(db: Database, by: string[], bins: number): Promise<s
     return `from metrics(${sqlList(by)}, bins := ${bins})`;
   }
   if (!by.includes("model")) return by.length ? "from metrics_by_model_family" : "from metrics_by_source";
-  // The view keeps a model apart from itself if its episodes give it two families.
-  const isAlike = await db.value<boolean>(
-    "select count(distinct (task_family, signal_source, model)) = count(*) from metrics_by_model",
-  );
-  if (!isAlike) return `from metrics(${sqlList(by)})`;
-  const labels = ["task_family", "signal_source", ...by];
-  return `select ${labels}, * exclude (task_family, signal_source, model_family, model)
-    from metrics_by_model order by ${labels}`;
+  return await fromModelSlices(db, "metrics_by_model", by) ?? `from metrics(${sqlList(by)})`;
 }

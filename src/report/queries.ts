@@ -52,7 +52,7 @@ function queries({ target, confidence, success, withhold, failure }: ReportOptio
       "max(episode_coverage) as episode_coverage from risk_coverage " +
       "group by task_family, signal_source, model_family, model, ceil(100 * coverage) " +
       "order by task_family, signal_source, model_family, model, n_kept",
-    thresholds: `from thresholds_by(['model_family', 'model'], target := ${target}, confidence := ${confidence})`,
+    thresholds: `from thresholds_at(target := ${target}, confidence := ${confidence})`,
     signal_comparisons: "from signal_comparisons",
     monitor_health: "from monitor_health",
     agent_reliability: "from agent_reliability",

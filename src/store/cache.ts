@@ -7,15 +7,17 @@ import { withSnapshot } from "./database.ts";
 import { FEW_EPISODES } from "./kept_stages.ts";
 import { episodesIn, readSnapshot } from "./snapshot.ts";
 
-/** The views whose stages are computed ahead. The stages of other views are kept once a query has needed them. */
-const READY_VIEWS = "metrics_by_model trust";
+/** Beyond this, the first query for `trust` computes and keeps its stages, rather than every import. */
+const MANY_EPISODES = 500_000;
 
 /** Never fails: without it, the next query does the same work. */
 export async function refreshCache(store: string): Promise<void> {
   try {
     const snapshot = readSnapshot(store);
-    if (episodesIn(snapshot.batches) < FEW_EPISODES) return;
-    await withSnapshot(snapshot, { memory_limit: "1GB" }, (db) => db.define(READY_VIEWS));
+    const episodes = episodesIn(snapshot.batches);
+    if (episodes < FEW_EPISODES) return;
+    const views = episodes < MANY_EPISODES ? "metrics_by_model, trust" : "metrics_by_model";
+    await withSnapshot(snapshot, { memory_limit: "1GB" }, (db) => db.define(views));
   } catch (error) {
     if (Deno.env.get("METACOG_DEBUG")) throw error;
   }

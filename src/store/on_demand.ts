@@ -11,7 +11,8 @@ import { identifier, literal } from "./quote.ts";
 
 export class OnDemand {
   readonly #created = new Set<Definition>();
-  readonly #staged = new Set<Definition>();
+  /** With the statement that stands in for each. */
+  readonly #staged = new Map<Definition, string>();
   #isStaging = true;
   #inherited?: Promise<string[]>;
   /** Where stages outlast the connection, if anywhere. */
@@ -23,8 +24,10 @@ export class OnDemand {
   async createFor(sql: string): Promise<void> {
     // A path or a sentence in quotes may hold a view's name, which is no reason to compute that view.
     const unquoted = sql.replace(/'[^']*'/g, (text) => (/^'\w+'$/.test(text) ? text : ""));
-    const stages = this.#isStaging ? this.#neededBy(unquoted, ({ stage }) => !!stage).filter(({ stage }) => stage) : [];
-    for (const definition of stages) if (!this.#staged.has(definition)) await this.#stage(definition);
+    const next = (): Definition | undefined =>
+      this.#neededBy(unquoted, ({ stage }) => !!stage).find((one) => one.stage && !this.#staged.has(one));
+    // One at a time, since a flag may rule out the stages after it.
+    for (let definition; this.#isStaging && (definition = next());) await this.#stage(definition);
     await this.#create(this.#neededBy(sql, (definition) => this.#staged.has(definition)));
   }
 
@@ -32,10 +35,10 @@ export class OnDemand {
   async dropStages({ forGood }: { forGood: boolean }): Promise<void> {
     this.kept = undefined;
     if (forGood) this.#isStaging = false;
-    const staged = [...this.#staged];
+    const inUse = [...this.#created].map(({ name }) => name).join(" ");
+    for (const definition of this.#staged.keys()) this.#created.delete(definition);
     this.#staged.clear();
-    for (const definition of staged) this.#created.delete(definition);
-    await this.#create(this.#neededBy(staged.map(({ name }) => name).join(" "), () => false));
+    await this.#create(this.#neededBy(inUse, () => false));
   }
 
   /** The names of the stages, and of all that they are computed from. */
@@ -50,10 +53,11 @@ export class OnDemand {
   }
 
   #neededBy(sql: string, isGiven: (definition: Definition) => boolean): Definition[] {
-    // The store's own flags, such as _has_late_signals(), never change, so one branch is never read.
+    // Once a flag such as _has_late_signals() is known, one of its branches is never read.
     const chosen = (choice: string, flag: string, yes: string, no: string): string => {
-      const definition = this.definitions.find(({ name, stage }) => name === flag && !stage);
-      const value = definition?.sql.match(/\(\) as (true|false);$/)?.[1];
+      const definition = this.definitions.find(({ name }) => name === flag);
+      const sql = definition?.stage ? this.#staged.get(definition) : definition?.sql;
+      const value = sql?.match(/\(\) as (true|false);$/)?.[1];
       return value ? `${flag} ${value === "true" ? yes : no}` : choice;
     };
     const textOf = (definition: Definition): string =>
@@ -63,17 +67,17 @@ export class OnDemand {
 
   async #stage(definition: Definition): Promise<void> {
     const [name, { kind, query }] = [definition.name!, definition.stage!];
+    let sql;
     if (kind === "macro") {
       await this.createFor(query);
-      const [value] = (await this.connection.runAndReadAll(query)).getRows()[0]!;
-      await this.connection.run(`${CREATE_MACRO}${name}() as ${value}`);
+      sql = `${CREATE_MACRO}${name}() as ${(await this.connection.runAndReadAll(query)).getRows()[0]![0]};`;
     } else {
-      const table = `${name}_staged`;
-      await this.#fill(table, name, definition.stage!);
-      await this.connection.run(`${CREATE_VIEW}${name} as from ${table}`);
+      await this.#fill(`${name}_staged`, name, definition.stage!);
+      sql = `${CREATE_VIEW}${name} as from ${name}_staged;`;
     }
+    await this.connection.run(sql);
     this.#created.add(definition);
-    this.#staged.add(definition);
+    this.#staged.set(definition, sql);
   }
 
   async #fill(table: string, name: string, { kind, query }: Stage): Promise<void> {
@@ -89,7 +93,9 @@ export class OnDemand {
 
   #slicedInputs(query: string): string[] {
     const sliced = this.definitions.filter(({ stage }) => stage?.kind === "kept stage, by slice");
-    return ["_model_rows", ...sliced.map(({ name }) => name!)].filter((name) => wordsOf(query).includes(name));
+    return ["_model_rows", "_model_weighted_rows", ...sliced.map(({ name }) => name!)].filter((name) =>
+      wordsOf(query).includes(name)
+    );
   }
 
   async #create(definitions: Definition[]): Promise<void> {
