@@ -9,7 +9,7 @@ const LAYERS = [
   ["src/text", "src/host_command.ts"],
   ["src/events"],
   ["src/store", "src/adapters", "src/model"],
-  ["src/tables", "src/audit"],
+  ["src/tables", "src/imports", "src/audit"],
   ["src/monitor", "src/harness"],
   ["src/gate", "src/review"],
   ["src/report", "bench"],

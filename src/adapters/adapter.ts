@@ -1,6 +1,7 @@
-import type { Event } from "../events/schema.ts";
+import type { LogRecord } from "../events/records.ts";
 import type { Settings } from "../events/settings.ts";
 import type { Probe } from "./probe.ts";
+import type { RunSteps } from "./transcripts/stored_steps.ts";
 
 /** What an adapter is given beside the path. */
 export interface AdapterContext {
@@ -10,23 +11,25 @@ export interface AdapterContext {
   namedPaths?: string[];
   /** Tells the user something about the import, such as a skipped file. */
   note(message: string): void;
-  /** Called for a run that was read but yields no event, because the store holds a fuller copy. */
-  onOutdated?(): void;
-  /** Queries the store as it was before this import. Absent where there is none. */
-  query?<Row>(sql: string, values?: string[]): Promise<Row[]>;
+  /** Is shown each run's steps with their text, which no record holds. `key` is that of the run's origin. */
+  onTranscript?(key: string, transcript: RunSteps): void;
 }
 
-/** Reads a source and yields events. It writes nothing, and throws an `InputError` for bad input. */
-export type Adapter = (context: AdapterContext) => AsyncIterable<Event> | Iterable<Event>;
+/** Reads a source and yields records. It knows nothing of the store, writes nothing, and throws an `InputError` for bad input. */
+export type Adapter = (context: AdapterContext) => AsyncIterable<LogRecord> | Iterable<LogRecord>;
 
 /** A system whose logs `import auto` and `scan` find by their content. It is listed in `sources.ts`. */
 export interface Source {
   /** Its `import` command. */
   name: string;
+  /** What one of its logs is called in a message, such as "Inspect log". */
+  noun: string;
+  /** Set if its adapter can say why a path that was not recognised is no such log. */
+  explainsFaults?: boolean;
   /** Whether a file is this system's. Say yes to one that is cut off or newer, so that the reader can name the cause. */
   recognises?(file: Probe): boolean;
   /** Whether a folder is one unit of this system's, such as a checkout. Nothing else in it is then looked at. */
   ownsFolder?(path: string): boolean;
-  /** Reads all the files and folders that it recognised, with default options. */
+  /** Reads all the files and folders that it recognised. */
   adapter(paths: string[]): Adapter;
 }

@@ -5,10 +5,11 @@
  */
 import { resolve } from "node:path";
 import { InputError, shown } from "../errors.ts";
-import type { Adapter, Source } from "./adapter.ts";
+import type { LogRecord } from "../events/records.ts";
+import type { AdapterContext, Source } from "./adapter.ts";
 import { statOf } from "./observed.ts";
 import { Probe } from "./probe.ts";
-import { SOURCES } from "./sources.ts";
+import { sourcesWith } from "./sources.ts";
 import { filesUnder } from "./walk.ts";
 
 export interface Logs {
@@ -18,7 +19,9 @@ export interface Logs {
   skipped: string[];
 }
 
-export function findLogs(paths: string[], sources: Source[] = SOURCES): Logs {
+/** @param leaveOut Folders that are not searched. */
+export function findLogs(paths: string[], sources: Source[] = sourcesWith(), leaveOut: string[] = []): Logs {
+  const isLeftOut = (folder: string): boolean => leaveOut.some((other) => resolve(other) === resolve(folder));
   const owners = new Map<string, Source | undefined>();
   const isOwned = (folder: string): boolean =>
     owners.set(folder, sources.find((source) => source.ownsFolder?.(folder))).get(folder) !== undefined;
@@ -28,7 +31,11 @@ export function findLogs(paths: string[], sources: Source[] = SOURCES): Logs {
     if (!info.isDirectory && !info.isFile) {
       throw new InputError(`${path} is not a file or folder`, "Save it as a file.");
     }
-    return info.isDirectory ? filesUnder(path, isOwned) : [path];
+    return info.isDirectory
+      ? filesUnder(path, (folder) => (folder !== path && isLeftOut(folder)) || isOwned(folder)).filter((found) =>
+        !isLeftOut(found)
+      )
+      : [path];
   });
 
   const found = new Map(sources.map((source) => [source, [] as string[]]));
@@ -46,20 +53,33 @@ function isTable({ path, head }: Probe): boolean {
     (/\.json$/i.test(path) && /^\[\s*\{/.test(head));
 }
 
-/** Reads all that was found. `named` are the paths that the user gave. */
-export function logsAdapter({ found }: Logs, named: string[]): Adapter {
-  return async function* (context) {
-    let isEmpty = true;
-    const onOutdated = (): void => void (isEmpty = false);
-    for (const { source, paths } of found) {
-      const note = (text: string): void => context.note(found.length > 1 ? `${source.name}: ${text}` : text);
-      for await (const event of source.adapter(paths)({ ...context, note, namedPaths: named, onOutdated })) {
-        isEmpty = false;
-        yield event;
-      }
+/** The logs of one source. The others keep their files: a log of an eval tool holds lists of messages too. */
+export function findLogsOf(name: string, paths: string[], sources: Source[], leaveOut?: string[]): Logs {
+  const rank = sources.findIndex((source) => source.name === name);
+  const source = sources[rank]!;
+  const { found, tables, skipped } = findLogs(paths, sources.slice(0, rank + 1), leaveOut);
+  const mine = found.filter((logs) => logs.source === source);
+  if (!mine.length && source.explainsFaults) return { found: [{ source, paths }], tables: [], skipped: [] };
+  const left = [...found.flatMap((logs) => (logs.source === source ? [] : logs.paths)), ...tables, ...skipped];
+  const foreign = paths.find((path) => left.includes(path));
+  if (foreign || !mine.length) throw nothingFound(foreign ? [foreign] : paths, source.noun);
+  return { found: mine, tables: [], skipped: left };
+}
+
+/** The records of all that was found. */
+export async function* readLogs({ found }: Logs, context: AdapterContext): AsyncGenerator<LogRecord> {
+  let isEmpty = true;
+  for (const { source, paths } of found) {
+    const note = (text: string): void => context.note(found.length > 1 ? `${source.name}: ${text}` : text);
+    for await (const record of source.adapter(paths)({ ...context, note })) {
+      isEmpty = false;
+      if (record.type === "run" && record.origin) record.origin.source = source.name;
+      yield record;
     }
-    if (isEmpty) throw new InputError(`no run could be read from ${named.join(", ")}`);
-  };
+  }
+  if (isEmpty && context.namedPaths?.length) {
+    throw new InputError(`no run could be read from ${context.namedPaths.join(", ")}`);
+  }
 }
 
 /** The error for paths that hold none of the logs that were expected, which says what they hold instead. */

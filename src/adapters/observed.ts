@@ -6,7 +6,7 @@
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 
-/** The default store lies in the current folder, which may be the observed one. */
+/** `dir` is another system's own folder, such as a checkout. The default store lies in the current one. */
 export function refuseStoreInside(dir: string, store: string): void {
   if (!statOf(dir)?.isDirectory || !join(realPathOf(store), sep).startsWith(join(realPathOf(dir), sep))) return;
   throw new InputError(

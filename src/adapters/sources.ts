@@ -1,45 +1,58 @@
-import { validateEvent } from "../events/validate.ts";
-import { readJsonLines } from "../text/files.ts";
+import { EVENT_LIMITS } from "../events/limits.ts";
+import { parseEventLine } from "../events/lines.ts";
+import { readLineGroups } from "../text/files.ts";
 import type { Source } from "./adapter.ts";
-import { harborSource } from "./harbor/mod.ts";
+import { type EvalOptions, evalSource } from "./eval_tools/mod.ts";
+import { type HarborOptions, harborSource } from "./harbor/mod.ts";
 import { hernessSource } from "./herness/mod.ts";
-import { inspectSource } from "./inspect/mod.ts";
-import { joniSource } from "./joni/mod.ts";
-import { lmEvalSource } from "./lm_eval/mod.ts";
-import { otelSource } from "./otel/mod.ts";
-import { promptfooSource } from "./promptfoo/mod.ts";
-import { sweAgentSource } from "./swe_bench/mod.ts";
-import { tauBenchSource } from "./tau_bench/mod.ts";
+import { inspect } from "./inspect/mod.ts";
+import { type JoniOptions, joniSource } from "./joni/mod.ts";
+import { lmEval } from "./lm_eval/mod.ts";
+import { type OtelOptions, otelSource } from "./otel/mod.ts";
+import { promptfoo } from "./promptfoo/mod.ts";
+import { type SweAgentOptions, sweAgentSource } from "./swe_bench/mod.ts";
+import { tauBench } from "./tau_bench/mod.ts";
 import { transcriptSource } from "./transcripts/mod.ts";
+
+/** The options of all `import` commands. Each source reads its own. */
+export type SourceOptions =
+  & HarborOptions
+  & SweAgentOptions
+  & JoniOptions
+  & { criterion?: string[]; otel?: OtelOptions; evalTools?: EvalOptions };
 
 /** metacog's own events, as `ingest` reads them. */
 const eventSource: Source = {
   name: "events",
+  noun: "event",
   recognises: ({ head }) => /^\{(?=.*"type":\s*"(episode|outcome|signal)").*"episode_id":/.test(head),
   adapter: (paths) =>
     async function* () {
       for (const path of paths) {
-        for await (const { value, where } of readJsonLines(path)) {
-          yield validateEvent(value, where);
+        for await (const lines of readLineGroups(path, EVENT_LIMITS.lineBytes)) {
+          for (const { text, number } of lines) {
+            const where = `${path}:${number}`;
+            yield { type: "reading", event: parseEventLine(text, where), where };
+          }
         }
       }
     },
 };
 
-/** All that `import auto` recognises. The first to know a file gets it, so bare lists of messages come last. */
-export const SOURCES: Source[] = [
-  eventSource,
-  hernessSource,
-  transcriptSource("claude-code"),
-  transcriptSource("codex"),
-  ...["gemini-cli", "opencode", "openhands", "pi"].map((name) => transcriptSource(name)),
-  harborSource(),
-  inspectSource,
-  lmEvalSource,
-  tauBenchSource,
-  promptfooSource,
-  joniSource,
-  otelSource(),
-  sweAgentSource(),
-  transcriptSource("transcripts"),
-];
+/** All that is recognised. The first to know a file gets it, so bare lists of messages come last. */
+export function sourcesWith(options: SourceOptions = {}): Source[] {
+  const { doneTools } = options;
+  return [
+    eventSource,
+    hernessSource(options.criterion),
+    ...["claude-code", "codex", "gemini-cli", "opencode", "openhands", "pi"].map((name) =>
+      transcriptSource(name, options)
+    ),
+    harborSource(options),
+    ...[inspect, lmEval, tauBench, promptfoo].map((tool) => evalSource(tool, { doneTools, ...options.evalTools })),
+    joniSource(options),
+    otelSource({ doneTools, ...options.otel }),
+    sweAgentSource(options),
+    transcriptSource("transcripts", options),
+  ];
+}

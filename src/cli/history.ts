@@ -28,7 +28,7 @@ export function register(program: Command): void {
     .description("take an import back; nothing is deleted, and its ids can be imported again")
     .argument(
       "[batch...]",
-      "numbers from `metacog log`, or a range such as 4-9; by default the newest import",
+      "numbers from `metacog log`, or a range such as 4-9; by default the newest import or scan",
       batchNumbers,
     )
     .addOption(storeOption())
@@ -52,7 +52,7 @@ async function undoBatches(store: string, numbers: number[]): Promise<void> {
     import("../store/history.ts"),
     import("../gate/registrations.ts"),
   ]);
-  const { batch } = await withProgress(
+  const { batch, episodesKept } = await withProgress(
     "Undoing",
     (update) => undo(store, numbers, () => update("Waiting for an import")),
   );
@@ -65,6 +65,7 @@ async function undoBatches(store: string, numbers: number[]): Promise<void> {
       say(`Took back batch ${entry.batch} (${entry.command}): ${counts.join(", ")}.`);
     }
     if (undone.length > MOST_LINES) say(`Took back ${undone.length - MOST_LINES} more batches.`);
+    if (episodesKept) say(`${episodesKept} of those episodes stay, since another import holds them too.`);
     const waiting = await batchesReferringTo(db, undone.map((entry) => entry.batch));
     if (waiting.length) {
       say(

@@ -1,77 +1,60 @@
 import { dirname, sep } from "node:path";
-import type { Command } from "@commander-js/extra-typings";
-import type { Source } from "../adapters/adapter.ts";
-import type { Logs } from "../adapters/auto.ts";
+import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
+import type { ImportOptions, Logs } from "../imports/mod.ts";
 import type { AppendSummary } from "../store/mod.ts";
-import { runAdapter } from "./import_summary.ts";
-import { setOption, storeOption } from "./options.ts";
-import { say } from "./output.ts";
-
-interface ImportOptions {
-  store: string;
-  set?: string[];
-}
+import { runImport } from "./import_summary.ts";
+import { collect, setOption, storeOption } from "./options.ts";
 
 export function register(parent: Command): void {
-  parent.command("auto").description("import all logs that metacog recognises by their content")
-    .argument("<paths...>", "files, or folders to search")
-    .addOption(setOption()).addOption(storeOption())
-    .action(async (paths, options) => void await importAuto(paths, options));
+  logCommand(parent, "auto", "import all logs that metacog recognises by their content").addOption(doneToolOption())
+    .action(async (paths, options) => void await importPaths(paths, options));
 }
 
-/** Imports all that is recognised as one batch, and says what was found and what was skipped. */
-export async function importAuto(
+/** An `import` command that takes files and folders. */
+export function logCommand(parent: Command, name: string, description: string) {
+  return parent.command(name).description(description).argument("<paths...>", "files, or folders to search")
+    .addOption(setOption()).addOption(storeOption());
+}
+
+export function doneToolOption() {
+  return new Option("--done-tool <name>", "a tool with which the agent claims completion (repeatable)")
+    .argParser<string[]>(collect);
+}
+
+/** Imports logs as one batch, and says what was found, what was skipped and what was stored. */
+export async function importPaths(
   paths: string[],
-  options: ImportOptions,
+  { store, set = [], doneTool, ...options }: { store: string; set?: string[]; doneTool?: string[] } & ImportOptions,
 ): Promise<{ summary: AppendSummary; found: Logs["found"] }> {
-  const { findLogs, nothingFound } = await import("../adapters/auto.ts");
-  const logs = findLogs(paths);
-  for (const { source, paths } of logs.found) say(`Found ${source.name}: ${located(paths)}`);
-  if (logs.skipped.length) say(`Skipped, in no format that metacog knows: ${listed(logs.skipped)}`);
-  await suggestTables(logs.tables);
-  if (!logs.found.length) throw nothingFound(paths, "logs that metacog can import by itself", logs);
-  return { summary: await importLogs("import auto", paths, logs, options), found: logs.found };
+  const [{ importLogs }, { parseSettings }] = await Promise.all([
+    import("../imports/mod.ts"),
+    import("../events/settings.ts"),
+  ]);
+  let found: Logs["found"] = [];
+  const lines: string[] = [];
+  const onFound = async (logs: Logs): Promise<void> => {
+    found = logs.found;
+    lines.push(...options.only ? describeOthers(logs) : await describe(logs));
+  };
+  const summary = await runImport(store, async (note, onProgress) => {
+    const given = { ...options, doneTools: doneTool, settings: parseSettings(set), onFound, note, onProgress };
+    return (await importLogs(store, paths, given)).summary;
+  }, lines);
+  return { summary, found };
 }
 
-/** Imports the logs of one source. `expected` names them in a message. */
-export async function importSource(
-  source: Source,
-  expected: string,
-  paths: string[],
-  options: ImportOptions,
-): Promise<void> {
-  const [{ findLogs, nothingFound }, { SOURCES }] = await Promise.all([
-    import("../adapters/auto.ts"),
-    import("../adapters/sources.ts"),
-  ]);
-  // The other sources keep their files: a log of an eval tool holds lists of messages too.
-  const rivals = SOURCES.slice(0, SOURCES.findIndex(({ name }) => name === source.name));
-  const all = findLogs(paths, [...rivals, source]);
-  const logs = { ...all, found: all.found.filter((found) => found.source === source) };
-  const mine = new Set(logs.found[0]?.paths);
-  const left = [...all.found.flatMap((found) => found.paths), ...all.tables, ...all.skipped].filter((path) =>
-    !mine.has(path)
-  );
-  const foreign = paths.find((path) => left.includes(path));
-  if (foreign || !mine.size) throw nothingFound(foreign ? [foreign] : paths, expected);
-  const unread = left.filter((path) => /\.(jsonl?|traj)$/i.test(path));
-  if (unread.length) say(`Skipped, as no ${expected}: ${listed(unread)}`);
-  await importLogs(`import ${source.name}`, paths, logs, options);
+async function describe({ found, skipped, tables }: Logs): Promise<string[]> {
+  return [
+    ...found.map(({ source, paths }) => `Found ${source.name}: ${located(paths)}`),
+    ...skipped.length ? [`Skipped, in no format that metacog knows: ${listed(skipped)}`] : [],
+    ...await suggestTables(tables),
+  ];
 }
 
-async function importLogs(
-  command: string,
-  paths: string[],
-  logs: Logs,
-  options: ImportOptions,
-): Promise<AppendSummary> {
-  const [{ logsAdapter }, { refuseStoreInside }] = await Promise.all([
-    import("../adapters/auto.ts"),
-    import("../adapters/observed.ts"),
-  ]);
-  for (const path of paths) refuseStoreInside(path, options.store);
-  return runAdapter(command, { ...options, revise: true, inputs: paths }, logsAdapter(logs, paths));
+function describeOthers({ found, skipped }: Logs): string[] {
+  const unread = skipped.filter((path) => /\.(jsonl?|traj)$/i.test(path));
+  return unread.length ? [`Skipped, as no ${found[0]!.source.noun}: ${listed(unread)}`] : [];
 }
 
 /** How many there are, and the folder that holds them all. */
@@ -92,21 +75,21 @@ function listed(paths: string[]): string {
 const MOST_SUGGESTED = 5;
 
 /** A table needs the user's word on what its columns mean, so it is never imported here. */
-async function suggestTables(tables: string[]): Promise<void> {
-  if (!tables.length) return;
-  const { suggestImport } = await import("../tables/mod.ts");
+async function suggestTables(tables: string[]): Promise<string[]> {
+  const lines: string[] = [];
   for (const path of tables.slice(0, MOST_SUGGESTED)) {
     try {
-      const { command } = await suggestImport([path]);
-      say(
-        `Skipped the table ${path}. ${
-          command ? `Check the columns, then run:\n  ${command}` : "No column looks like a score or an outcome."
-        }`,
-      );
+      const { command } = await (await import("../tables/mod.ts")).suggestImport([path]);
+      const advice = command
+        ? `Check the columns, then run:\n  ${command}`
+        : "No column looks like a score or an outcome.";
+      lines.push(`Skipped the table ${path}. ${advice}`);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      say(`Skipped: ${error.message}`);
+      lines.push(`Skipped: ${error.message}`);
     }
   }
-  if (tables.length > MOST_SUGGESTED) say(`Skipped further tables: ${listed(tables.slice(MOST_SUGGESTED))}`);
+  return tables.length > MOST_SUGGESTED
+    ? [...lines, `Skipped further tables: ${listed(tables.slice(MOST_SUGGESTED))}`]
+    : lines;
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from "@commander-js/extra-typings";
-import { runAdapter } from "./import_summary.ts";
+import { importPaths } from "./import_auto.ts";
 import { collect, setOption, storeOption } from "./options.ts";
 
 export function register(parent: Command): void {
@@ -9,10 +9,7 @@ export function register(parent: Command): void {
     .addOption(criterionOption())
     .addOption(setOption())
     .addOption(storeOption())
-    .action(async (path, options) => {
-      const { hernessAdapter } = await import("../adapters/herness/mod.ts");
-      await runAdapter("import herness", options, hernessAdapter(path, options.criterion));
-    });
+    .action(async (path, options) => void await importPaths([path], { ...options, only: "herness" }));
 }
 
 /** `--criterion FILE`, once for each task. */

@@ -1,5 +1,5 @@
 import type { Command } from "@commander-js/extra-typings";
-import { runAdapter } from "./import_summary.ts";
+import { importPaths } from "./import_auto.ts";
 import { setOption, storeOption } from "./options.ts";
 
 export function register(parent: Command): void {
@@ -10,13 +10,5 @@ export function register(parent: Command): void {
     .option("--prs <file>", "the output of `gh pr list --json`, likewise")
     .addOption(setOption())
     .addOption(storeOption())
-    .action(async (dir, options) => {
-      const [{ joniAdapter }, { refuseStoreInside }] = await Promise.all([
-        import("../adapters/joni/mod.ts"),
-        import("../adapters/observed.ts"),
-      ]);
-      refuseStoreInside(dir, options.store);
-      const { issues, prs } = options;
-      await runAdapter("import joni", { ...options, inputs: [dir] }, joniAdapter(dir, { issues, prs }));
-    });
+    .action(async (dir, options) => void await importPaths([dir], { ...options, only: "joni" }));
 }

@@ -1,49 +1,24 @@
-import type { Adapter } from "../adapters/adapter.ts";
 import { InputError } from "../errors.ts";
 import type { AppendSummary } from "../store/mod.ts";
+import { Notes } from "../text/notes.ts";
 import { say, withProgress } from "./output.ts";
 
-/** Runs an adapter into the store as one batch, and says what happened. */
-export async function runAdapter(
-  command: string,
-  options: { store: string; set?: string[]; revise?: boolean; inputs?: string[] },
-  adapter: Adapter,
-): Promise<AppendSummary> {
-  const [{ appendEvents }, { parseSettings }] = await Promise.all([
-    import("../store/mod.ts"),
-    import("../events/settings.ts"),
-  ]);
-  return await runImport(options.store, (note, onProgress) => {
-    const { inputs, revise } = options;
-    const settings = parseSettings(options.set ?? []);
-    return appendEvents(
-      options.store,
-      (db) => adapter({ settings, note, query: (sql, values) => db.rows(sql, values) }),
-      {
-        source: command,
-        inputs,
-        revise,
-        settings,
-        onProgress,
-      },
-    );
-  });
-}
-
-/** Shows progress during an import, then its notes and counts. */
+/** Shows progress during an import, then the lines of `preface`, its notes and its counts. */
 export async function runImport(
   store: string,
   work: (note: (message: string) => void, onProgress: (text: string) => void) => Promise<AppendSummary>,
+  preface: string[] = [],
 ): Promise<AppendSummary> {
-  const notes = new Set<string>();
+  const notes = new Notes();
   let summary: AppendSummary;
   try {
-    summary = await withProgress("Importing", (update) => work((message) => notes.add(message), update));
+    summary = await withProgress("Importing", (update) => work(notes.add, update));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(error.message, `Nothing was written. ${error.advice ?? ""}`.trim());
   } finally {
-    for (const note of notes) say(`note: ${note}`);
+    for (const line of preface) say(line);
+    for (const note of notes.lines()) say(`note: ${note}`);
   }
   say(describeAppend(summary, store));
   return summary;
@@ -56,6 +31,8 @@ export function describeAppend(summary: AppendSummary, store: string): string {
     summary.episodesRevised > 0 && `  ${summary.episodesRevised} more had changed, and now supersede the stored ones.`,
     summary.episodesOutdated > 0 &&
     `  ${summary.episodesOutdated} are older versions of stored episodes, and the newer stay. \`metacog undo\` goes back.`,
+    summary.episodesWithdrawn > 0 &&
+    `  ${summary.episodesWithdrawn} stored earlier are copies of these, and no longer count.`,
     summary.episodesRepeated > 0 &&
     `  ${summary.episodesRepeated} repeated an identical one in the input, and count once.`,
     summary.episodesAdded > 0 &&
@@ -66,7 +43,7 @@ export function describeAppend(summary: AppendSummary, store: string): string {
     `  ${summary.outcomesWaiting} match no stored episode, and count only once it arrives. Check the ids if none will.`,
     summary.outcomesOutranked > 0 &&
     `  ${summary.outcomesOutranked} had no effect, because a later correction or a higher outcome_cycle wins. ` +
-      "To change that, give a higher outcome_cycle.",
+      "To change that, use `import outcomes`, with a higher cycle if the stored one has any.",
     summary.outcomesKept > 0 &&
     `  ${summary.outcomesKept} stored earlier still count, although this import has none for their episodes. ` +
       "To drop them, `metacog undo` the batch that stored them.",

@@ -3,6 +3,7 @@ import type { Command } from "@commander-js/extra-typings";
 import { plain, QUESTION } from "../report/document.ts";
 import type { Answer } from "../report/mod.ts";
 import { shellWord } from "../text/shell.ts";
+import { doneToolOption, importPaths } from "./import_auto.ts";
 import { setOption, storeOption } from "./options.ts";
 import { print, say, withProgress } from "./output.ts";
 import { nameOption, outFolder, targetOption } from "./report.ts";
@@ -19,14 +20,12 @@ export function register(program: Command): void {
     )
     .addOption(nameOption())
     .addOption(targetOption())
+    .addOption(doneToolOption())
     .addOption(setOption())
     .addOption(storeOption())
-    .action(async (paths, { store, out, set, ...options }, command) => {
-      if (paths.length) {
-        const { importAuto } = await import("./import_auto.ts");
-        await importAuto(paths, { store, set });
-      }
-      await fit(store);
+    .action(async (paths, { store, out, set, doneTool, ...options }, command) => {
+      const imported = paths.length ? await importPaths(paths, { store, set, doneTool, leaveOut: [out] }) : undefined;
+      await fit(store, imported?.summary.batch);
       const { writeAnswer } = await import("../report/mod.ts");
       const { answer } = await withProgress("Writing the report", () => writeAnswer(store, out, options));
       say("");
@@ -38,12 +37,12 @@ export function register(program: Command): void {
     });
 }
 
-async function fit(store: string): Promise<void> {
+async function fit(store: string, partOf?: number): Promise<void> {
   const { fitMonitor, needsFit } = await import("../monitor/mod.ts");
   if (!await needsFit(store)) return;
   const { name, batch, nStored, slices } = await withProgress(
     "Fitting a monitor",
-    (onProgress) => fitMonitor(store, { onProgress }),
+    (onProgress) => fitMonitor(store, { onProgress, partOf }),
   );
   if (batch && nStored) say(`Fitted a monitor, and stored its forecasts as the signal ${name} (batch ${batch}).`);
   else if (batch) say(`Fitted again and learned nothing, so the signal ${name} was withdrawn (batch ${batch}).`);

@@ -75,6 +75,7 @@ export const episodeFields = z.strictObject({
   run_id: id.nullish(),
   cycle: count.nullish(),
   observed_at: time.nullish(),
+  recorded_at: time.nullish().describe("Stands in for observed_at. A repeat of the episode may differ in it."),
   task_id: id.nullish().describe("Repeats of one task share it."),
   trial: count.nullish(),
   refs: refs.nullish(),

@@ -9,6 +9,7 @@ const settable = episodeFields.omit({
   episode_id: true,
   signals: true,
   refs: true,
+  recorded_at: true,
   predicted_success: true,
   predicted_error: true,
 }).partial();

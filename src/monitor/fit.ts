@@ -18,6 +18,8 @@ import { MONITOR_FORMAT, type Parameters } from "./score.ts";
 import type { Counts } from "./slice.ts";
 
 export interface FitOptions {
+  /** The batch with which this fit is to be undone. */
+  partOf?: number;
   /** The signal source of the forecasts; `fitted` by default. */
   name?: string;
   /** With neither signals nor features, every input is tried. */
@@ -113,7 +115,7 @@ export function fitMonitor(store: string, options: FitOptions = {}): Promise<Fit
     const slices = target === undefined ? [] : await slicesToSave(db, fits, target);
 
     onProgress("Storing");
-    const stored = await storeFits(db, fits, name);
+    const stored = await storeFits(db, fits, name, options.partOf);
     const { batches: { length }, hash } = db.snapshot;
     const fitted_on = { batch: length, hash: hash!, forecasts_batch: stored.batch ?? length, where: where ?? null };
     return {
@@ -174,6 +176,7 @@ async function storeFits(
   db: Database,
   fits: SliceFits[],
   name: string,
+  partOf?: number,
 ): Promise<Pick<FitResult, "batch" | "nStored" | "nWithoutRecord">> {
   const [main, beside] = [literal(name), literal(withoutRecord(name))];
   const rows = `
@@ -190,7 +193,10 @@ async function storeFits(
     anti join (${rows}) using (episode_id, source)`;
   const [counts] = await db.rows<{ nStored: number; nWithoutRecord: number }>(`
     select count(value) filter (source = ${main}) as "nStored", count(value) - "nStored" as "nWithoutRecord" from (${rows})`);
-  return { ...counts!, batch: await storeForecasts(db, { command: "fit", maker: "out_of_fold", rows, withdrawn }) };
+  return {
+    ...counts!,
+    batch: await storeForecasts(db, { command: "fit", maker: "out_of_fold", rows, withdrawn, partOf }),
+  };
 }
 
 async function slicesToSave(db: Database, fits: SliceFits[], target: number): Promise<SavedSlice[]> {

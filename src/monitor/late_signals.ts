@@ -37,11 +37,12 @@ export interface Forecasts {
   rows: string;
   /** A query for the `episode_id` and `source` of earlier forecasts to take back. */
   withdrawn?: string;
+  partOf?: number;
 }
 
 /** Stores the forecasts that the store does not show already. */
 export async function storeForecasts(db: Database, forecasts: Forecasts): Promise<number | undefined> {
-  const { command, maker, rows, withdrawn } = forecasts;
+  const { command, maker, rows, withdrawn, partOf } = forecasts;
   const hasEarlier = await db.value<boolean>("select _has_late_signals()");
   const standing = `
     select episode_id, source, _uses_record(name) as uses_record, coalesce(value, -1) as shown
@@ -61,7 +62,11 @@ export async function storeForecasts(db: Database, forecasts: Forecasts): Promis
   if (!await db.value<boolean>("select exists (from _new_forecasts)")) return;
   const columns = { episode_id: "episode_id", source: "source", name: "name", value: "value" };
   const row = signalRow({ ...columns, kind: constantText("probability") });
-  return await appendSignals(db, { source: command }, `select ${row} from _new_forecasts order by source, episode_id`);
+  return await appendSignals(
+    db,
+    { source: command, partOf },
+    `select ${row} from _new_forecasts order by source, episode_id`,
+  );
 }
 
 async function appendSignals(

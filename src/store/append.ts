@@ -7,23 +7,24 @@ import { basename, join } from "node:path";
 import { InputError } from "../errors.ts";
 import { tagNameProblem } from "../events/tags.ts";
 import { displayName } from "../text/files.ts";
-import { EPISODE_FILE_COLUMNS, FILE_COLUMNS, noRows, OUTCOME_FILE_COLUMNS } from "./columns.ts";
+import { agreementSignals } from "./agreement.ts";
+import { DATA_FILES, type DataFile, EPISODE_FILE_COLUMNS, noRows, OUTCOME_FILE_COLUMNS, TABLES } from "./columns.ts";
 import { asOnlyWriter, commitBatch } from "./commit.ts";
 import { type Database, withSnapshot } from "./database.ts";
-import { DATA_FILES, type DataFile, EPISODES_FILE, OUTCOMES_FILE, REVISIONS_FILE, SIGNALS_FILE } from "./layout.ts";
+import type { Manifest } from "./layout.ts";
 import { keepNewEpisodes } from "./new_episodes.ts";
 import { keepNewOutcomes } from "./new_outcomes.ts";
 import { keepNewSignals } from "./new_signals.ts";
-import { tagNames } from "./snapshot.ts";
-import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
+import { type Snapshot, tagNames } from "./snapshot.ts";
+import { hasTrait, type ParquetFile, type Staged, writeParquet } from "./staged.ts";
 
 export interface AppendOptions {
   /** The command that is importing, for the manifest. */
   source: string;
   /** The files or folders that it reads. `metacog log` shows their names. */
   inputs?: string[];
-  /** Lets a changed episode under a known id supersede the stored one. */
-  revise?: boolean;
+  /** An earlier batch of the same command. An undo of that one takes this one back too. */
+  partOf?: number;
   onProgress?: (text: string) => void;
 }
 
@@ -33,8 +34,10 @@ export interface AppendSummary {
   episodesAdded: number;
   episodesPresent: number;
   episodesRevised: number;
-  /** Of those present: equal to a version that has since been revised. */
+  /** Of those present: older than the stored version. */
   episodesOutdated: number;
+  /** Stored earlier, and now known to be copies of others. */
+  episodesWithdrawn: number;
   /** Identical to another episode of the same input. */
   episodesRepeated: number;
   /** Of the episodes added. */
@@ -70,41 +73,47 @@ const MOST_INPUT_NAMES = 5;
 type BatchFile = ParquetFile & { name: DataFile };
 
 export function append(store: string, options: AppendOptions, stage: Stager): Promise<AppendSummary> {
-  const { source, onProgress = (): void => {} } = options;
+  const { source, partOf: part_of, onProgress = (): void => {} } = options;
   const inputs = options.inputs?.slice(0, MOST_INPUT_NAMES).map((path) => basename(displayName(path)));
-  return asOnlyWriter(
-    store,
-    () => onProgress("Waiting for another import"),
-    (snapshot, workDir) =>
-      withSnapshot(snapshot, { memory_limit: IMPORT_MEMORY, temp_directory: join(workDir, "spill") }, async (db) => {
-        onProgress("Reading");
-        const staged = await stage(db, workDir);
-        onProgress("Comparing with the store");
-        const { files, summary } = await keepNew(db, workDir, staged, options.revise ?? false);
-        if (files.every(({ rows }) => rows === 0)) return summary;
-        onProgress("Storing");
-        // With these two in the first batch, a pattern over all batches always matches.
-        const always: DataFile[] = snapshot.batches.length ? [] : [EPISODES_FILE, OUTCOMES_FILE];
-        const kept = files.filter(({ name, rows }) => rows > 0 || always.includes(name));
-        const origin = { source, inputs, numbered: staged.numbered, tags: await tagsIn(db, kept) };
-        return { batch: await commitBatch(snapshot, workDir, origin, kept), ...summary };
-      }),
-  );
+  return asOnlyWriter(store, () => onProgress("Waiting for another import"), async (snapshot, workDir) => {
+    const { files, summary, ...described } = await prepareBatch(snapshot, workDir, stage, onProgress);
+    if (files.length === 0) return summary;
+    onProgress("Storing");
+    return {
+      batch: await commitBatch(snapshot, workDir, { source, inputs, part_of, ...described }, files),
+      ...summary,
+    };
+  });
+}
+
+/** The files of the batch that an input adds to a snapshot; none if it has nothing new. */
+export function prepareBatch(
+  snapshot: Snapshot,
+  workDir: string,
+  stage: Stager,
+  onProgress: (text: string) => void = () => {},
+): Promise<{ files: BatchFile[]; summary: AppendSummary } & Pick<Manifest, "numbered" | "tags">> {
+  return withSnapshot(snapshot, { memory_limit: IMPORT_MEMORY, temp_directory: join(workDir, "spill") }, async (db) => {
+    onProgress("Reading");
+    const staged = await stage(db, workDir);
+    onProgress("Comparing with the store");
+    const { files, summary } = await keepNew(db, workDir, staged);
+    return { files, summary, numbered: staged.numbered, tags: await tagsIn(db, files) };
+  });
 }
 
 async function keepNew(
   db: Database,
   workDir: string,
   staged: Staged,
-  mayRevise: boolean,
 ): Promise<{ files: BatchFile[]; summary: AppendSummary }> {
-  const empty = (name: string, columns: Record<string, string>): Promise<ParquetFile> =>
-    writeParquet(db, join(workDir, name), noRows(columns));
-  const incoming = staged.episodes ?? await empty("no-episodes.parquet", EPISODE_FILE_COLUMNS);
-  const loose = staged.outcomes ?? await empty("no-outcomes.parquet", OUTCOME_FILE_COLUMNS);
-  const episodes = await keepNewEpisodes(db, workDir, incoming, staged, mayRevise);
-  const outcomes = await keepNewOutcomes(db, workDir, episodes.file, loose, episodes.detachedOutcomes, staged);
-  const signals = await keepNewSignals(db, workDir, episodes.file, episodes.signals, staged);
+  const write = (name: string, query: string): Promise<ParquetFile> => writeParquet(db, join(workDir, name), query);
+  const incoming = staged.episodes ?? await write("no-episodes.parquet", noRows(EPISODE_FILE_COLUMNS));
+  const loose = staged.outcomes ?? await write("no-outcomes.parquet", noRows(OUTCOME_FILE_COLUMNS));
+  const { known, ...episodes } = await keepNewEpisodes(db, workDir, incoming, staged);
+  const outcomes = await keepNewOutcomes(db, workDir, episodes.file, loose, known?.detachedOutcomes, staged);
+  const gained = [known?.signals ?? [], staged.answers ? agreementSignals(staged.answers, episodes.file) : []].flat();
+  const signals = await keepNewSignals(db, workDir, episodes.file, gained, staged);
 
   const lateForecasts = `select episode_id from (from _stored_signals
     ${signals.file ? `union all by name from ${signals.file.scan}` : ""}) where kind <> 'feature'`;
@@ -116,28 +125,49 @@ async function keepNew(
       (select count(*) from ${episodes.file.scan} where coalesce(outcome, 'unknown') = 'unknown'
         and episode_id not in (${outcomes.resolvedIds})) as "withoutOutcome",
       (select count(outcome) from ${episodes.file.scan}) as inline`);
-  // A table or a revision says all that its source knows, so a user may expect a missing outcome to erase one.
-  const restated = staged.extendsEpisodes ? episodes.bare : episodes.revisions &&
-    `from (${episodes.bare}) semi join ${episodes.revisions.scan} using (episode_id)`;
-  const outcomesKept = restated
-    ? await db.value(`select count(*) from (${restated}) anti join ${loose.scan} using (episode_id)
+  // A table says all that its source knows, so a user may expect a missing outcome to erase one.
+  const outcomesKept = known && staged.restates === "over tables"
+    ? await db.value(`select count(*) from (${known.bare}) anti join ${loose.scan} using (episode_id)
         semi join (from episodes where outcome <> 'unknown') using (episode_id)`)
     : 0;
 
-  const files = {
-    [EPISODES_FILE]: episodes.file,
-    [OUTCOMES_FILE]: outcomes.file,
-    [SIGNALS_FILE]: signals.file,
-    [REVISIONS_FILE]: episodes.revisions,
+  const files: Partial<Record<DataFile, ParquetFile>> = {
+    "episodes.parquet": episodes.file,
+    "outcomes.parquet": outcomes.file,
+    "signals.parquet": signals.file,
+    "revisions.parquet": episodes.revisions,
   };
-  const revised = episodes.revisions?.rows ?? 0;
+  const hasNews = Object.values(files).some((file) => file?.rows) || await db.value<boolean>(`select
+    ${staged.runs ? `exists (from ${staged.runs.scan} where is_current)` : false} or
+    ${
+    staged.answers
+      ? `exists (from ${staged.answers.scan} anti join _stored_answer_hashes using (episode_id, answer_hash))`
+      : false
+  }`);
+  if (hasNews) {
+    Object.assign(files, { "logged_runs.parquet": staged.runs, "answers.parquet": staged.answers });
+    const knownOutcomes = [known?.outcomes ?? [], outcomes.held ?? []].flat().map((query) => `(${query})`);
+    const held = {
+      "held_episodes.parquet": known?.episodes,
+      // The outcomes of runs come back with their versions.
+      "held_outcomes.parquet": knownOutcomes.length > 0 &&
+        `from (${knownOutcomes.join(" union all ")}) where not ${hasTrait(staged, "graded", "restored")} order by all`,
+      "held_signals.parquet": signals.held,
+    };
+    for (const [name, query] of Object.entries(held)) if (query) files[name as DataFile] = await write(name, query);
+  }
+  // With these two in the first batch, a pattern over all batches always matches.
+  const always = db.snapshot.batches.length ? [] : ["episodes.parquet", "outcomes.parquet"];
+  const revised = (episodes.revisions?.rows ?? 0) - episodes.withdrawn;
   return {
-    files: DATA_FILES.flatMap((name) => (files[name] ? { name, ...files[name] } : [])),
+    files: DATA_FILES.filter((name) => hasNews && (files[name]?.rows || always.includes(name)))
+      .map((name) => ({ name, ...files[name]! })),
     summary: {
       episodesAdded: episodes.file.rows,
       episodesPresent: episodes.present - revised,
       episodesRevised: revised,
-      episodesOutdated: episodes.outdated,
+      episodesOutdated: episodes.stale,
+      episodesWithdrawn: episodes.withdrawn,
       episodesRepeated: incoming.rows - episodes.file.rows - episodes.present,
       withoutConfidence: added!.withoutConfidence,
       withoutOutcome: added!.withoutOutcome,
@@ -157,7 +187,7 @@ async function keepNew(
 
 /** The names of the tags in a batch, for its manifest. */
 async function tagsIn(db: Database, files: BatchFile[]): Promise<string[] | undefined> {
-  const tagged = files.filter(({ name }) => "tags" in FILE_COLUMNS[name]);
+  const tagged = files.filter(({ name }) => "tags" in TABLES[name].columns);
   if (tagged.length === 0) return;
   const rows = tagged.map(({ scan }) => `select unnest(map_keys(tags)) as name from ${scan} where tags is not null`);
   const names = await db.value<string[] | null>(

@@ -7,7 +7,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 import { sha256 } from "../events/ids.ts";
-import { addedColumns } from "./columns.ts";
+import { addedColumns, type DataFile } from "./columns.ts";
 import * as layout from "./layout.ts";
 import { readSnapshot, type Snapshot, unlessMissing } from "./snapshot.ts";
 import { hashFile } from "./verify.ts";
@@ -52,7 +52,7 @@ export async function commitBatch(
   snapshot: Snapshot,
   workDir: string,
   origin: Omit<layout.Manifest, "format" | "batch" | "previous" | "files">,
-  files: { name: layout.DataFile; path: string; rows: number }[],
+  files: { name: DataFile; path: string; rows: number }[],
 ): Promise<number> {
   const batch = snapshot.batches.length + 1;
   const manifest: layout.Manifest = { format: layout.FORMAT, batch, previous: snapshot.hash, ...origin, files: {} };

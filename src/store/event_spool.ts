@@ -1,34 +1,39 @@
 import { join } from "node:path";
 import type { Event } from "../events/schema.ts";
 import {
+  asGiven,
   EPISODE_COLUMNS,
   episodeRow,
   FIELDS,
   OUTCOME_FILE_COLUMNS,
   outcomeRow,
   RESULT_COLUMNS,
+  RUN_FILE_COLUMNS,
   SIGNAL_FILE_COLUMNS,
   signalRow,
 } from "./columns.ts";
 import type { Database } from "./database.ts";
 import { exactPattern, identifier, literal } from "./quote.ts";
-import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
+import { type ParquetFile, type Staged, type Trait, writeParquet } from "./staged.ts";
+import { judge } from "./verdicts.ts";
 
 const RESULT = Object.keys(RESULT_COLUMNS);
 const SPOOLED_COLUMNS = {
   episode: {
     ...EPISODE_COLUMNS,
     observed_at: "timestamptz",
+    recorded_at: "timestamptz",
     position: "bigint",
     result: `struct(${Object.entries(OUTCOME_FILE_COLUMNS).map(([name, type]) => `${identifier(name)} ${type}`)})`,
   },
   outcome: OUTCOME_FILE_COLUMNS,
   signal: SIGNAL_FILE_COLUMNS,
+  run: RUN_FILE_COLUMNS,
+  trait: { episode_id: "varchar", trait: "varchar" },
 };
+const EPISODE = { ...asGiven(EPISODE_COLUMNS), observed_at: "coalesce(observed_at, recorded_at)" };
 
-const columnsOf = (columns: object, prefix: string = ""): Record<string, string> =>
-  Object.fromEntries(Object.keys(columns).map((name) => [name, prefix + identifier(name)]));
-
+type Kind = keyof typeof SPOOLED_COLUMNS;
 type Spooled = Event & { position: number; result?: Spooled };
 
 /** So many events wait in memory, where an outcome may still join its episode. */
@@ -39,6 +44,9 @@ export class EventSpool {
   #run: Spooled[] = [];
   /** The episodes of this run that have no outcome yet. */
   readonly #waiting = new Map<string, Spooled>();
+  readonly #texts = { episode: "", outcome: "", signal: "", run: "", trait: "" };
+  readonly #kinds = new Set<Kind>();
+  #longestLine = 2 ** 24;
   #hasContested = false;
 
   constructor(private readonly db: Database, private readonly dir: string) {
@@ -56,56 +64,81 @@ export class EventSpool {
       episode.result = spooled;
       this.#waiting.delete(event.episode_id);
     } else this.#run.push(spooled);
-    if (event.type === "episode") this.#waiting.set(event.episode_id, spooled);
+    if (event.type !== "episode") return;
+    this.#waiting.set(event.episode_id, spooled);
+    if (event.recorded_at && !event.observed_at) this.mark(event.episode_id, "undated");
+  }
+
+  mark(episode_id: string, trait: Trait): void {
+    this.addRow("trait", { episode_id, trait });
+  }
+
+  addRow(kind: Kind, row: object): void {
+    const line = `${JSON.stringify(row)}\n`;
+    this.#kinds.add(kind);
+    this.#longestLine = Math.max(this.#longestLine, 3 * line.length);
+    if ((this.#texts[kind] += line).length > 2 ** 20) this.#save(kind);
+  }
+
+  #save(kind: Kind): void {
+    Deno.writeTextFileSync(this.#path(kind), this.#texts[kind], { append: true });
+    this.#texts[kind] = "";
   }
 
   #flush(): void {
-    const texts = { episode: "", outcome: "", signal: "" };
-    for (const event of this.#run) texts[event.type] += `${JSON.stringify(event)}\n`;
-    for (const [type, text] of Object.entries(texts)) Deno.writeTextFileSync(this.#path(type), text, { append: true });
+    for (const event of this.#run) this.addRow(event.type, event);
+    for (const kind of Object.keys(this.#texts) as Kind[]) this.#save(kind);
     this.#run = [];
     this.#waiting.clear();
   }
 
-  /** Leaves out each episode that differs from an earlier one with its id, and all later events under that id. */
+  /** Leaves out each episode that conflicts with an earlier one under its id, and all later events under that id. */
   async dropContested(): Promise<{ id: string; since: number }[]> {
     this.#flush();
     await this.db.run(`
+      create temp table given as
+      select ${episodeRow(EPISODE)}, position, hash(${FIELDS}) as digest from ${this.#scan("episode")};
+      create temp table first_given as from given qualify position = min(position) over (partition by episode_id)`);
+    await judge(this.db, "first_given", { traits: this.#traits() });
+    await this.db.run(`
       create temp table contested as
-      with given as (
-        select episode_id, position, hash(${FIELDS}) as digest
-        from (select ${episodeRow(columnsOf(EPISODE_COLUMNS))}, position from ${this.#scan("episode")})
-      ),
-      held as (
-        select episode_id, hash(${FIELDS}) as digest from _episode_history semi join given using (episode_id)
-        where not is_undone
-      ),
-      accepted as (
-        from held
+      select episode_id as id, min(position) as since
+      from (
+        from first_given semi join (from verdicts where verdict = 'conflict') using (episode_id)
         union all
-        select episode_id, arg_min(digest, position) from given anti join held using (episode_id) group by episode_id
+        from given anti join first_given using (episode_id, digest)
       )
-      select episode_id as id, min(position) as since from given anti join accepted using (episode_id, digest) group by id`);
+      group by id`);
     const contested = await this.db.rows<{ id: string; since: number }>("from contested order by since");
     this.#hasContested = contested.length > 0;
     return contested;
   }
 
   /** Converts the events to Parquet. */
-  async finish(describePosition: (position: number) => string, conflictAdvice: string): Promise<Staged> {
+  async finish(describePosition: (position: number) => string): Promise<Staged> {
     this.#flush();
-    const convert = (type: Event["type"], row: string): Promise<ParquetFile> =>
-      this.#write(type, `select ${row} from ${this.#scan(type)}`);
+    const convert = (kind: Kind, row: string): Promise<ParquetFile> =>
+      this.#write(kind, `select ${row} from ${this.#scan(kind)}`);
     const files = await this.#withSoleOutcomesOnly(
-      await convert("episode", episodeRow({ ...columnsOf(EPISODE_COLUMNS), ...columnsOf(RESULT_COLUMNS, "result.") })),
-      await convert("outcome", outcomeRow(columnsOf(OUTCOME_FILE_COLUMNS))),
+      await convert("episode", episodeRow({ ...EPISODE, ...asGiven(RESULT_COLUMNS, "result.") })),
+      await convert("outcome", outcomeRow(asGiven(OUTCOME_FILE_COLUMNS))),
     );
-    const signals = await convert("signal", signalRow(columnsOf(SIGNAL_FILE_COLUMNS)));
     const locate = async (episodeId: string): Promise<string[]> => {
       const sql = `select list(position order by position) from ${this.#scan("episode")} where episode_id = $1`;
       return (await this.db.value<number[]>(sql, [episodeId])).map(describePosition);
     };
-    return { ...files, signals, locate, conflictAdvice };
+    return {
+      ...files,
+      signals: this.#kinds.has("signal") ? await convert("signal", signalRow(asGiven(SIGNAL_FILE_COLUMNS))) : undefined,
+      runs: this.#kinds.has("run") ? await convert("run", "*") : undefined,
+      traits: this.#traits(),
+      locate,
+      conflictAdvice: "Give each decision an id of its own, and send what comes later as an outcome or signal event.",
+    };
+  }
+
+  #traits(): string | undefined {
+    return this.#kinds.has("trait") ? this.#scan("trait") : undefined;
   }
 
   /** An outcome in a row has no position, and makes copies of an episode differ. So it stays only if both are unique. */
@@ -132,7 +165,7 @@ export class EventSpool {
       ),
       outcomes: await this.#write(
         "all-outcomes",
-        `from ${outcomes.scan} union all select ${outcomeRow(columnsOf(OUTCOME_FILE_COLUMNS, "result."))}
+        `from ${outcomes.scan} union all select ${outcomeRow(asGiven(OUTCOME_FILE_COLUMNS, "result."))}
          from ${marked(this.#scan("episode"))} where result is not null and is_shared`,
       ),
     };
@@ -146,13 +179,13 @@ export class EventSpool {
     return join(this.dir, `${type}.jsonl`);
   }
 
-  #scan(type: Event["type"]): string {
+  #scan(type: Kind): string {
     const columns = Object.entries(SPOOLED_COLUMNS[type]).map(([name, sqlType]) =>
       `${literal(name)}: ${literal(sqlType)}`
     );
     const events = `read_json(${literal(exactPattern(this.#path(type)))}, format = 'newline_delimited',
-      hive_partitioning = false, columns = {${columns.join(", ")}})`;
-    return this.#hasContested
+      hive_partitioning = false, maximum_object_size = ${this.#longestLine}, columns = {${columns.join(", ")}})`;
+    return this.#hasContested && type !== "trait"
       ? `(from ${events} anti join contested on episode_id = id and position >= since)`
       : events;
   }

@@ -37,7 +37,8 @@ export async function followLog(store: string, path: string, options: FollowOpti
   let isContinuation = false;
   const save = async (groups: Iterable<LineGroup> | AsyncIterable<LineGroup>): Promise<void> => {
     const origin = { source: "ingest --follow", inputs: [path] };
-    const summary = await ingestLines(store, groups, { ...origin, onSkip, contestedIds, isContinuation });
+    const restates = isContinuation ? "yes" : "no";
+    const summary = await ingestLines(store, groups, { ...origin, onSkip, contestedIds, restates });
     // A pipe may replay old events first, and nothing marks their end but the first new one.
     isContinuation ||= summary.batch !== undefined;
     onAppend(summary);

@@ -3,8 +3,8 @@
  *
  * @module
  */
+import type { DataFile } from "./columns.ts";
 import type { Database } from "./database.ts";
-import { type DataFile, EPISODES_FILE, OUTCOMES_FILE, REVISIONS_FILE, SIGNALS_FILE } from "./layout.ts";
 import { undoneBatches } from "./snapshot.ts";
 
 export interface LogEntry {
@@ -31,29 +31,31 @@ export async function describeBatches(db: Database): Promise<LogEntry[]> {
     from _episode_history group by batch`);
   const contents = new Map(rows.map((row) => [row.batch, row]));
   const undone = undoneBatches(db.snapshot);
+  const isImport = (batch: number): boolean => !db.snapshot.batches[batch - 1]!.undoes;
   return db.snapshot.batches.map(({ number, source, inputs, numbered, undoes, files }) => {
     const count = (file: DataFile): number => files[file]?.rows ?? 0;
     const { outcomes = 0, families, models } = contents.get(number) ?? {};
     return {
       batch: number,
-      command: [source, ...undoes ?? inputs ?? (numbered ? [numbered.dataset] : [])].join(" "),
-      episodes: count(EPISODES_FILE),
-      revisions: count(REVISIONS_FILE),
-      outcomes: outcomes + count(OUTCOMES_FILE),
-      late_signals: count(SIGNALS_FILE),
+      command: [source, ...undoes?.filter(isImport) ?? inputs ?? (numbered ? [numbered.dataset] : [])].join(" "),
+      episodes: count("episodes.parquet"),
+      revisions: count("revisions.parquet"),
+      outcomes: outcomes + count("outcomes.parquet"),
+      late_signals: count("signals.parquet"),
       task_families: abridged(families),
       models: abridged(models),
-      undone_by: undone.get(number) ?? null,
+      undone_by: undoes ? null : undone.get(number) ?? null,
     };
   });
 }
 
-/** The batches in force that hold outcomes or signals for the episodes of these batches. */
+/** The batches in force that hold outcomes or signals for episodes that went with these batches. */
 export async function batchesReferringTo(db: Database, batches: number[]): Promise<number[]> {
   return await db.value<number[] | null>(
     `select list(distinct batch order by batch)
      from (select episode_id, batch from stored_outcomes union all select episode_id, batch from _stored_signals)
-     semi join (from _episode_files where batch in $1) using (episode_id)`,
+     semi join (from _episode_files where batch in $1) using (episode_id)
+     anti join (from stored_episodes where batch not in $1) using (episode_id)`,
     [batches],
   ) ?? [];
 }

@@ -10,6 +10,7 @@ import { parseEventLine } from "../events/lines.ts";
 import { displayName, type Line, readLineGroups } from "../text/files.ts";
 import { append, type AppendOptions, type AppendSummary } from "./append.ts";
 import { EventSpool } from "./event_spool.ts";
+import type { Staged } from "./staged.ts";
 
 export interface IngestOptions extends Pick<AppendOptions, "onProgress"> {
   /** If given, a line that cannot be stored is left out and reported here, and the others are stored. */
@@ -22,9 +23,7 @@ export interface LineGroup {
   lines: Line[];
 }
 
-interface LinesOptions extends IngestOptions, Pick<AppendOptions, "source" | "inputs"> {
-  /** See `Staged`. */
-  isContinuation?: boolean;
+interface LinesOptions extends IngestOptions, Pick<AppendOptions, "source" | "inputs">, Pick<Staged, "restates"> {
   /** Ids that a skipped episode took from another. Their later events could belong to either. It grows. */
   contestedIds?: Set<string>;
 }
@@ -46,7 +45,7 @@ export function ingestLines(
   groups: Iterable<LineGroup> | AsyncIterable<LineGroup>,
   options: LinesOptions,
 ): Promise<AppendSummary> {
-  const { onSkip, onProgress, isContinuation, contestedIds = new Set() } = options;
+  const { onSkip, onProgress, restates, contestedIds = new Set() } = options;
   return append(store, options, async (db, workDir) => {
     const spool = new EventSpool(db, join(workDir, "events"));
     // A position is a line number counted through all the files.
@@ -79,8 +78,7 @@ export function ingestLines(
       contestedIds.add(id);
       onSkip!(`${describe(since)}: another episode has the id ${shown(id)}; its later events are skipped too`);
     }
-    const advice = "Give each decision an id of its own, and send what comes later as an outcome or signal event.";
-    return { ...await spool.finish(describe, advice), isContinuation };
+    return { ...await spool.finish(describe), restates };
   });
 }
 

@@ -4,16 +4,12 @@
  * @module
  */
 import { join } from "node:path";
+import type { DataFile } from "./columns.ts";
 
-export const FORMAT = 2;
+export const FORMAT = 3;
 export const EPISODES_FILE = "episodes.parquet";
 export const OUTCOMES_FILE = "outcomes.parquet";
-export const SIGNALS_FILE = "signals.parquet";
-export const REVISIONS_FILE = "revisions.parquet";
 export const MANIFEST_FILE = "manifest.json";
-
-export const DATA_FILES = [EPISODES_FILE, OUTCOMES_FILE, SIGNALS_FILE, REVISIONS_FILE] as const;
-export type DataFile = (typeof DATA_FILES)[number];
 
 export interface FileEntry {
   sha256: string;
@@ -37,7 +33,9 @@ export interface Manifest {
   numbered?: { dataset: string; sha256: string };
   /** The names of the tags in its rows. */
   tags?: string[];
-  /** The batches that it takes back. Such a batch has no files. */
+  /** The batch of the same command with which this one is undone. */
+  part_of?: number;
+  /** The batches that it takes back. Its files hold what other imports brought too, until the next undo does so anew. */
   undoes?: number[];
   files: Partial<Record<DataFile, FileEntry>>;
 }
@@ -59,4 +57,5 @@ const padded = (batch: number): string => String(batch).padStart(8, "0");
 export const lockFile = (store: string): string => join(store, ".metacog-lock");
 export const stagingDir = (store: string): string => join(store, ".metacog-staging");
 export const pendingBatchDir = (store: string): string => join(stagingDir(store), "batch");
+export const originsFile = (store: string): string => join(store, ".metacog-sources");
 export const cacheDir = (store: string): string => join(store, ".metacog-cache");

@@ -7,6 +7,7 @@ export { append, type AppendOptions, type AppendSummary } from "./append.ts";
 export { appendEvents } from "./append_events.ts";
 export { Database, type Values, withDatabase, withStore } from "./database.ts";
 export { ingestFiles } from "./ingest.ts";
+export { locateSources, type Location } from "./origins.ts";
 export { type Batch, batchesInForce, readSnapshot, type Snapshot } from "./snapshot.ts";
 export { undo } from "./undo.ts";
 export { verifyStore } from "./verify.ts";

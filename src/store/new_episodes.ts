@@ -5,21 +5,41 @@
  */
 import { join } from "node:path";
 import { InputError, shown } from "../errors.ts";
-import { type Changes, firstDifference, resolveChanges } from "./changed_episodes.ts";
-import { FIELDS, outcomeRow, RESULT, RESULT_COLUMNS } from "./columns.ts";
+import {
+  asGiven,
+  EPISODE_COLUMNS,
+  FIELDS,
+  outcomeRow,
+  RESULT,
+  RESULT_COLUMNS,
+  signalRow,
+  sortedTags,
+} from "./columns.ts";
 import type { Database } from "./database.ts";
-import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
+import { identifier } from "./quote.ts";
+import { hasTrait, type ParquetFile, type Staged, writeParquet } from "./staged.ts";
+import { conflictError, firstDifference, FIXED_FIELDS, judge } from "./verdicts.ts";
 
-export interface NewEpisodes extends Changes {
+export interface NewEpisodes {
   file: ParquetFile;
-  /** Known to the store, whether revised or not. */
+  revisions?: ParquetFile;
+  /** Known to the store, whether they have grown or not. */
   present: number;
-  /** A query for the stored episodes that came without an outcome. */
-  bare?: string;
+  stale: number;
+  withdrawn: number;
   /** Outcomes that came in an episode's row and stand in its stored row too. */
   outcomesPresent: number;
-  /** A query for outcomes that came in an episode's row, but must be weighed against stored ones. */
-  detachedOutcomes?: string;
+  /** Queries, if the input touches the store. */
+  known?: {
+    episodes: string;
+    outcomes: string;
+    /** The ids that came without an outcome. */
+    bare: string;
+    /** Outcomes that came in an episode's row, but must be weighed against stored ones. */
+    detachedOutcomes: string;
+    /** The signals that stored episodes gain. */
+    signals?: string;
+  };
 }
 
 export async function keepNewEpisodes(
@@ -27,58 +47,83 @@ export async function keepNewEpisodes(
   workDir: string,
   incoming: ParquetFile,
   staged: Staged,
-  mayRevise: boolean,
 ): Promise<NewEpisodes> {
   const distinct = await withoutRepeats(db, workDir, incoming, staged);
-  const isKnown = `from ${distinct.scan} semi join`;
-  const touchesStore = db.snapshot.batches.length > 0 && distinct.rows > 0 && await db.value<boolean>(
-    `select exists (${isKnown} stored_episodes using (episode_id)) or exists (${isKnown} stored_outcomes using (episode_id))`,
-  );
-  if (!touchesStore) return { file: distinct, present: 0, outcomesPresent: 0, outdated: 0 };
+  const untouched = { file: distinct, present: 0, stale: 0, withdrawn: 0, outcomesPresent: 0 };
+  if (db.snapshot.batches.length === 0 || (distinct.rows === 0 && !staged.traits)) return untouched;
+  await db.run(`create temp view incoming_episodes as from ${distinct.scan}`);
+  await judge(db, "incoming_episodes", staged);
+  const [{ touched, conflict, changed, ...counts }] = await db.rows(`
+    select count(*) as touched, min(episode_id) filter (verdict = 'conflict') as conflict,
+      count(*) filter (is_changed) as changed,
+      count(*) filter (verdict <> 'new') as present, count(*) filter (verdict = 'stale') as stale,
+      count(*) filter (has_same_result) as "outcomesPresent",
+      (select count(*) from known where not is_withdrawn and ${hasTrait(staged, "withdrawn")}) as withdrawn
+    from verdicts`) as [Omit<NewEpisodes, "file"> & { touched: number; conflict: string | null; changed: number }];
+  if (conflict !== null) throw await conflictError(db, conflict, staged);
+  if (touched + counts.withdrawn === 0) return untouched;
 
-  const digests = (rows: string): string =>
-    `(select episode_id, hash(${FIELDS}) as fields, if(outcome is null, null, hash(${RESULT})) as result from ${rows})`;
-  await db.run(`
-    create temp table touched as
-    select
-      episode_id,
-      stored.fields is not null as is_present,
-      stored.fields <> incoming.fields as is_changed,
-      incoming.result is null as is_bare,
-      history.episode_id is not null as has_history,
-      coalesce(stored.result = incoming.result and not has_history, false) as has_same_result
-    from ${digests(distinct.scan)} as incoming
-    left join ${digests(`stored_episodes semi join ${distinct.scan} using (episode_id)`)} as stored using (episode_id)
-    left join (select distinct episode_id from stored_outcomes) as history using (episode_id)
-    where is_present or has_history`);
-
-  const changes = await db.value<boolean>("select exists (from touched where is_changed)")
-    ? await resolveChanges(
-      db,
-      workDir,
-      `${isKnown} (from touched where is_changed) using (episode_id)`,
-      staged,
-      mayRevise,
-    )
-    : { outdated: 0 };
-
-  const withheld = Object.keys(RESULT_COLUMNS).map((name) => `if(has_history, null, ${name}) as ${name}`).join(", ");
-  const asGiven = Object.fromEntries(["episode_id", ...Object.keys(RESULT_COLUMNS)].map((name) => [name, name]));
+  const those = (condition: string): string =>
+    `from incoming_episodes semi join (from verdicts where ${condition}) using (episode_id)`;
+  const isPlain = `not ${hasTrait(staged, "settled", "restored")}`;
+  const outcomesOf = (condition: string): string =>
+    `select ${outcomeRow({ episode_id: "episode_id", ...asGiven(RESULT_COLUMNS), position: "0" })}
+     ${those(condition)} where outcome is not null`;
+  const withheld = Object.keys(RESULT_COLUMNS).map((name) => `if(verdict is null, ${name}, null) as ${name}`);
+  const write = (name: string, query: string): Promise<ParquetFile> => writeParquet(db, join(workDir, name), query);
   return {
-    ...changes,
-    bare: "select episode_id from touched where is_present and is_bare",
-    file: await writeParquet(
-      db,
-      join(workDir, "new-episodes.parquet"),
-      `select incoming.* replace (${withheld})
-       from (from ${distinct.scan} anti join (from touched where is_present) using (episode_id)) as incoming
-       left join (from touched where not is_present) using (episode_id)`,
+    ...counts,
+    // A new episode is in `verdicts` only if outcomes have been waiting for it.
+    file: await write(
+      "new-episodes.parquet",
+      `select incoming.* replace (${withheld}) from incoming_episodes as incoming left join verdicts using (episode_id)
+       where coalesce(verdict, 'new') = 'new'`,
     ),
-    present: await db.value("select count(*) from touched where is_present"),
-    outcomesPresent: await db.value("select count(*) from touched where has_same_result"),
-    detachedOutcomes: `select ${outcomeRow({ ...asGiven, position: "0" })} from ${distinct.scan}
-      semi join (from touched where not has_same_result) using (episode_id) where outcome is not null`,
+    revisions: changed + counts.withdrawn ? await write("revisions.parquet", revisionsQuery(staged)) : undefined,
+    known: {
+      episodes: those(`verdict <> 'new' and ${isPlain}`),
+      outcomes: outcomesOf("has_same_result"),
+      bare: `select episode_id ${those("verdict <> 'new'")} where outcome is null`,
+      detachedOutcomes: outcomesOf("not has_same_result"),
+      signals: changed
+        ? `select ${signalRow(asGiven({ episode_id: 0, source: 0, name: 0, value: 0, kind: 0, spread: 0, repeats: 0 }))}
+           from _own_signals(changed) anti join _own_signals(superseded) using (episode_id, key)
+           semi join (from verdicts where verdict = 'grown' and ${isPlain}) using (episode_id)`
+        : undefined,
+    },
   };
+}
+
+/** A run's new version replaces the stored row. Any other record only fills what that row lacks. */
+function revisionsQuery(staged: Staged): string {
+  const filled: Record<string, string> = {
+    ...asGiven(EPISODE_COLUMNS, "stored."),
+    ...Object.fromEntries(FIXED_FIELDS.map((name) => [name, `coalesce(stored."${name}", incoming."${name}")`])),
+    is_synthetic: "stored.is_synthetic or incoming.is_synthetic",
+    tags: sortedTags("map_concat(coalesce(incoming.tags, map()), coalesce(stored.tags, map()))"),
+    knowledge_boundary: `if(stored.knowledge_boundary = 'monitor_dark'
+      and episode_id in (select episode_id from _own_signals(changed) where kind <> 'feature'),
+      incoming.knowledge_boundary, stored.knowledge_boundary)`,
+    n_signals: "stored.n_signals",
+  };
+  const isReplaced = hasTrait(staged, "settled", "restored");
+  const fields = Object.entries(filled).map(([name, value]) =>
+    `if(is_replaced, incoming.${identifier(name)}, ${value}) as ${identifier(name)}`
+  );
+  const result = Object.values(asGiven(RESULT_COLUMNS, "stored."));
+  return `
+    with grown as (
+      select ${fields}, ${result}, stored.batch as first_batch, false as is_withdrawn
+      from (select *, ${isReplaced} as is_replaced from changed) as incoming
+      join superseded as stored using (episode_id)
+      semi join (from verdicts where verdict = 'grown') using (episode_id)
+    )
+    from grown where hash(${FIELDS}) not in (select hash(${FIELDS}) from superseded where not is_withdrawn)
+    union all
+    select ${FIELDS}, n_signals, ${RESULT}, batch, true from known where not is_withdrawn and ${
+    hasTrait(staged, "withdrawn")
+  }
+    order by episode_id`;
 }
 
 async function withoutRepeats(
@@ -95,7 +140,12 @@ async function withoutRepeats(
   await db.run(`
     create temp table repeated as
     select episode_id, min(digest) <> max(digest) as is_conflict, min(file_row_number) as first_row
-    from (select episode_id, hash(${FIELDS}, ${RESULT}) as digest, file_row_number from ${incoming.scan})
+    from (
+      select episode_id, hash(${FIELDS}, ${RESULT}) as digest, file_row_number
+      from (select * replace (if(${
+    hasTrait(staged, "undated")
+  }, null, observed_at) as observed_at), file_row_number from ${incoming.scan})
+    )
     group by episode_id
     having count(*) > 1`);
   const conflict = await db.value<string | null>(

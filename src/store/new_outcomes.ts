@@ -5,13 +5,15 @@
  */
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
-import { undoAdvice } from "./changed_episodes.ts";
+import { undoAdvice } from "./verdicts.ts";
 import { OUTCOME_FILE_COLUMNS, RESULT } from "./columns.ts";
 import type { Database } from "./database.ts";
-import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
+import { hasTrait, type ParquetFile, type Staged, writeParquet } from "./staged.ts";
 
 export interface NewOutcomes {
   file: ParquetFile;
+  /** A query for those that the store holds already. */
+  held?: string;
   present: number;
   correcting: number;
   waiting: number;
@@ -47,13 +49,7 @@ export async function keepNewOutcomes(
     select ${COLUMNS}, batch from stored_outcomes semi join offered using (episode_id)`);
 
   // A log may go from success to failure and back. The second success is new unless the store holds two already.
-  // A continuation repeats nothing, so only a first outcome that equals the last one stored is left out.
-  const stored = staged.isContinuation
-    ? `select episode_id, outcome_path, result, 1 as times
-       from (select episode_id, outcome_path, arg_max(hash(${RESULT}), (batch, position)) as result from history group by all)
-       semi join (select episode_id, outcome_path, arg_min(result, position) as result from changes group by all)
-         using (episode_id, outcome_path, result)`
-    : `select episode_id, outcome_path, hash(${RESULT}) as result, count(*) as times from history group by all`;
+  const batch = db.snapshot.batches.length + 1;
   const file = await writeParquet(
     db,
     join(workDir, "new-outcomes.parquet"),
@@ -61,13 +57,29 @@ export async function keepNewOutcomes(
        select *, hash(${RESULT}) as result from offered
        qualify result is distinct from lag(result) over (partition by episode_id, outcome_path order by position)
      ),
-     stored as (${stored})
-     select ${COLUMNS} from changes left join stored using (episode_id, outcome_path, result)
-     qualify row_number() over (partition by episode_id, outcome_path, result order by position) > coalesce(times, 0)
+     stored as (select episode_id, outcome_path, hash(${RESULT}) as result, count(*) as times from history group by all),
+     unseen as (
+       select ${COLUMNS} from changes left join stored using (episode_id, outcome_path, result)
+       qualify row_number() over (partition by episode_id, outcome_path, result order by position) > coalesce(times, 0)
+     ),
+     standing as (
+       select episode_id, outcome_path, hash(${RESULT}) as standing_result, outcome_cycle as standing_cycle, batch
+       from (from history union all select *, ${batch} from unseen semi join history using (episode_id))
+       qualify row_number() over (partition by episode_id, outcome_path order by _outcome_rank(outcome_cycle, batch, position) desc) = 1
+     ),
+     last_word as (
+       from changes semi join history using (episode_id)
+       qualify row_number() over (partition by episode_id, outcome_path order by outcome_cycle desc nulls last, position desc) = 1
+     )
+     from unseen
+     union all
+     select ${COLUMNS} from last_word join standing using (episode_id, outcome_path)
+     where result <> standing_result and outcome_cycle is not distinct from standing_cycle and (${
+      isRestated(db, staged)
+    })
      order by position, episode_id`,
   );
 
-  const batch = db.snapshot.batches.length + 1;
   const winners = (events: string): string =>
     `(select episode_id, outcome_path, arg_max(outcome, _outcome_rank(outcome_cycle, batch, position)) as outcome
       from (${events}) group by all)`;
@@ -91,6 +103,7 @@ export async function keepNewOutcomes(
 
   return {
     file,
+    held: `from offered except from ${file.scan}`,
     present: offered - file.rows,
     correcting: effect!.correcting,
     outranked: effect!.outranked,
@@ -100,4 +113,19 @@ export async function keepNewOutcomes(
     resolvedIds: `${STORED_RESOLVED} union all
       select episode_id from ${file.scan} where outcome <> 'unknown' and outcome_path = 'actual'`,
   };
+}
+
+/** A condition on `episode_id`, and on the `batch` of the outcome that stands. */
+function isRestated(db: Database, staged: Staged): string {
+  const cameBy = (command: string): string =>
+    `batch in [${[0, ...db.snapshot.batches.filter(({ source }) => source === command).map(({ number }) => number)]}]`;
+  const isApart = staged.episodes ? `episode_id not in (select episode_id from ${staged.episodes.scan})` : "true";
+  const rules = {
+    // What a follower stored may be newer than a rotated file.
+    "unknown": `${isApart} and not ${cameBy("ingest --follow")}`,
+    "yes": "true",
+    "no": "false",
+    "over tables": cameBy("import table"),
+  };
+  return `${hasTrait(staged, "regraded")} or ${rules[staged.restates ?? "unknown"]}`;
 }

@@ -11,6 +11,8 @@ import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
 
 export interface NewSignals {
   file?: ParquetFile;
+  /** A query for those that the store holds already. */
+  held?: string;
   present: number;
   replacing: number;
   waiting: number;
@@ -22,17 +24,19 @@ const DIGEST = "hash(name, value, kind, spread, repeats)";
 /**
  * Of several values for one signal, the last is kept.
  *
- * @param gained A query for the signals that came in the rows of stored episodes.
+ * @param gained Queries for further signals, such as those in the rows of stored episodes.
  */
 export async function keepNewSignals(
   db: Database,
   workDir: string,
   newEpisodes: ParquetFile,
-  gained: string | undefined,
+  gained: string[],
   staged: Staged,
 ): Promise<NewSignals> {
-  if (staged.signals && staged.signalsAreChecked && !gained) return await keepChanged(db, workDir, staged.signals);
-  const offers = [staged.signals?.rows ? `from ${staged.signals.scan}` : [], gained ?? []].flat();
+  if (staged.signals && staged.signalsAreChecked && !gained.length) {
+    return await keepChanged(db, workDir, staged.signals);
+  }
+  const offers = [staged.signals?.rows ? `from ${staged.signals.scan}` : [], gained].flat();
   if (offers.length === 0) return { present: 0, replacing: 0, waiting: 0 };
   const offered = await db.value(`
     create temp table offered_signals as
@@ -44,7 +48,9 @@ export async function keepNewSignals(
     own as (select episode_id, key, ${DIGEST} as digest from _own_signals(stored_episodes)),
     late as (select episode_id, key, ${DIGEST} as digest from _late_signals)
     select latest.*, coalesce(late.digest, own.digest) as stored_digest
-    from latest left join late using (episode_id, key) left join own using (episode_id, key)`);
+    from latest left join late using (episode_id, key) left join own using (episode_id, key)
+    -- A signal without a value only withdraws one.
+    where value is not null or stored_digest is not null`);
   const file = await writeParquet(
     db,
     join(workDir, "new-signals.parquet"),
@@ -52,6 +58,7 @@ export async function keepNewSignals(
   );
   return {
     file,
+    held: `select ${COLUMNS} from offered_signals where digest = stored_digest order by episode_id, key`,
     present: offered - file.rows,
     replacing: await db.value("select count(*) from offered_signals where digest <> stored_digest"),
     waiting: await db.value(`select count(*) from ${file.scan}

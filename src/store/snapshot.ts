@@ -52,10 +52,10 @@ export function undoneBatches({ batches }: Snapshot): Map<number, number> {
   return new Map(batches.flatMap(({ number, undoes = [] }) => undoes.map((undone) => [undone, number])));
 }
 
-/** The batches whose rows count: all but undos and those undone. */
+/** The batches whose rows count: all that have any, except those undone. */
 export function batchesInForce(snapshot: Snapshot): Batch[] {
   const undone = undoneBatches(snapshot);
-  return snapshot.batches.filter(({ number, undoes }) => !undoes && !undone.has(number));
+  return snapshot.batches.filter(({ number, files }) => Object.keys(files).length > 0 && !undone.has(number));
 }
 
 /** How many episodes these batches added. */

@@ -10,6 +10,17 @@ export interface ParquetFile {
   scan: string;
 }
 
+/**
+ * - `settled`: the row is the outcome of comparing all versions of a run, and replaces the stored one.
+ * - `restored`: the same for an undo, which nothing may refuse.
+ * - `withdrawn`: another episode holds the same evidence.
+ * - `graded`: its outcome is part of the run's version.
+ * - `regraded`: its log has changed its outcome.
+ * - `tentative`: a stored episode that differs stays.
+ * - `undated`: its time is only when it was written down.
+ */
+export type Trait = "settled" | "restored" | "withdrawn" | "graded" | "regraded" | "tentative" | "undated";
+
 /** An input in the store's own columns. If all of it is new, these very files become the batch. */
 export interface Staged {
   episodes?: ParquetFile;
@@ -18,8 +29,10 @@ export interface Staged {
   signals?: ParquetFile;
   /** Set when those are distinct, of stored episodes, and from a source that no episode carries itself. */
   signalsAreChecked?: boolean;
-  /** Set when a stored episode may come again with further signals or tags, which are then added to it. */
-  extendsEpisodes?: boolean;
+  runs?: ParquetFile;
+  answers?: ParquetFile;
+  /** A table expression with `episode_id` and `trait`. */
+  traits?: string;
   numbered?: Manifest["numbered"];
   /** Where an episode stands in the input, such as `runs.jsonl:12`, from the first time that it does to the last. */
   locate(episodeId: string): Promise<string[]>;
@@ -27,8 +40,18 @@ export interface Staged {
   conflictAdvice: string;
   /** Set when ids are too weak to trust that a changed outcome is a correction. */
   refusesCorrections?: boolean;
-  /** Set when the input is sure not to repeat an earlier one, so that an outcome seen before may be a new correction. */
-  isContinuation?: boolean;
+  /**
+   * Whether an outcome that the store has seen before, and that was since corrected, is meant to stand again.
+   * - `unknown`: it is if it comes without its episode. With its episode, it is part of a log that is read again.
+   * - `yes`, `no`: the input is known to be new, or may well be old.
+   * - `over tables`: a table's row overrules only what another table of episodes said.
+   */
+  restates?: "unknown" | "yes" | "no" | "over tables";
+}
+
+/** A condition on `episode_id`. */
+export function hasTrait({ traits }: Pick<Staged, "traits">, ...wanted: Trait[]): string {
+  return traits ? `episode_id in (select episode_id from ${traits} where trait in (${wanted.map(literal)}))` : "false";
 }
 
 /** Writes the rows of a query. */

@@ -5,13 +5,16 @@
  */
 import { join } from "node:path";
 import { VIEW_COLUMNS } from "../events/limits.ts";
-import { addedColumns, EPISODE_COLUMNS, FILE_COLUMNS, noRows } from "./columns.ts";
+import { addedColumns, DATA_FILES, type DataFile, EPISODE_COLUMNS, noRows, TABLES } from "./columns.ts";
 import type { Definition } from "./definitions.ts";
 import * as layout from "./layout.ts";
 import { exactPattern, identifier, literal, parquetScan } from "./quote.ts";
 import { type Batch, batchesInForce, type Snapshot, tagNames, undoneBatches } from "./snapshot.ts";
 
-const { EPISODES_FILE, OUTCOMES_FILE, SIGNALS_FILE, REVISIONS_FILE } = layout;
+const WITH_REVISIONS = `from _first_episodes anti join _stored_revisions using (episode_id)
+  union all by name
+  select * exclude (batch, first_batch, is_withdrawn), first_batch as batch
+  from _latest_revisions where is_withdrawn is not true`;
 
 /**
  * The views `stored_episodes` and `stored_outcomes`, and their helpers.
@@ -21,32 +24,30 @@ const { EPISODES_FILE, OUTCOMES_FILE, SIGNALS_FILE, REVISIONS_FILE } = layout;
 export function storeDefinitions(snapshot: Snapshot, scope: "snapshot" | "live"): Definition[] {
   const isLive = scope === "live" && snapshot.batches.length > 0;
   const inForce = batchesInForce(snapshot);
-  const everStored = (file: layout.DataFile): string =>
+  const everStored = (file: DataFile): string =>
     isLive ? liveRows(snapshot.dir, file) : listedRows(snapshot.batches, file);
-  const current = (file: layout.DataFile): string =>
+  const current = (file: DataFile): string =>
     isLive ? `from (${everStored(file)}) anti join _undone_batches using (batch)` : listedRows(inForce, file);
-  const holds = (file: layout.DataFile): boolean => scope === "live" || inForce.some(({ files }) => files[file]?.rows);
+  const holds = (file: DataFile): boolean => scope === "live" || inForce.some(({ files }) => files[file]?.rows);
   const undone = isLive
-    ? `select unnest(undoes) as batch, batch as undone_by
+    ? `select unnest(undoes) as batch, manifest.batch as undone_by
       from read_json(${literal(everyBatch(snapshot.dir, layout.MANIFEST_FILE))},
-        columns = {batch: 'integer', undoes: 'integer[]'}, hive_partitioning = false)`
+        columns = {batch: 'integer', undoes: 'integer[]'}, hive_partitioning = false) as manifest`
     : `select unnest([${[...undoneBatches(snapshot).keys()]}]::integer[]) as batch,
         unnest([${[...undoneBatches(snapshot).values()]}]::integer[]) as undone_by`;
-  const episodes = current(EPISODES_FILE);
 
   return [
     view("_undos", undone),
     view("_undone_batches", "select batch from _undos"),
-    view("_episode_files", everStored(EPISODES_FILE)),
-    view("_outcome_files", everStored(OUTCOMES_FILE)),
-    view("_signal_files", everStored(SIGNALS_FILE)),
-    view("_revision_files", everStored(REVISIONS_FILE)),
-    view("_stored_signals", current(SIGNALS_FILE)),
-    view("_stored_revisions", current(REVISIONS_FILE)),
-    view("stored_episodes", holds(REVISIONS_FILE) ? withRevisions(episodes) : episodes),
-    view("stored_outcomes", current(OUTCOMES_FILE)),
-    macro("has_late_outcomes", "", `${holds(OUTCOMES_FILE)}`),
-    macro("_has_late_signals", "", `${holds(SIGNALS_FILE)}`),
+    ...DATA_FILES.flatMap((
+      file,
+    ) => [view(TABLES[file].all, everStored(file)), view(TABLES[file].inForce, current(file))]),
+    // A revision goes with the row that it revises.
+    view("_stored_revisions", "from _revisions where first_batch not in (select batch from _undone_batches)"),
+    view("_latest_revisions", "from _stored_revisions qualify batch = max(batch) over (partition by episode_id)"),
+    view("stored_episodes", holds("revisions.parquet") ? WITH_REVISIONS : current("episodes.parquet")),
+    macro("has_late_outcomes", "", `${holds("outcomes.parquet")}`),
+    macro("_has_late_signals", "", `${holds("signals.parquet")}`),
     macro(
       "_with_tags",
       "_rows",
@@ -60,27 +61,12 @@ export function storeDefinitions(snapshot: Snapshot, scope: "snapshot" | "live")
   ];
 }
 
-/** A query for the ids of the episodes that the batches after `batch` add, change or take back. Ids may repeat. */
-export function touchedIds(snapshot: Snapshot, batch: number): string {
-  const later = snapshot.batches.slice(batch);
-  const undone = later.flatMap(({ undoes = [] }) => undoes.map((number) => snapshot.batches[number - 1]!));
-  return layout.DATA_FILES.map((file) => `select episode_id from (${listedRows([...later, ...undone], file)})`)
-    .join(" union all ");
-}
-
 function view(name: string, query: string): Definition {
   return { name, sql: `create or replace view ${name} as ${query};` };
 }
 
 function macro(name: string, parameters: string, body: string): Definition {
   return { name, sql: `create or replace macro ${name}(${parameters}) as ${body};` };
-}
-
-function withRevisions(episodes: string): string {
-  return `from (${episodes}) anti join _stored_revisions using (episode_id)
-    union all by name
-    select * exclude (batch, first_batch), first_batch as batch
-    from (from _stored_revisions qualify batch = max(batch) over (partition by episode_id))`;
 }
 
 /** SQL ignores letter case, so names that differ only in that share a column. */
@@ -94,7 +80,7 @@ function tagColumns(snapshot: Snapshot): string[] {
 }
 
 /** One kind of file in these batches. The manifests say which columns each has, so no file is opened to find out. */
-function listedRows(batches: Batch[], file: layout.DataFile): string {
+function listedRows(batches: Batch[], file: DataFile): string {
   const holders = batches.filter(({ files }) => files[file]?.rows);
   const byColumns = Map.groupBy(holders, ({ files }) => String(files[file]!.added_columns ?? []));
   const scans = [...byColumns.values()].map((alike) => {
@@ -103,23 +89,23 @@ function listedRows(batches: Batch[], file: layout.DataFile): string {
     return `select ${selectList(file, batchOf(file), lacking)} from ${scan}`;
   });
   return scans.join(" union all ") ||
-    `select ${selectList(file, "null::integer", Object.keys(FILE_COLUMNS[file]))} where false`;
+    `select ${selectList(file, "null::integer", Object.keys(TABLES[file].columns))} where false`;
 }
 
-function liveRows(store: string, file: layout.DataFile): string {
+function liveRows(store: string, file: DataFile): string {
   // A pattern must match some file, so it also takes in one of the two that the first batch always has.
-  const anchor = file === EPISODES_FILE || file === REVISIONS_FILE ? EPISODES_FILE : OUTCOMES_FILE;
+  const anchor = "task_family" in TABLES[file].columns ? "episodes" : "outcomes";
   const pattern = everyBatch(store, `[${anchor[0]}${file[0]}]*.parquet`);
   return `select ${selectList(file, "batch", [])} from (
     select *, ${batchOf(file)} as batch
     from read_parquet(${literal(pattern)}, hive_partitioning = false, union_by_name = true)
     where ends_with(filename, ${literal(file)})
-    union all by name ${noRows(FILE_COLUMNS[file])})`;
+    union all by name ${noRows(TABLES[file].columns)})`;
 }
 
 /** Added columns come last, so that the released ones keep their places. */
-function selectList(file: layout.DataFile, batch: string, lacking: string[]): string {
-  const [types, added] = [FILE_COLUMNS[file], addedColumns(file)];
+function selectList(file: DataFile, batch: string, lacking: string[]): string {
+  const [types, added]: [Record<string, string>, string[]] = [TABLES[file].columns, addedColumns(file)];
   const column = (name: string): string =>
     `${lacking.includes(name) ? `null::${types[name]} as ` : ""}${identifier(name)}`;
   const original = Object.keys(types).filter((name) => !added.includes(name));

@@ -1,67 +1,58 @@
 /**
- * Takes batches back by appending one that names them. Nothing is deleted.
+ * Takes batches back by appending one that names them. Nothing is deleted. What another import brought too is stored
+ * again in that same batch.
  *
  * @module
  */
 import { InputError } from "../errors.ts";
+import { prepareBatch } from "./append.ts";
 import { asOnlyWriter, commitBatch } from "./commit.ts";
-import { withSnapshot } from "./database.ts";
-import { REVISIONS_FILE } from "./layout.ts";
+import { stageHeld } from "./held.ts";
 import { type Batch, batchesInForce, type Snapshot, undoneBatches } from "./snapshot.ts";
 
 const SEE_LOG = "`metacog log` lists the batches.";
 
 /**
- * Undoes the batches with these numbers, or else the newest import that is in force.
+ * Undoes the batches with these numbers, or else all that the newest command in force stored.
  * `batch` is the number of the retraction, and undefined if all of them were undone already.
  */
 export function undo(
   store: string,
   numbers: number[] = [],
   onWait: () => void = () => {},
-): Promise<{ batch?: number; undone: Batch[] }> {
+): Promise<{ batch?: number; undone: Batch[]; episodesKept?: number }> {
   return asOnlyWriter(store, onWait, async (snapshot, workDir) => {
-    const chosen = numbers.length ? [...new Set(numbers)].sort((a, b) => a - b) : [newestImport(snapshot, store)];
+    const chosen = new Set(numbers.length ? numbers : [newestImport(snapshot, store)]);
+    for (const number of chosen) checkNumber(snapshot, number);
     const earlier = undoneBatches(snapshot);
-    const undone = chosen.map((number) => importNumbered(snapshot, number)).filter(({ number }) =>
-      !earlier.has(number)
+    const undone = snapshot.batches.filter(({ number, part_of = 0 }) =>
+      (chosen.has(number) || chosen.has(part_of)) && !earlier.has(number)
     );
     if (undone.length === 0) return { undone };
-    const undoes = undone.map(({ number }) => number);
-    await refuseIfRevised(snapshot, undoes);
-    return { batch: await commitBatch(snapshot, workDir, { source: "undo", undoes }, []), undone };
+
+    // What the last undo stored again may rest on a batch that goes now, so it is worked out anew.
+    const undoes = [...batchesInForce(snapshot).filter(({ undoes }) => undoes), ...undone].map(({ number }) => number)
+      .sort((a, b) => a - b);
+    const marker = { ...snapshot.batches.at(-1)!, number: snapshot.batches.length + 1, undoes, files: {} };
+    const { files, tags, summary } = await prepareBatch(
+      { ...snapshot, batches: [...snapshot.batches, marker] },
+      workDir,
+      stageHeld,
+    );
+    const batch = await commitBatch(snapshot, workDir, { source: "undo", undoes, tags }, files);
+    return { batch, undone, episodesKept: summary.episodesAdded };
   });
 }
 
 function newestImport(snapshot: Snapshot, store: string): number {
-  const newest = batchesInForce(snapshot).at(-1);
+  const newest = batchesInForce(snapshot).findLast(({ undoes }) => !undoes);
   if (!newest) throw new InputError(`the store ${store} holds nothing to undo`, "Name another with --store.");
-  return newest.number;
+  return newest.part_of ?? newest.number;
 }
 
-function importNumbered({ batches }: Snapshot, number: number): Batch {
+function checkNumber({ batches }: Snapshot, number: number): void {
   const batch = batches[number - 1];
   if (!batch) throw new InputError(`there is no batch ${number}: the store has ${batches.length}`, SEE_LOG);
   // Its ids may have been given to other episodes since.
   if (batch.undoes) throw new InputError(`batch ${number} is itself an undo`, "To get the data back, import it again.");
-  return batch;
-}
-
-/** A revision repeats the whole episode, and so would keep alive what is undone beneath it. */
-async function refuseIfRevised(snapshot: Snapshot, undoes: number[]): Promise<void> {
-  if (!batchesInForce(snapshot).some(({ files }) => files[REVISIONS_FILE])) return;
-  const later = await withSnapshot(snapshot, {}, (db) =>
-    db.value<number[] | null>(
-      `select list(distinct later.batch order by later.batch)
-       from _stored_revisions as later
-       semi join (from _episode_history where batch in $1) as undone
-         on later.episode_id = undone.episode_id and later.batch > undone.batch
-       where later.batch not in $1`,
-      [undoes],
-    ));
-  if (!later) return;
-  throw new InputError(
-    `${later.length === 1 ? "batch" : "batches"} ${later.join(", ")} revised episodes that this would take back`,
-    `Undo them together: \`metacog undo ${[...undoes, ...later].sort((a, b) => a - b).join(" ")}\`.`,
-  );
 }

@@ -14,6 +14,7 @@ const WHOLE = {
   stored_forecasts: "_with_tags(_stored_forecasts)",
   signals: "_signals",
   outcome_events: "_outcome_events",
+  calls: "_stored_calls",
 };
 
 // A subquery in the condition sees the whole store.

@@ -6,13 +6,13 @@
 import { join } from "node:path";
 import { InputError, shown } from "../errors.ts";
 import type { Settings } from "../events/settings.ts";
+import { answerHash } from "../store/agreement.ts";
 import type { Stager } from "../store/append.ts";
 import { episodeRow } from "../store/columns.ts";
 import type { Database } from "../store/database.ts";
 import { constantText, literal } from "../store/quote.ts";
 import { batchesInForce } from "../store/snapshot.ts";
 import { type ParquetFile, writeParquet } from "../store/staged.ts";
-import { agreementSignals } from "./agreement.ts";
 import * as expressions from "./mapping.ts";
 import { checkOverlap, defaultDataset, sameFile } from "./row_ids.ts";
 import { Selection } from "./selection.ts";
@@ -79,29 +79,40 @@ export function stageTable(
     });
     const used = [columns, tags].flatMap(Object.values);
     for (const pooled of await pooledColumns(db, source, filled, used)) note(pooled);
-    const signals = !answerValue ? undefined : await selection.read(
+    const answers = !answerValue ? undefined : await selection.read(
       numbered !== undefined,
-      (rows) => writeParquet(db, join(workDir, "agreement.parquet"), agreementSignals(rows, fields, answerValue)),
+      (rows) =>
+        writeParquet(
+          db,
+          join(workDir, "answers.parquet"),
+          `from (
+          select distinct ${ids.episode} as episode_id, ${
+            answerHash(fields.task_id!, answerValue)
+          } as answer_hash from (${rows})
+        ) where answer_hash is not null order by episode_id`,
+        ),
     );
-    // The store cannot see this conflict, because it never gets the answers.
-    const torn = signals &&
+    const torn = answers &&
       await db.value<string | null>(
-        `select episode_id from ${signals.scan} group by all having count(*) > 1 order by all limit 1`,
+        `select episode_id from (from ${answers.scan} union select episode_id, answer_hash from _stored_answer_hashes)
+         semi join ${answers.scan} using (episode_id) group by all having count(*) > 1 order by all limit 1`,
       );
     if (torn) {
       const places = await selection.locate(ids.episode, torn);
       throw new InputError(
-        `${places.at(-1)}: the id ${shown(torn)} has different answers here and at ${places[0]}`,
+        `${places.at(-1)}: the id ${shown(torn)} has different answers here and ${
+          places[0] === places.at(-1) ? "in the store" : `at ${places[0]}`
+        }`,
         "Repeat --id until the columns identify a row.",
       );
     }
-    if (signals && signals.rows < episodes.rows) {
-      note(`${episodes.rows - signals.rows} rows get no agreement: they have no answer, or no other repeat has one.`);
+    if (answers && answers.rows < episodes.rows) {
+      note(`${episodes.rows - answers.rows} rows get no agreement: they have no answer, or no task.`);
     }
     return {
       episodes,
-      signals,
-      extendsEpisodes: true,
+      answers,
+      restates: "over tables",
       numbered,
       refusesCorrections: numbered !== undefined,
       locate: (episodeId) => selection.locate(ids.episode, episodeId),

@@ -67,6 +67,6 @@ export function stageOutcomes(paths: string[], mapping: LateOutcomeMapping, note
     if (blank > 0) note(`${blank} rows have no outcome, and change nothing.`);
     const listed = await writeParquet(db, join(workDir, "listed.parquet"), "from listed where outcome is not null");
     const outcomes = await attachToEpisodes(db, workDir, listed, { ...mapping, locate, note });
-    return { outcomes, locate, conflictAdvice: "" };
+    return { outcomes, locate, conflictAdvice: "", restates: "yes" };
   };
 }

@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import { checkGates, describeGate, parsePolicy, readPolicy, registerPolicy } from "../../src/gate/mod.ts";
 import { fitMonitor, monitorText } from "../../src/monitor/mod.ts";
 import { scoreEpisode } from "../../src/monitor/score.ts";
-import { appendEvents, readSnapshot } from "../../src/store/mod.ts";
+import { readSnapshot } from "../../src/store/mod.ts";
 import { undo } from "../../src/store/undo.ts";
 import { withFiltered } from "../../src/store/where.ts";
 import { runs } from "../monitor/support.ts";
 import { assertClose, query, scratch } from "../support.ts";
+import { overwrite } from "../store/support.ts";
 import { add, block, check, convincing, policyFor, register, REGISTERED_AT } from "./support.ts";
 
 const episodesOf = (events) => events.filter(({ type }) => type === "episode");
@@ -56,7 +57,7 @@ Deno.test("nothing that is stored later can pick the gate's evidence", async () 
   await undoing(scored(withdrawn));
   await add(tmp.store, [...scored(timely), ...scored(outOfFold, "out_of_fold"), ...scored(tooLate)]);
   await add(tmp.store, [...pending.filter(({ type }) => type === "outcome"), ...lateScores(spoiled.rescored, 0.9)]);
-  await appendEvents(tmp.store, changed(spoiled.revised, { predicted_success: 0.9 }), { source: "test", revise: true });
+  await overwrite(tmp.store, changed(spoiled.revised, { predicted_success: 0.9 }));
 
   const result = await check(tmp.store);
   assert.deepEqual(result.familiesMet, ["restored", "timely"]);

@@ -5,6 +5,7 @@ import { scoreEpisode } from "../../src/monitor/score.ts";
 import { withDatabase, withStore } from "../../src/store/mod.ts";
 import { undo } from "../../src/store/undo.ts";
 import { episode, outcome, query, scratch } from "../support.ts";
+import { overwrite } from "../store/support.ts";
 import { add, feature, runs } from "./support.ts";
 
 /** By task family: how many forecasts of the signal `fitted` the views show, and whether they are current. */
@@ -37,13 +38,13 @@ Deno.test("a fit counts only while what it learned from stands", async (t) => {
   assert.equal(await needsFit(tmp.store), false);
 
   await undo(tmp.store, [batch]);
-  await add(tmp.store, [
+  await overwrite(tmp.store, [
     ...[outcome("labelled-99", "success"), late("labelled-0", "further", 1)],
     ...runs(100, "later", () => ({ task_family: "grown" })),
     { ...events.find((one) => one.episode_id === "revised-0"), output_tokens: 1 },
     outcome("corrected-0", "unknown"),
     late("replaced-0", "noise", 7),
-  ], { revise: true });
+  ]);
 
   await t.step("later answers cost it its verdict, and a retraction its forecasts", async () => {
     assert.deepEqual(await states(tmp.store), {

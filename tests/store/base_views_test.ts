@@ -14,7 +14,7 @@ function expectedAfter(imports) {
   const [episodes, outcomes, signals] = [new Map(), new Map(), new Map()];
   for (const event of imports.flat()) {
     const id = event.episode_id;
-    if (event.type === "episode") episodes.set(id, event);
+    if (event.type === "episode") episodes.set(id, { ...event, tags: event.tags ?? episodes.get(id)?.tags });
     else if (event.type === "outcome") outcomes.set(id, event.outcome);
     else signals.set(id, { ...signals.get(id), [event.source]: event.value });
   }
@@ -28,10 +28,10 @@ Deno.test("any mix of imports, late events, revisions and undos gives the foreca
   using tmp = scratch();
   const random = seededRandom("base views", 1);
   const pick = (...choices) => choices[drawInteger(random, 0, choices.length - 1)];
-  // Each value is new, so that no event is left out as already present.
+  // Each late value is new, so that none is left out as already present.
   let serial = 0;
   const makers = [
-    (id) => forecast(id, ++serial / 1000, { tags: pick(undefined, { level: "easy" }, { level: "hard" }) }),
+    (id) => forecast(id, id.charCodeAt(0) / 1000, { tags: pick(undefined, { level: id }) }),
     (id) => outcome(id, pick("success", "failure"), { outcome_refs: [{ kind: "check", id: String(++serial) }] }),
     (id) => signal(id, pick("verbal", "judge"), ++serial / 1000),
   ];
@@ -44,17 +44,16 @@ Deno.test("any mix of imports, late events, revisions and undos gives the foreca
   const notebook = await instance.connect();
   await notebook.run(await withStore(tmp.store, viewsScript));
 
-  const seen = { undos: 0, refusals: 0, revisions: 0 };
+  const seen = { undos: 0, revisions: 0 };
   for (let step = 0; step < 14; step++) {
     if (inForce.size > 1 && random() < 0.35) {
       const batch = pick(...inForce.keys());
-      await undo(tmp.store, [batch]).then(() => (seen.undos++, inForce.delete(batch)), (error) => {
-        assert.match(error.message, /revised episodes/);
-        seen.refusals++;
-      });
+      await undo(tmp.store, [batch]);
+      inForce.delete(batch);
+      seen.undos++;
     } else {
       const events = [..."abcde"].flatMap((id) => makers.filter(() => random() < 0.3).map((make) => make(id)));
-      const summary = await appendEvents(tmp.store, events, { source: "test", revise: true });
+      const summary = await appendEvents(tmp.store, events, { source: "test" });
       if (summary.batch) inForce.set(summary.batch, events);
       seen.revisions += summary.episodesRevised;
     }

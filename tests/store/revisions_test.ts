@@ -1,53 +1,72 @@
 import assert from "node:assert/strict";
-import { appendEvents, undo } from "../../src/store/mod.ts";
+import { undo } from "../../src/store/mod.ts";
 import { episode, outcome, query, scratch } from "../support.ts";
 import { add, answered, forecast } from "./support.ts";
 
-const revise = (store, ...events) => appendEvents(store, events, { source: "test", revise: true });
-const state = (store) => query(store, "select episode_id, steps, outcome, batch from episodes order by episode_id");
+const run = (steps, result, p = 0.8) => ({
+  type: "run",
+  where: "log.json",
+  episode: forecast("a", p, { steps }),
+  result: result && { outcome: result, outcome_source: "gold_label" },
+});
+const state = async (store) =>
+  (await query(store, "select steps, outcome, batch from episodes")).flatMap(Object.values);
 
-Deno.test("a revision supersedes its episode, which keeps its outcome and counts once", async () => {
+Deno.test("a longer run supersedes its episode and keeps its outcome, and an older copy changes nothing", async () => {
   using tmp = scratch();
-  await add(tmp.store, ...answered("a", "success", { steps: 1 }), ...answered("b", "failure", { steps: 1 }));
-  await assert.rejects(add(tmp.store, forecast("a", 0.8, { steps: 2 })), { advice: /`metacog undo 1`/ });
-
-  const summary = await revise(tmp.store, forecast("a", 0.8, { steps: 2 }), ...answered("b", "failure", { steps: 1 }));
-  assert.deepEqual(
-    [summary.episodesAdded, summary.episodesRevised, summary.episodesPresent, summary.outcomesKept],
-    [0, 1, 1, 1],
-  );
-  await revise(tmp.store, forecast("a", 0.6, { steps: 3 }));
-  assert.deepEqual(await state(tmp.store), [
-    { episode_id: "a", steps: 3, outcome: "success", batch: 1 },
-    { episode_id: "b", steps: 1, outcome: "failure", batch: 1 },
-  ]);
-  assert.deepEqual(await query(tmp.store, "select p from forecasts where episode_id = 'a'"), [{ p: 0.6 }]);
+  await add(tmp.store, run(1, "success"));
+  const { episodesAdded, episodesRevised } = await add(tmp.store, run(2));
+  assert.deepEqual([episodesAdded, episodesRevised], [0, 1]);
+  for (const steps of [1, 2]) assert.equal((await add(tmp.store, run(steps))).batch, undefined);
+  assert.deepEqual(await state(tmp.store), [2, "success", 1]);
 });
 
-Deno.test("a revision's own outcome is a correction", async () => {
+Deno.test("a forecast may change only until its outcome is known", async () => {
   using tmp = scratch();
-  await add(tmp.store, ...answered("a", "success", { steps: 1 }));
-  assert.equal((await revise(tmp.store, ...answered("a", "failure", { steps: 2 }))).outcomesCorrecting, 1);
-  assert.deepEqual(await state(tmp.store), [{ episode_id: "a", steps: 2, outcome: "failure", batch: 1 }]);
-  await undo(tmp.store);
-  assert.deepEqual(await state(tmp.store), [{ episode_id: "a", steps: 1, outcome: "success", batch: 1 }]);
-});
-
-Deno.test("an older copy of a grown log changes nothing", async () => {
-  using tmp = scratch();
-  for (const steps of [1, 2]) await revise(tmp.store, episode("a", { steps }));
+  await add(tmp.store, run(1));
+  await add(tmp.store, run(2, undefined, 0.6));
   await add(tmp.store, outcome("a", "failure"));
-  const summary = await revise(tmp.store, episode("a", { steps: 1 }));
-  assert.deepEqual([summary.batch, summary.episodesOutdated], [undefined, 1]);
-  assert.equal((await revise(tmp.store, episode("a", { steps: 2 }))).batch, undefined);
-  assert.deepEqual(await state(tmp.store), [{ episode_id: "a", steps: 2, outcome: "failure", batch: 1 }]);
+  await assert.rejects(add(tmp.store, run(3, undefined, 0.1)), {
+    message: /log.json: .*0.1 here and 0.6/,
+    advice: /never changed/,
+  });
+  assert.deepEqual(await query(tmp.store, "select p from forecasts"), [{ p: 0.6 }]);
 });
 
-Deno.test("a batch is undone only together with those that revised its episodes", async () => {
+Deno.test("a new grade is a correction, and each import can be undone alone", async () => {
   using tmp = scratch();
-  for (const steps of [1, 2, 3]) await revise(tmp.store, episode("a", { steps }));
-  await assert.rejects(undo(tmp.store, [1]), { message: /batches 2, 3 revised/, advice: /metacog undo 1 2 3/ });
-  await assert.rejects(undo(tmp.store, [2]), /batch 3 revised/);
-  await undo(tmp.store, [1, 2, 3]);
-  assert.deepEqual(await state(tmp.store), []);
+  await add(tmp.store, run(1, "success"));
+  assert.equal((await add(tmp.store, run(2, "failure"))).outcomesCorrecting, 1);
+  await add(tmp.store, run(3, "success"));
+  const states = [await state(tmp.store)];
+  for (const batch of [3, 1, 2]) {
+    await undo(tmp.store, [batch]);
+    states.push((await state(tmp.store)).slice(0, 2));
+  }
+  assert.deepEqual(states, [[3, "success", 1], [2, "failure"], [2, "failure"], []]);
+});
+
+Deno.test("an event may say more or less than the stored one, but nothing else", async () => {
+  using tmp = scratch();
+  await add(tmp.store, ...answered("a", "success", { is_synthetic: true }));
+  assert.equal((await add(tmp.store, forecast("a", 0.8, { steps: 2 }))).episodesRevised, 1);
+  assert.equal((await add(tmp.store, episode("a"))).batch, undefined);
+  await assert.rejects(add(tmp.store, forecast("a", 0.8, { steps: 3 })), {
+    message: /steps is 3 here and 2/,
+    advice: /undo 1 2/,
+  });
+  assert.deepEqual(await query(tmp.store, "select steps, is_synthetic, y from episodes"), [{
+    steps: 2,
+    is_synthetic: true,
+    y: 1,
+  }]);
+});
+
+Deno.test("a decision that is recorded again keeps its first time, and is no revision", async () => {
+  using tmp = scratch();
+  const at = (hour) => episode("a", { recorded_at: `2026-01-01T0${hour}:00:00Z` });
+  await add(tmp.store, at(1), at(2));
+  assert.equal((await add(tmp.store, at(3))).batch, undefined);
+  assert.deepEqual(await query(tmp.store, "select hour(observed_at) as hour from episodes"), [{ hour: 1 }]);
+  await assert.rejects(add(tmp.store, episode("a", { observed_at: "2026-01-01T04:00:00Z" })), /observed_at is/);
 });

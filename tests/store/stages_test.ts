@@ -9,6 +9,7 @@ import { batchesInForce } from "../../src/store/snapshot.ts";
 import { undo } from "../../src/store/undo.ts";
 import { applyWhere } from "../../src/store/where.ts";
 import { episode, outcome, query, scratch } from "../support.ts";
+import { overwrite } from "./support.ts";
 
 const keptStages = (kind) => sqlDefinitions().filter(({ stage }) => stage?.kind === kind).map(({ name }) => name);
 const SLICED = keptStages("kept stage, by slice").map((name) => `from ${name} order by all`);
@@ -66,7 +67,8 @@ Deno.test("no mix of appends, late events, revisions and undos makes kept stages
     const some = () => [
       ...new Set(Array.from({ length: 6 }, () => `e${drawInteger(random, Math.max(0, count - 40), count + 8)}`)),
     ];
-    const add = (events, revise) => appendEvents(tmp.store, events, { source: "test", revise });
+    const add = (events, revise) =>
+      revise ? overwrite(tmp.store, events) : appendEvents(tmp.store, events, { source: "test" });
     const answered = (ids) =>
       ids.flatMap((id) => [make.episode(id), ...make.pick([], [make.outcome(id)], [make.outcome(id)])]);
     const steps = {
@@ -75,7 +77,7 @@ Deno.test("no mix of appends, late events, revisions and undos makes kept stages
       signals: () => add(some().map(make.signal)),
       revise: () => add(some().map(make.episode), true),
       undo: () => {
-        const [, ...later] = batchesInForce(readSnapshot(tmp.store));
+        const [, ...later] = batchesInForce(readSnapshot(tmp.store)).filter(({ undoes }) => !undoes);
         // A batch that a later one revised is refused, but the newest never is.
         return later.length && undo(tmp.store, [make.pick(...later).number]).catch((error) => {
           assert.match(error.message, /revised episodes/);

@@ -1,8 +1,20 @@
-import { appendEvents } from "../../src/store/mod.ts";
+import { EventSpool } from "../../src/store/event_spool.ts";
+import { append, appendEvents } from "../../src/store/mod.ts";
 import { hashFile } from "../../src/store/verify.ts";
 import { episode, outcome } from "../support.ts";
 
 export const add = (store, ...events) => appendEvents(store, events, { source: "test" });
+
+/** Stores events whose episodes replace the stored ones whatever they say, as version 0.2 let an importer do. */
+export const overwrite = (store, events) =>
+  append(store, { source: "test" }, (db, workDir) => {
+    const spool = new EventSpool(db, `${workDir}/events`);
+    for (const [index, event] of events.entries()) {
+      spool.add({ ...event }, index + 1);
+      if (event.type === "episode") spool.mark(event.episode_id, "restored");
+    }
+    return spool.finish(String);
+  });
 
 export const forecast = (id, p, fields = {}) =>
   episode(id, { predicted_success: p, prediction_source: "verbal", ...fields });

@@ -39,7 +39,7 @@ Deno.test("the order of tags, or an empty set of them, makes no other episode", 
   );
   await assert.rejects(
     add(tmp.store, episode("a", { tags: { x: "9", z: "2" } })),
-    /tags differ from those in the store/,
+    /the tag x is "9" here and "1" in the store/,
   );
 });
 

@@ -1,79 +1,95 @@
 /**
- * What the imports of all eval tools share: files and folders, the user's options, and the closing notes.
+ * What the imports of all eval tools share: the user's options, the form of a run, and the closing notes.
  *
  * @module
  */
 import { InputError } from "../../errors.ts";
-import type { Adapter, Source } from "../adapter.ts";
-import { filesUnder } from "../walk.ts";
-import { UnusableFile } from "./documents.ts";
-import { Reconciler } from "./reconcile.ts";
-import { Remarks } from "./remarks.ts";
+import { REFS, type Run } from "../../events/records.ts";
+import type { Source } from "../adapter.ts";
+import { MODEL_GRADE } from "./grades.ts";
 import { Stated } from "./stated.ts";
-import type { EvalOptions, EvalTool, ReadContext, Sample } from "./tool.ts";
+import { Summaries } from "./summaries.ts";
+import { DOUBTS, type EvalOptions, type EvalTool, type Sample } from "./tool.ts";
 
 export type { EvalOptions, EvalTool } from "./tool.ts";
 
-/** Whole files are held until they reach this many samples, and are then compared with the store together. */
-const SAMPLES_AT_ONCE = 100_000;
+const LABELLING_STEPS = `To check the grader against people, list the samples, add a column "label", and import it:
+  metacog sql "select episode_id, run_id, task_id, trial from episodes where outcome = 'unknown'" --format csv
+  metacog import outcomes labels.csv --id episode_id --outcome label`;
 
-/** A tool as `import auto` knows it. */
-export function evalSource(name: string, tool: EvalTool): Source {
-  return { name, recognises: tool.recognises, adapter: (paths) => evalAdapter(tool, paths) };
-}
-
-/** The adapter for files of a tool, and for all of its files under folders. */
-export function evalAdapter(
-  tool: EvalTool,
-  paths: string | string[],
-  options: EvalOptions = {},
-): Adapter {
-  return async function* (adapterContext) {
-    const { settings, note, namedPaths = [paths].flat() } = adapterContext;
-    const [stated, remarks] = [new Stated(options), new Remarks()];
-    const reconciler = new Reconciler(adapterContext, remarks);
-    const context = { options, settings, note, tally: remarks.tally };
-
-    let held: Sample[] = [];
-    for (const path of [paths].flat()) {
-      const isFolder = await Deno.stat(path).then(({ isDirectory }) => isDirectory, () => false);
-      const nBefore = remarks.nSamples;
-      for (const file of isFolder ? filesUnder(path).filter(tool.isCandidate) : [path]) {
-        // A sample with a version must wait, since a later file may hold a newer one.
-        if (held.length >= SAMPLES_AT_ONCE && held.every(({ version }) => version === undefined)) {
-          yield* reconciler.eventsOf(held);
-          held = [];
+export function evalSource(tool: EvalTool, options: EvalOptions = {}): Source {
+  return {
+    name: tool.name,
+    noun: tool.noun,
+    recognises: tool.recognises,
+    adapter: (paths) =>
+      async function* ({ settings, note, namedPaths, onTranscript }) {
+        const [stated, summaries] = [new Stated(options), new Summaries()];
+        const [remarks, graders] = [new Map<string, number>(), new Set<string>()];
+        const tally = (remark: string): void => void remarks.set(remark, (remarks.get(remark) ?? 0) + 1);
+        const context = { options, settings, note, tally, onTranscript };
+        let nSamples = 0;
+        for (const path of tool.mainFiles?.(paths) ?? paths) {
+          const nBefore = nSamples;
+          for await (const logged of tool.read(path, context)) {
+            const sample = stated.applyTo(logged, context);
+            nSamples++;
+            summaries.add(sample);
+            for (const remark of remarksOn(sample)) tally(remark);
+            for (const { source, name } of sample.episode.signals ?? []) if (name === MODEL_GRADE) graders.add(source);
+            yield runOf(sample, path);
+          }
+          if (nSamples > nBefore) continue;
+          if (namedPaths?.includes(path)) {
+            throw new InputError(
+              `${path} holds no samples`,
+              "Run the tool with sample logs on.",
+            );
+          }
+          note(`Skipped: ${path} holds no samples.`);
         }
-        for await (const sample of samplesIn(file, tool, context, !namedPaths.includes(file))) {
-          remarks.nSamples++;
-          held.push(stated.applyTo(sample, context));
+        if (nSamples > 0) stated.finish(note);
+        for (const message of summaries.notes()) note(message);
+        for (const [remark, n] of remarks) note(`${n} of ${nSamples} samples: ${remark}`);
+        if (graders.size) {
+          note(
+            `Model-graded scores (${
+              [...graders].join(", ")
+            }) are stored as signals, not as outcomes. ${LABELLING_STEPS}`,
+          );
         }
-      }
-      if (remarks.nSamples === nBefore && namedPaths.includes(path)) {
-        throw new InputError(`${path} holds no ${tool.fileKind}`, "Check the path and the command.");
-      }
-    }
-    stated.finish(note);
-    yield* reconciler.eventsOf(held);
-    for (const message of [...reconciler.summaries.notes(), ...remarks.notes()]) note(message);
+      },
   };
 }
 
-async function* samplesIn(
-  file: string,
-  tool: EvalTool,
-  context: ReadContext,
-  maySkip: boolean,
-): AsyncGenerator<Sample> {
-  try {
-    let isEmpty = true;
-    for await (const sample of tool.read(file, context)) {
-      isEmpty = false;
-      yield sample;
-    }
-    if (isEmpty) throw new UnusableFile(`${file} holds no samples`, "Run the tool with sample logs on.");
-  } catch (error) {
-    if (!maySkip || !(error instanceof UnusableFile)) throw error;
-    context.note(`Skipped: ${error.message}.`);
+function remarksOn({ doubt, result }: Sample): string[] {
+  if (result?.outcome === "mixed") {
+    return ["partial credit, stored as mixed. pass_1 leaves these out; pass_1_min counts them as failures."];
   }
+  const advice = doubt === "opinion" ? " Read pass_1_min and pass_1_max, not pass_1." : "";
+  return doubt ? [`${DOUBTS[doubt]}, so the outcome is unknown.${advice}`] : [];
+}
+
+function runOf(
+  { episode, question, attempt, doubt, isReplay = false, benchmark: _, summary: __, ...rest }: Sample,
+  path: string,
+): Run {
+  const refs = [
+    ...episode.refs ?? [],
+    ...question ? [{ kind: REFS.question, id: question }] : [],
+    ...attempt ? [{ kind: REFS.attempt, id: attempt }] : [],
+  ];
+  return {
+    type: "run",
+    ...rest,
+    episode: {
+      type: "episode",
+      ...episode,
+      signals: episode.signals?.length ? episode.signals : undefined,
+      refs: refs.length ? refs : undefined,
+    },
+    isInDoubt: doubt && true,
+    isReplay,
+    origin: { paths: [path], key: episode.episode_id },
+  };
 }

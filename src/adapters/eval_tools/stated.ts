@@ -53,7 +53,14 @@ export class Stated {
         Object.assign(episode, { predicted_success: signal.value, prediction_source: signal.source });
       } else episode.signals = [...episode.signals ?? [], signal];
     }
-    return { ...sample, episode };
+    const { task_family, task_id } = episode;
+    // The store keeps the family that the user chose apart from the log's own.
+    const chosen = task_family === sample.episode.task_family ? undefined : { task_family, task_id };
+    return {
+      ...sample,
+      episode: { ...episode, task_family: sample.episode.task_family, task_id: sample.episode.task_id },
+      chosen,
+    };
   }
 
   /** Refuses a path that no sample had. */

@@ -1,7 +1,5 @@
 import { DOUBTS, type Sample, type Summary } from "./tool.ts";
 
-const MOST_NOTES = 10;
-
 interface Counts {
   /** Successes and known outcomes, per task. */
   tasks: Map<string, { n_success: number; n: number }>;
@@ -27,7 +25,7 @@ export class Summaries {
   }
 
   notes(): string[] {
-    const notes = [...this.#counts].flatMap(([{ name, value, caveat }, { tasks, leftOut }]) => {
+    return [...this.#counts].flatMap(([{ name, value, caveat }, { tasks, leftOut }]) => {
       const rates = [...tasks.values()].map(({ n_success, n }) => n_success / n);
       const ours = rates.reduce((sum, rate) => sum + rate, 0) / rates.length;
       if (Math.abs(ours - value) < 1e-6) return [];
@@ -41,8 +39,6 @@ export class Summaries {
       return `${name} is ${rounded(value)}, and metacog's pass_1 is ${rates.length ? rounded(ours) : "unknown"}. ` +
         (reasons || "The samples do not add up to the tool's figure: the log may be cut off or edited.");
     });
-    const more = notes.splice(MOST_NOTES).length;
-    return more ? [...notes, `${more} more figures differ from the tool's. Import a file alone to see why.`] : notes;
   }
 }
 

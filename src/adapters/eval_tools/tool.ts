@@ -1,4 +1,6 @@
+import type { Run } from "../../events/records.ts";
 import type { Episode, Outcome } from "../../events/schema.ts";
+import type { AdapterContext } from "../adapter.ts";
 import type { Probe } from "../probe.ts";
 
 /** What the user may say about the logs of an eval tool. */
@@ -16,7 +18,7 @@ export interface EvalOptions {
   /** Scorers, metrics or assertions that are a model's opinion, beside those that the log gives away. */
   modelGraded?: string[];
   /** Tools whose call claims completion, beside those that the log gives away. */
-  doneTool?: string[];
+  doneTools?: string[];
 }
 
 export type Result = Pick<Outcome, "outcome" | "outcome_source">;
@@ -31,8 +33,8 @@ export interface Summary {
 }
 
 /** One run of one task, as a tool logged it. */
-export interface Sample {
-  where: string;
+export interface Sample
+  extends Pick<Run, "where" | "steps" | "version" | "loggedAt" | "isReplay" | "chosen" | "formerIds" | "formerModel"> {
   /** The tool's own record, in which `--confidence`, `--task-family` and `--tag` are looked up. */
   record?: unknown;
   /** The benchmark within which `task_id` is unique, unless it is unique everywhere. */
@@ -47,14 +49,6 @@ export interface Sample {
   question?: string;
   /** Names this one run of the task, also where another log holds a copy of it. */
   attempt?: string;
-  /** The answer came from the tool's cache, or may have. */
-  isReplay?: boolean;
-  /** When the sample was last graded or edited. */
-  editedAt?: string;
-  /** Where a tool rewrites its logs, the version that sorts last is the newest. */
-  version?: string;
-  /** The model under which metacog 0.1 stored the sample. */
-  formerModel?: string;
 }
 
 /** Each completes "3 samples ...". */
@@ -69,21 +63,19 @@ export const DOUBTS = {
 export type Doubt = keyof typeof DOUBTS;
 
 /** What a tool's reader is given beside the file. */
-export interface ReadContext {
+export interface ReadContext extends AdapterContext {
   options: EvalOptions;
-  /** The user's `--set` values. */
-  settings: Pick<Partial<Episode>, "model" | "task_family" | "run_id" | "route">;
-  note(message: string): void;
   /** Counts a sample toward one closing note: "3 of 40 samples: `remark`". */
   tally(remark: string): void;
 }
 
 /** The part of an import that differs between eval tools. */
 export interface EvalTool {
-  /** What one of its files is called in a message, such as "Inspect log". */
-  fileKind: string;
-  /** Whether a file in a folder is worth opening. */
-  isCandidate(path: string): boolean;
+  /** Its `import` command. */
+  name: string;
+  noun: string;
+  /** Leaves out the files that are read as parts of others. */
+  mainFiles?(paths: string[]): string[];
   /** Whether a file among those of any system is this tool's. */
   recognises(file: Probe): boolean;
   read(path: string, context: ReadContext): AsyncIterable<Sample>;

@@ -4,11 +4,10 @@
  * @module
  */
 import { basename, dirname, join } from "node:path";
-import type { Episode } from "../../events/schema.ts";
 import { asLabel } from "../fields.ts";
 import { statOf } from "../observed.ts";
 import { FORMATS } from "../transcripts/formats/mod.ts";
-import { groupsOf, type Runs } from "../transcripts/runs.ts";
+import { groupsOf, type Run, type Runs } from "../transcripts/runs.ts";
 import type { Usage } from "../transcripts/steps.ts";
 import { commonestModel, type Ending, type ReadContext, type Transcript } from "../transcripts/transcript.ts";
 import { filesUnder } from "../walk.ts";
@@ -28,27 +27,31 @@ export interface Trial extends Pick<Transcript, "episodeId" | "taskFamily" | "ta
   settleModel?(named: string | undefined): Promise<string | undefined>;
 }
 
-/** The episode of a trial whose logs lie in `folder`. A broken transcript loses the counts, but not the trial. */
-export async function trialEpisode(trial: Trial, folder: string | undefined, runs: Runs): Promise<Episode> {
+/** The run of a trial whose result is in `path` and whose logs lie in `folder`. A broken transcript loses the counts, but not the trial. */
+export async function trialRun(trial: Trial, path: string, folder: string | undefined, runs: Runs): Promise<Run> {
   const transcript = folder === undefined ? undefined : await runs.attempt("", () => transcriptIn(folder, runs));
   if (!transcript) runs.tally("no transcript that metacog can read, so steps, calls and any claim are unknown.");
   const known = Object.entries(trial.totals).filter(([, value]) => value);
   const named = trial.model || transcript?.model || commonestModel(transcript?.steps ?? []);
-  const episode = runs.episodeOf({
+  const { episode, ...run } = runs.runOf({
     steps: [],
     nSteps: transcript ? undefined : null,
     ...transcript,
+    formerId: undefined,
     ...trial,
     model: await trial.settleModel?.(named) ?? named,
     turns: transcript?.turns?.map((turn) => ({ ...turn, isFinished: true })),
     totals: { ...transcript?.totals, ...Object.fromEntries(known) },
-  });
+  }, [path]);
   return {
-    ...episode,
-    ...(episode.ending !== "done" && trial.interruption),
-    refs: [{ kind: "trial", id: asLabel(trial.name) }],
-    run_id: trial.job ? asLabel(trial.job) : undefined,
-    route: trial.agent ? asLabel(trial.agent) : undefined,
+    ...run,
+    episode: {
+      ...episode,
+      ...(episode.ending !== "done" && trial.interruption),
+      refs: [{ kind: "trial", id: asLabel(trial.name) }],
+      run_id: trial.job ? asLabel(trial.job) : undefined,
+      route: trial.agent ? asLabel(trial.agent) : undefined,
+    },
   };
 }
 

@@ -12,7 +12,7 @@ import { documentOf } from "../transcripts/records.ts";
 import { Runs, type TranscriptOptions } from "../transcripts/runs.ts";
 import { JobModels } from "./job_models.ts";
 import { readOldTrial } from "./terminal_bench.ts";
-import { isRegrade, readTrial } from "./trial.ts";
+import { readTrial } from "./trial.ts";
 
 export interface HarborOptions extends TranscriptOptions {
   /** Which of the verifier's rewards gives the outcome. */
@@ -22,6 +22,7 @@ export interface HarborOptions extends TranscriptOptions {
 export function harborSource(options: HarborOptions = {}): Source {
   return {
     name: "harbor",
+    noun: "Harbor trial",
     recognises: (file) => isTrialResult(file) || isJobResult(file),
     ownsFolder(folder) {
       const [result, config] = [resultIn(folder), join(folder, "config.json")];
@@ -33,7 +34,7 @@ export function harborSource(options: HarborOptions = {}): Source {
       async function* (context) {
         const runs = new Runs(context, options);
         await readResults(paths, runs, options.reward);
-        yield* runs.events();
+        yield* runs.records();
       },
   };
 }
@@ -48,7 +49,6 @@ const resultIn = (folder: string): string | undefined =>
 
 async function readResults(paths: string[], runs: Runs, reward?: string): Promise<void> {
   const models = new JobModels();
-  const regrades: [unknown, string][] = [];
   const listed: [unknown, string][] = [];
   for (const given of paths) {
     const path = statOf(given)?.isFile ? given : resultIn(given);
@@ -62,13 +62,9 @@ async function readResults(paths: string[], runs: Runs, reward?: string): Promis
       const trials = field("results");
       if (Array.isArray(trials)) { for (const trial of trials) listed.push([trial, path]); }
       else if (field("instruction") !== undefined) await readOldTrial(document, path, runs);
-      else if (isRegrade(document)) regrades.push([document, path]);
       else if (field("n_total_trials") === undefined) await readTrial(document, path, runs, models, reward);
       else if (paths.length === 1) runs.note(`${path} only sums up a job. Give the job's folder, with its trials.`);
     });
-  }
-  for (const [document, path] of regrades) {
-    await runs.attempt(path, () => readTrial(document, path, runs, models, reward));
   }
   // Terminal-Bench 1 lists every trial again in the run's own results, which are sometimes all that was kept.
   const read = new Set<unknown>(runs.all().map(({ episode }) => episode.refs?.[0]?.id));

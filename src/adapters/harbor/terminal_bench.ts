@@ -10,7 +10,7 @@ import { stableId } from "../../events/ids.ts";
 import { checker, documentOf, text, tokens } from "../transcripts/records.ts";
 import { checked, type Runs } from "../transcripts/runs.ts";
 import { type Ending, timeOf, UUID } from "../transcripts/transcript.ts";
-import { trialEpisode } from "./logs.ts";
+import { trialRun } from "./logs.ts";
 
 const checkResult = checker(z.object({
   id: text,
@@ -55,6 +55,6 @@ export async function readOldTrial(document: unknown, path: string, runs: Runs, 
   };
   const isResolved = result.failure_mode === "agent_installation_failed" ? null : result.is_resolved;
   if (isResolved == null) runs.tally("the agent's work was not tested, so the outcome is unknown.");
-  const episode = await trialEpisode(trial, isListed ? undefined : dirname(path), runs);
-  runs.add({ path, episode, result: isResolved == null ? undefined : checked(isResolved) });
+  const trialsRun = await trialRun(trial, path, isListed ? undefined : dirname(path), runs);
+  runs.add({ ...trialsRun, result: isResolved == null ? undefined : checked(isResolved) });
 }

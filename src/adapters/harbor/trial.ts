@@ -13,7 +13,7 @@ import { anything, checker, checkVersion, text, tokens } from "../transcripts/re
 import { checked, type Run, type Runs } from "../transcripts/runs.ts";
 import { type Ending, timeOf, UUID } from "../transcripts/transcript.ts";
 import { type JobModels, modelIn } from "./job_models.ts";
-import { trialEpisode } from "./logs.ts";
+import { trialRun } from "./logs.ts";
 
 const timing = z.object({ started_at: text, finished_at: text }).nullish();
 const phases = z.object({
@@ -97,7 +97,8 @@ export async function readTrial(
       interruption: interruptionOf(part),
     };
     const folder = step ? join(dirname(path), "steps", basename(step)) : dirname(path);
-    runs.add({ path, episode: await trialEpisode(trial, folder, runs), result: gradeOf(part, runs, reward) });
+    const version = isRegrade(document) ? `regraded ${part.verifier?.finished_at ?? ""}` : undefined;
+    runs.add({ ...await trialRun(trial, path, folder, runs), version, result: gradeOf(part, runs, reward) });
   }
 }
 

@@ -16,11 +16,15 @@ import { callsOf, detailsOf, isWellFormed, type Run, spendOf } from "./runs.ts";
 export { findJournals, firstBytes, isFolder, type JudgedRun, readRuns } from "./read.ts";
 export { callsOf } from "./runs.ts";
 
-export const hernessSource: Source = {
-  name: "herness",
-  recognises: ({ bytes }) => looksLikeJournal(bytes),
-  adapter: (paths) => hernessAdapter(paths),
-};
+export function hernessSource(criterionFiles: string[] = []): Source {
+  return {
+    name: "herness",
+    noun: "herness journal",
+    explainsFaults: true,
+    recognises: ({ bytes }) => looksLikeJournal(bytes),
+    adapter: (paths) => hernessAdapter(paths.length === 1 ? paths[0]! : paths, criterionFiles),
+  };
+}
 
 /** `path` is a journal, a folder of them, or a list of journals. */
 export function hernessAdapter(path: string | string[], criterionFiles: string[] = []): Adapter {

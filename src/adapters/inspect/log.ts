@@ -4,8 +4,11 @@
  * @module
  */
 import { z } from "zod";
+import { InputError } from "../../errors.ts";
+import type { Steps } from "../../events/records.ts";
+import type { Signal } from "../../events/schema.ts";
 import { parseWith } from "../../text/issues.ts";
-import { foreignFile, LAYOUT_ADVICE, readDocument, requireVersion } from "../eval_tools/documents.ts";
+import { documentOf, LAYOUT_ADVICE, requireVersion } from "../eval_tools/documents.ts";
 import { valueAt } from "../json.ts";
 import { amount, timestamp } from "../fields.ts";
 import { type Archive, openArchive } from "./archive.ts";
@@ -103,6 +106,9 @@ export type LoggedSample = Omit<z.infer<typeof sampleSchema>, "messages"> & {
   transcript: Transcript;
   question?: string;
   framing?: string[];
+  /** What is kept of the transcript once its text is dropped. */
+  steps?: Steps;
+  features?: Signal[];
 };
 
 export interface Log {
@@ -110,24 +116,30 @@ export interface Log {
   samples: LoggedSample[];
 }
 
-export async function readLog(path: string): Promise<Log> {
-  if (/\.eval$/i.test(path)) return await readArchive(path);
-  const document = await readDocument(path, "inspect");
+type Reducer = (sample: LoggedSample, header: Header) => LoggedSample;
+
+/** @param reduce Is applied to each sample as soon as it is read. */
+export async function readLog(path: string, reduce: Reducer): Promise<Log> {
+  if (/\.eval$/i.test(path)) return await readArchive(path, reduce);
+  const document = await documentOf(path);
   const header = parseHeader(document, path);
   const { samples } = parseWith(z.object({ samples: z.array(anyFields).nullish() }), document, path, LAYOUT_ADVICE);
-  return { header, samples: (samples ?? []).map((sample, index) => parseSample(sample, `${path}, samples[${index}]`)) };
+  return {
+    header,
+    samples: (samples ?? []).map((sample, index) => reduce(parseSample(sample, `${path}, samples[${index}]`), header)),
+  };
 }
 
-async function readArchive(path: string): Promise<Log> {
+async function readArchive(path: string, reduce: Reducer): Promise<Log> {
   using archive = await openArchive(path);
   // A run that is still going, or was killed, has no header yet.
   const start = await archive.json("header.json") ?? await archive.json("_journal/start.json");
-  if (start === undefined) throw foreignFile(path, "inspect");
+  if (start === undefined) throw new InputError(`${path} is not an Inspect log: it has no header`);
   const header = parseHeader(start, path);
 
   const samples: LoggedSample[] = [];
   for (const name of archive.names.filter((name) => /^samples\/.*_epoch_\d+\.json$/s.test(name))) {
-    samples.push(parseSample(await archive.json(name), `${path}, ${name}`));
+    samples.push(reduce(parseSample(await archive.json(name), `${path}, ${name}`), header));
   }
   const folders = Map.groupBy(archive.names, (name) => /^samples\/.*_epoch_\d+\//s.exec(name)?.[0]);
   for (const [folder, names] of folders) {
@@ -143,7 +155,7 @@ async function readArchive(path: string): Promise<Log> {
     sample.transcript.modelCallers.push(
       ...spans.filter((span) => span.type === "scorer" && span.models).map(({ name }) => name),
     );
-    samples.push(sample);
+    samples.push(reduce(sample, header));
   }
   return { header, samples };
 }
@@ -175,12 +187,12 @@ function parseHeader(value: unknown, path: string): Header {
 function parseSample(value: unknown, where: string): LoggedSample {
   const { messages, ...sample } = parseWith(sampleSchema, value, where, LAYOUT_ADVICE);
   const logged = value as Record<string, unknown>;
-  const { events, messages: _, attachments: __, input: ___, events_data: ____, ...record } = logged;
+  const { events: _events, messages: _, attachments: __, input: ___, events_data: ____, ...record } = logged;
   return {
     ...sample,
     where,
     record,
-    transcript: readTranscript(events, messages ?? [], `${where}, a model's event`),
+    transcript: readTranscript(logged, messages ?? [], `${where}, a model's event`),
     question: questionOf(logged),
     framing: framingOf(logged, messages ?? []),
   };

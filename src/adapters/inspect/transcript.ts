@@ -7,7 +7,10 @@ import { z } from "zod";
 import { parseWith } from "../../text/issues.ts";
 import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
 import { amount } from "../fields.ts";
+import { isObject } from "../json.ts";
 import type { Step, ToolCall, Usage } from "../transcripts/steps.ts";
+import { timeOf } from "../transcripts/transcript.ts";
+import { textOf } from "./system.ts";
 
 const text = z.string().nullish();
 const anything = z.unknown().optional();
@@ -39,7 +42,7 @@ const modelEvent = z.object({
   tools: z.array(z.unknown()).nullish(),
   output: z.object({
     usage: usageSchema.nullish(),
-    choices: z.array(z.object({ message: z.object({ tool_calls: toolCalls }).nullish() })).nullish(),
+    choices: z.array(z.object({ message: z.object({ content: anything, tool_calls: toolCalls }).nullish() })).nullish(),
   }).nullish(),
 });
 
@@ -57,6 +60,7 @@ interface Event {
   error?: unknown;
   failed?: unknown;
   pending?: unknown;
+  result?: unknown;
   events?: unknown;
 }
 
@@ -70,23 +74,33 @@ export interface Transcript {
   /** Every response of the agent came from Inspect's cache. */
   isReplay: boolean;
   scoredAt?: string;
+  request?: string;
 }
 
 const NOT_THE_AGENT = /^(scorer|grader|judge|approval|review|sentinel|setup|environment|user)$/;
 
 export function readTranscript(
-  events: unknown,
+  { events, input, attachments }: Record<string, unknown>,
   messages: Message[],
   where: string,
 ): Transcript {
   const transcript: Transcript = { steps: [], otherCalls: [], modelCallers: [], isReplay: false };
   // An agent that runs its own tools leaves no tool events, only messages.
-  const results = new Map(messages.map(({ tool_call_id, error }) => [tool_call_id, error != null]));
+  const results = new Map(messages.map((message) => [message.tool_call_id, message]));
+  const read = (content: unknown): string => textOf(content, attachments);
+  const resolved = (args: unknown): unknown =>
+    isObject(args)
+      ? Object.fromEntries(
+        Object.entries(args).map(([key, value]) => [key, typeof value === "string" ? read(value) : value]),
+      )
+      : args;
   const calls = new Map<unknown, ToolCall>();
   const callsOf = (logged: z.infer<typeof toolCalls>): ToolCall[] =>
-    (logged ?? []).map(({ id, function: name, arguments: input }) =>
-      calls.set(id, { name, input, isError: id ? results.get(id) : undefined }).get(id)!
-    );
+    (logged ?? []).map(({ id, function: name, arguments: args }) => {
+      const result = id ? results.get(id) : undefined;
+      const answer = result && { isError: result.error != null, output: read(result.content) };
+      return calls.set(id, { name, input: resolved(args), ...answer }).get(id)!;
+    });
   let [nReplayed, hasTools] = [0, false];
   // Scorers run one after another, as spans in newer logs and as steps in older ones.
   let scorer: Event | undefined;
@@ -96,6 +110,7 @@ export function readTranscript(
     else if (event.event === "score") transcript.scoredAt = event.timestamp;
     else if (event.event === "tool" && calls.has(event.id) && !event.pending) {
       calls.get(event.id)!.isError = event.error != null || event.failed === true;
+      calls.get(event.id)!.output ??= read(event.result);
     } else if (event.event === "model") {
       const { model, role, origin, cache, error, tools, output } = parseWith(modelEvent, event, where, LAYOUT_ADVICE);
       if (scorer?.name) transcript.modelCallers.push(scorer.name);
@@ -105,7 +120,9 @@ export function readTranscript(
         if (cache !== "read") transcript.otherCalls.push(step);
         continue;
       }
-      transcript.steps.push({ ...step, calls: callsOf(output?.choices?.[0]?.message?.tool_calls) });
+      const { content, tool_calls } = output?.choices?.[0]?.message ?? {};
+      const time = timeOf(event.timestamp) || undefined;
+      transcript.steps.push({ ...step, time, message: read(content), calls: callsOf(tool_calls) });
       hasTools ||= Boolean(tools?.length);
       if (cache === "read") nReplayed++;
     }
@@ -113,12 +130,15 @@ export function readTranscript(
   if (transcript.steps.length === 0) {
     const responses = messages.filter(({ role }) => role === "assistant");
     if (responses.some(({ tool_calls }) => tool_calls?.length)) {
-      transcript.steps = responses.map(({ tool_calls }) => ({ calls: callsOf(tool_calls) }));
+      transcript.steps = responses.map(({ content, tool_calls }) => ({
+        message: read(content),
+        calls: callsOf(tool_calls),
+      }));
     }
   }
   // A model that had no tools did not choose to make no calls.
   if (!hasTools && calls.size === 0) { for (const step of transcript.steps) step.calls = undefined; }
-  return { ...transcript, isReplay: nReplayed > 0 && nReplayed === transcript.steps.length };
+  return { ...transcript, request: read(input), isReplay: nReplayed > 0 && nReplayed === transcript.steps.length };
 }
 
 // Older logs keep the events of a tool or a subtask inside its own.

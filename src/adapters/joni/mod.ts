@@ -4,9 +4,10 @@
  * @module
  */
 import { InputError } from "../../errors.ts";
-import { configHash } from "../../events/ids.ts";
+import { configHash, stableId } from "../../events/ids.ts";
+import type { Doubt, Reading, Series } from "../../events/records.ts";
 import type { Episode, Event } from "../../events/schema.ts";
-import type { Adapter, Source } from "../adapter.ts";
+import type { Source } from "../adapter.ts";
 import { readCalls } from "./calls.ts";
 import { findFiles, isCheckout } from "./checkout.ts";
 import { coherenceDecisions } from "./coherence.ts";
@@ -16,43 +17,54 @@ import { readExtensions } from "./extensions.ts";
 import { type ExportPaths, readGitHub } from "./github_export.ts";
 import { readLayer9 } from "./layer9.ts";
 import { readProtocol } from "./protocol.ts";
-import { identifyRun, idInRun, runHolding, STORED_EPISODES, type StoredEpisode } from "./run_identity.ts";
 import { noteEvictions, summarize } from "./summary.ts";
 import { readSupervisorLog } from "./supervisor.ts";
-
-export { ID_PREFIX, type StoredEpisode } from "./run_identity.ts";
 
 /** Names the mapping from Joni's files to episodes. Stored episodes depend on it. */
 const MAPPING_VERSION = "joni-import-v1";
 
-export interface JoniOptions extends ExportPaths {
-  /** What earlier imports stored. By default the store is asked. */
-  stored?: StoredEpisode[];
+export const ID_PREFIX = "joni-";
+/** Every run starts by admitting the same seed claims. */
+const COMMON_FAMILY = "admission";
+
+export type JoniOptions = ExportPaths;
+
+export function joniSource({ issues, prs }: JoniOptions = {}): Source {
+  return {
+    name: "joni",
+    noun: "checkout of Joni",
+    explainsFaults: true,
+    ownsFolder: isCheckout,
+    adapter: (dirs) =>
+      async function* ({ settings, note }) {
+        for (const dir of dirs) {
+          const { decisions, startedAt } = await readDecisions(dir, { issues, prs }, note);
+          if (settings.is_synthetic === false && decisions.some(({ episode }) => episode.is_synthetic)) {
+            throw new InputError("--set is_synthetic=false would pass simulated trials off as real", "Leave it out.");
+          }
+          yield seriesOf(decisions, startedAt, note);
+        }
+      },
+  };
 }
 
-export const joniSource: Source = {
-  name: "joni",
-  ownsFolder: isCheckout,
-  adapter: (dirs) =>
-    async function* (context) {
-      for (const dir of dirs) yield* joniAdapter(dir)(context);
+/** Joni's ids and cycles restart at each reset, so every id holds its run. The protocol's first line names that. */
+function seriesOf(decisions: Decision[], startedAt: string | undefined, note: Note): Series {
+  const distinctive = decisions.filter(({ episode }) => episode.task_family !== COMMON_FAMILY);
+  return {
+    type: "series",
+    prefix: ID_PREFIX,
+    name: startedAt && ID_PREFIX + startedAt,
+    namePattern: /^joni-\d{4}-\d\d-\d\dT/,
+    fallbackNames: [decisions[0], distinctive[0] ?? decisions[0]].map((first) =>
+      `${ID_PREFIX}unnamed-${first?.key.slice(0, 12)}`
+    ),
+    keys: [...new Set(distinctive.map(({ key }) => key))],
+    commonFamily: COMMON_FAMILY,
+    recordsIn(run) {
+      summarize(run, decisions, note);
+      return recordsOf(run, decisions);
     },
-};
-
-export function joniAdapter(dir: string, { stored: given, ...exports }: JoniOptions = {}): Adapter {
-  return async function* ({ settings, note, query }): AsyncGenerator<Event> {
-    const stored = given ?? await query<StoredEpisode>?.(STORED_EPISODES) ?? [];
-    const { decisions, startedAt } = await readDecisions(dir, exports, note);
-    if (settings.is_synthetic === false && decisions.some(({ episode }) => episode.is_synthetic)) {
-      throw new InputError("--set is_synthetic=false would pass simulated trials off as real", "Leave it out.");
-    }
-    const run = settings.run_id ?? identifyRun(startedAt, decisions, stored, note);
-    const otherRun = settings.run_id && runHolding(decisions, stored);
-    if (otherRun && otherRun !== run) {
-      note(`the store holds decisions of this checkout as run ${otherRun} too, so they now count twice.`);
-    }
-    summarize(run, decisions, note);
-    yield* eventsOf(run, decisions, stored, note);
   };
 }
 
@@ -78,26 +90,17 @@ async function readDecisions(
   return { decisions, startedAt: protocol.startedAt };
 }
 
-function* eventsOf(run: string, decisions: Decision[], stored: StoredEpisode[], note: Note): Generator<Event> {
-  const storedById = new Map(stored.map((episode) => [episode.episode_id, episode]));
+function* recordsOf(run: string, decisions: Decision[]): Generator<Event | Reading | Doubt> {
   const version = { monitor_version: MAPPING_VERSION, config_hash: configHash(MAPPING_VERSION) };
-  let kept = 0;
+  const idInRun = (name: string): string => `${ID_PREFIX}${stableId(run).slice(0, 12)}-${name}`;
   for (const { key, episode, results, restsOnOtherEntries, doubtsSuccess } of decisions) {
-    const episode_id = idInRun(run, key);
-    const { predicted_success: before, merged_cycle } = storedById.get(episode_id) ?? {};
+    const episode_id = idInRun(key);
     const event: Episode = { type: "episode", episode_id, run_id: run, ...version, ...episode };
-    if (episode.task_id) event.task_id = idInRun(run, episode.task_id);
-    if (restsOnOtherEntries && before !== undefined && before !== (episode.predicted_success ?? null)) kept++;
-    else yield event;
+    if (episode.task_id) event.task_id = idInRun(episode.task_id);
+    yield { type: "reading", event, where: `run ${run}`, isTentative: restsOnOtherEntries };
     for (const result of results) yield { type: "outcome", episode_id, ...result };
-    if (doubtsSuccess && merged_cycle != null) {
-      note(
-        "commission: a stored success is now unknown, because of its checks. `metacog undo` takes this import back.",
-      );
-      yield { type: "outcome", episode_id, outcome: "unknown", outcome_cycle: merged_cycle };
+    if (doubtsSuccess) {
+      yield { type: "doubt", episode_id, of: { outcome: "success", outcome_source: "deterministic_checker" } };
     }
-  }
-  if (kept > 0) {
-    note(`${kept} stored episodes keep their prediction, which rests on log entries that differ in this copy.`);
   }
 }

@@ -3,13 +3,10 @@
  *
  * @module
  */
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { InputError, shown } from "../../errors.ts";
 import { configHash, stableId } from "../../events/ids.ts";
-import { openInput } from "../../text/files.ts";
-import type { Source } from "../adapter.ts";
 import { gradeSignals, offScale, resultOf } from "../eval_tools/grades.ts";
-import { evalSource } from "../eval_tools/mod.ts";
 import { routeOf } from "../eval_tools/route.ts";
 import type { EvalTool, ReadContext, Sample, Summary } from "../eval_tools/tool.ts";
 import { asLabel } from "../fields.ts";
@@ -22,38 +19,24 @@ const USUAL_METRICS = ["acc", "exact_match", "acc_norm", "em", "pass@1", "pass_a
 
 const isSamplesFile = (path: string): boolean => /^samples_.*\.jsonl?$/i.test(basename(path));
 
-/** The reader for one import. A results file stands for the samples files of its run. */
-export function lmEval(): EvalTool {
-  return {
-    fileKind: "samples_<task>_<time>.jsonl file, which lm-eval writes with --log_samples",
-    isCandidate: isSamplesFile,
-    recognises: (file) =>
-      file.hasKeys("doc_id", "filtered_resps") || (isSamplesFile(file.path) && file.hasKeys("doc_id")) ||
-      (resultsTimestamp(file.path) !== undefined && file.hasKeys("n-shot")),
-    async *read(path, context) {
-      const timestamp = resultsTimestamp(path);
-      if (timestamp === undefined) return yield* readSamples(path, context);
-      (await openInput(path)).close();
-      for (const name of namesBeside(path).filter((name) => isSamplesFile(name) && name.includes(`_${timestamp}.`))) {
-        yield* readSamples(join(dirname(path), name), context);
-      }
-    },
-  };
-}
-
-const source = evalSource("lm-eval", lmEval());
-
-export const lmEvalSource: Source = {
-  ...source,
-  // A results file that was found beside its samples files would have them read twice.
-  adapter: (paths) =>
-    source.adapter(paths.filter((path) => {
-      const timestamp = resultsTimestamp(path);
-      const isOfRun = (other: string): boolean =>
-        isSamplesFile(other) && dirname(other) === dirname(path) && other.includes(`_${timestamp}.`);
-      return timestamp === undefined || !paths.some(isOfRun);
-    })),
+/** A results file stands for the samples files of its run. */
+export const lmEval: EvalTool = {
+  name: "lm-eval",
+  noun: "samples_<task>_<time>.jsonl file, which lm-eval writes with --log_samples",
+  recognises: (file) =>
+    file.hasKeys("doc_id", "filtered_resps") || (isSamplesFile(file.path) && file.hasKeys("doc_id")) ||
+    (resultsTimestamp(file.path) !== undefined && file.hasKeys("n-shot")),
+  mainFiles: (paths) => [...new Map(paths.flatMap(samplesFilesOf).map((path) => [resolve(path), path])).values()],
+  read: readSamples,
 };
+
+function samplesFilesOf(path: string): string[] {
+  const timestamp = resultsTimestamp(path);
+  if (timestamp === undefined) return [path];
+  return namesBeside(path).filter((name) => isSamplesFile(name) && name.includes(`_${timestamp}.`)).map((name) =>
+    join(dirname(path), name)
+  );
+}
 
 // The file is read twice, so that what holds for all of its rows is known without keeping their prompts in memory.
 async function* readSamples(path: string, context: ReadContext): AsyncGenerator<Sample> {

@@ -4,7 +4,8 @@
  * @module
  */
 import { InputError, shown } from "../../errors.ts";
-import type { Event, Outcome } from "../../events/schema.ts";
+import type { LogRecord } from "../../events/records.ts";
+import type { Outcome } from "../../events/schema.ts";
 import type { Source } from "../adapter.ts";
 import { asLabel } from "../fields.ts";
 import { recordsOf } from "../transcripts/records.ts";
@@ -27,6 +28,7 @@ export interface OtelOptions extends TranscriptOptions {
 export function otelSource(options: OtelOptions = {}): Source {
   return {
     name: "otel",
+    noun: "OpenTelemetry trace",
     recognises: (file) =>
       /^[[\s]*\{\s*("(trace|result)":\s*\{\s*)?"resource(Spans|Logs|Metrics)"/.test(file.head) ||
       file.hasKeys("batches", "resource") || file.hasKeys("traceID", "spanID") ||
@@ -35,12 +37,13 @@ export function otelSource(options: OtelOptions = {}): Source {
   };
 }
 
-async function* eventsOf(paths: string[], runs: Runs, options: OtelOptions): AsyncGenerator<Event> {
+async function* eventsOf(paths: string[], runs: Runs, options: OtelOptions): AsyncGenerator<LogRecord> {
   const { outcome, confidence, scale = 1, taskId, outcomeSource = "deterministic_checker" } = options;
   if (options.scale !== undefined && confidence === undefined) throw new InputError("--scale needs --confidence");
   if (outcome && outcome === confidence) throw new InputError("--outcome and --confidence must name different things");
   const picks = new Picks([outcome, confidence, taskId].filter((name) => name !== undefined));
-  const traces = await readTraces(paths, picks, runs);
+  const files = new Map<string, Set<string>>();
+  const traces = await readTraces(paths, picks, runs, files);
   const outcomes = picks.byTrace("--outcome", outcome, runs.note);
   const confidences = picks.byTrace("--confidence", confidence, runs.note);
   const tasks = picks.byTrace("--task-id", taskId, runs.note);
@@ -51,14 +54,14 @@ async function* eventsOf(paths: string[], runs: Runs, options: OtelOptions): Asy
     const transcript = transcriptOf(id, spans);
     traces.set(id, new Map());
     if (!transcript) continue;
-    const episode = runs.episodeOf({ ...transcript, task: tasks.get(id)?.value?.toString() });
+    const run = runs.runOf({ ...transcript, task: tasks.get(id)?.value?.toString() }, [...files.get(id)!]);
     const route = transcript.route && asLabel(transcript.route);
-    runs.add({ path: "", episode: { ...episode, refs: [{ kind: "trace", id }], route } });
+    runs.add({ ...run, episode: { ...run.episode, refs: [{ kind: "trace", id }], route } });
     if (confidence && !confidences.has(id)) runs.tally(`no confidence under ${shown(confidence)}.`);
   }
   runs.note(`Spans: ${nSpans}. Traces: ${traces.size}, of which ${runs.all().length} show an agent, model or tool.`);
   if (!outcome) runs.note(`${picks.advice()} \`metacog import outcomes\` attaches results by trace id.`.trim());
-  yield* runs.events();
+  yield* runs.records();
 
   // An evaluation may be imported with its trace or after it, so it is never part of the episode.
   for (const [episode_id, pick] of confidences) {
@@ -71,8 +74,13 @@ async function* eventsOf(paths: string[], runs: Runs, options: OtelOptions): Asy
   }
 }
 
-/** The spans of a trace arrive in any order, and may be spread over lines and files. */
-async function readTraces(paths: string[], picks: Picks, runs: Runs): Promise<Map<string, Map<string, Span>>> {
+/** The spans of a trace arrive in any order, and may be spread over lines and files, which `files` learns. */
+async function readTraces(
+  paths: string[],
+  picks: Picks,
+  runs: Runs,
+  files: Map<string, Set<string>>,
+): Promise<Map<string, Map<string, Span>>> {
   const traces = new Map<string, Map<string, Span>>();
   // Other traces could be left in pieces, so a broken file is never just skipped.
   for (const path of paths) {
@@ -82,6 +90,7 @@ async function readTraces(paths: string[], picks: Picks, runs: Runs): Promise<Ma
           picks.add(entry, where);
           if (!entry.traceId || !entry.spanId) continue;
           if (!traces.has(entry.traceId)) traces.set(entry.traceId, new Map());
+          files.set(entry.traceId, (files.get(entry.traceId) ?? new Set<string>()).add(path));
           traces.get(entry.traceId)!.set(entry.spanId, spanOf(entry));
         }
       }

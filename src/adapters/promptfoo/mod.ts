@@ -4,27 +4,20 @@
  * @module
  */
 import { configHash, stableId } from "../../events/ids.ts";
+import { REPLAYED } from "../../events/records.ts";
 import type { Episode } from "../../events/schema.ts";
-import type { Source } from "../adapter.ts";
-import { REPLAYED } from "../eval_tools/evidence.ts";
-import { evalSource } from "../eval_tools/mod.ts";
 import type { EvalTool, ReadContext, Sample, Summary } from "../eval_tools/tool.ts";
 import { asLabel, dollars } from "../fields.ts";
 import { isErrored, judge } from "./assertions.ts";
 import { isAddress, routesOf, tasksOf } from "./identity.ts";
 import { type Output, readOutput, type Row } from "./output.ts";
 
-/** The reader for one import. */
-export function promptfoo(): EvalTool {
-  return {
-    fileKind: "promptfoo output",
-    isCandidate: (path) => /\.jsonl?$/i.test(path),
-    recognises: (file) => file.hasKeys("promptIdx", "testCase") || file.hasKeys("evalId", "results", "version"),
-    read,
-  };
-}
-
-export const promptfooSource: Source = evalSource("promptfoo", promptfoo());
+export const promptfoo: EvalTool = {
+  name: "promptfoo",
+  noun: "promptfoo output",
+  recognises: (file) => file.hasKeys("promptIdx", "testCase") || file.hasKeys("evalId", "results", "version"),
+  read,
+};
 
 async function* read(path: string, context: ReadContext): AsyncGenerator<Sample> {
   const output = await readOutput(path);
@@ -49,7 +42,7 @@ async function* read(path: string, context: ReadContext): AsyncGenerator<Sample>
       summary: summaries.get(row.promptIdx),
       // A row keeps its UUID in every format that the run was saved in.
       attempt: row.id?.match(/^[0-9a-f-]{36}$/)?.[0],
-      editedAt: output.exportedAt,
+      loggedAt: timestamp ?? "unknown",
       version: output.exportedAt,
       isReplay: row.response?.cached ?? false,
       episode: {

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { configHash } from "../../events/ids.ts";
-import { openInput, readJsonLines } from "../../text/files.ts";
+import { readJsonLines } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
-import { foreignFile, LAYOUT_ADVICE, readDocument, refuseByName, requireVersion } from "../eval_tools/documents.ts";
+import { documentOf, LAYOUT_ADVICE, requireVersion } from "../eval_tools/documents.ts";
 import { valueAt } from "../json.ts";
-import { Probe } from "../probe.ts";
 import { amount, timestamp } from "../fields.ts";
 
 const RESULTS_VERSION = 3;
@@ -97,7 +96,7 @@ export interface Output {
 /** Reads what `promptfoo eval -o FILE` wrote, as JSON or JSON Lines. */
 export async function readOutput(path: string): Promise<Output> {
   if (/\.jsonl$/i.test(path)) return await readLines(path);
-  const document = await readDocument(path, "promptfoo");
+  const document = await documentOf(path);
   requireVersion(path, valueAt(document, ["results", "version"]), RESULTS_VERSION);
   const { evalId, config, results, runtimeOptions, metadata } = parseWith(outputSchema, document, path, LAYOUT_ADVICE);
   return {
@@ -113,9 +112,6 @@ export async function readOutput(path: string): Promise<Output> {
 }
 
 async function readLines(path: string): Promise<Output> {
-  refuseByName(path, "promptfoo");
-  (await openInput(path)).close();
-  if (!new Probe(path).hasKeys("promptIdx")) throw foreignFile(path, "promptfoo");
   const rows: Row[] = [];
   for await (const { value, where } of readJsonLines(path)) rows.push(parseRow(value, where));
   const [first] = rows.sort(asPlanned);

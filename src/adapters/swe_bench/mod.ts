@@ -22,6 +22,7 @@ export interface SweAgentOptions extends TranscriptOptions {
 export function sweAgentSource({ results = [], ...options }: SweAgentOptions = {}): Source {
   return {
     name: "swe-agent",
+    noun: "SWE-agent trajectory",
     recognises: (file) => formatOf(file)?.command === "swe-agent" || isGradeFile(file),
     adapter: (paths) =>
       async function* (context) {
@@ -32,7 +33,7 @@ export function sweAgentSource({ results = [], ...options }: SweAgentOptions = {
         const files = chosen.length ? chosen : [...new Set([...given, ...folders.flatMap(gradeFilesBeside)])];
         await attachGrades(runs, files, chosen.length > 0);
         if (!folders.length && given.length) context.note("SWE-bench results were found, but no trajectory for them.");
-        yield* runs.events();
+        yield* runs.records();
       },
   };
 }

@@ -8,6 +8,8 @@ import type { Signal } from "../../events/schema.ts";
 import type { ReadContext, Result, Sample } from "../eval_tools/tool.ts";
 import { amount } from "../fields.ts";
 import type { Step, ToolCall } from "../transcripts/steps.ts";
+import { storedSteps } from "../transcripts/stored_steps.ts";
+import { timeOf } from "../transcripts/transcript.ts";
 
 const text = z.string().nullish();
 const called = { name: text, arguments: z.unknown().optional() };
@@ -22,6 +24,7 @@ export const messageSchema = z.object({
   id: text,
   tool_call_id: text,
   requestor: text,
+  timestamp: z.string().nullish().catch(undefined),
   error: z.boolean().nullish(),
   cost: amount,
   usage: z.object({ prompt_tokens: amount, completion_tokens: amount }).nullish(),
@@ -36,19 +39,35 @@ export function stepsOf(messages: Message[]): Step[] {
   const steps: Step[] = [];
   // Ids repeat within a run, so a result answers the latest call with its id.
   const latest = new Map<unknown, ToolCall>();
-  for (const { role, content, tool_calls, id, tool_call_id, requestor, error, usage } of messages) {
+  for (const { role, content, tool_calls, id, tool_call_id, requestor, error, usage, timestamp } of messages) {
     if (role === "assistant") {
       const calls = (tool_calls ?? []).map((call) => {
         const { name, arguments: input } = call.function ?? call;
         return latest.set(call.id, { name: name ?? "", input }).get(call.id)!;
       });
-      steps.push({ calls, inputTokens: usage?.prompt_tokens, outputTokens: usage?.completion_tokens });
+      steps.push({
+        calls,
+        message: content,
+        time: timeOf(timestamp) || undefined,
+        inputTokens: usage?.prompt_tokens,
+        outputTokens: usage?.completion_tokens,
+      });
     } else if (role === "tool" && requestor !== "user") {
       const call = latest.get(tool_call_id ?? id);
-      if (call) call.isError = error ?? String(content).startsWith("Error");
+      if (call) Object.assign(call, { output: content, isError: error ?? String(content).startsWith("Error") });
     }
   }
   return steps;
+}
+
+/** What is stored of a conversation. The user is simulated, so all of it is one request. */
+export function keptSteps(id: string, messages: Message[], steps: Step[], context: ReadContext): Sample["steps"] {
+  const transcript = {
+    steps,
+    turns: [{ request: messages.find(({ role }) => role === "user")?.content, isFinished: true }],
+  };
+  context.onTranscript?.(id, transcript);
+  return storedSteps(transcript);
 }
 
 /** The benchmark counts a reward within 1e-6 of 1 as a success, and any other as a failure. */
@@ -79,5 +98,5 @@ export function asOneRun(
   const rewarded = samples.filter(({ reward }) => reward != null);
   const value = rewarded.filter(({ reward }) => rewardResult(reward)!.outcome === "success").length / rewarded.length;
   const summary = rewarded.length ? { name: `The share of runs with a reward of 1 in ${path}`, value } : undefined;
-  return samples.map((sample) => ({ ...sample, summary }));
+  return samples.map(({ reward: _, ...sample }) => ({ ...sample, summary }));
 }

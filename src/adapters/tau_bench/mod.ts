@@ -5,31 +5,24 @@
  */
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Source } from "../adapter.ts";
-import { readDocument } from "../eval_tools/documents.ts";
-import { evalSource } from "../eval_tools/mod.ts";
+import { documentOf } from "../eval_tools/documents.ts";
 import type { EvalTool } from "../eval_tools/tool.ts";
 import { readRuns } from "./runs.ts";
 import { readSimulations } from "./simulations.ts";
 
-/** The reader for one import. */
-export function tauBench(): EvalTool {
-  return {
-    fileKind: "tau-bench result",
-    isCandidate: (path) => /\.json$/i.test(path) && !isPartOfResults(path),
-    recognises: (file) =>
-      file.hasKeys("agent_info", "environment_info") ||
-      (file.head.startsWith("[") && file.hasKeys("task_id", "reward", "traj")),
-    async *read(path, context) {
-      const document = await readDocument(path, "tau-bench");
-      yield* Array.isArray(document)
-        ? readRuns(path, document, context)
-        : await readSimulations(path, document, context);
-    },
-  };
-}
-
-export const tauBenchSource: Source = evalSource("tau-bench", tauBench());
+export const tauBench: EvalTool = {
+  name: "tau-bench",
+  noun: "tau-bench result",
+  recognises: (file) =>
+    file.hasKeys("agent_info", "environment_info") ||
+    (file.head.startsWith("[") && file.hasKeys("task_id", "reward", "traj")) ||
+    (isPartOfResults(file.path) && file.hasKeys("termination_reason")),
+  mainFiles: (paths) => paths.filter((path) => !isPartOfResults(path)),
+  async *read(path, context) {
+    const document = await documentOf(path);
+    yield* Array.isArray(document) ? readRuns(path, document, context) : await readSimulations(path, document, context);
+  },
+};
 
 const isPartOfResults = (path: string): boolean =>
   basename(dirname(path)) === "simulations" && existsSync(join(path, "../../results.json"));

@@ -13,7 +13,15 @@ import { amount, asLabel } from "../fields.ts";
 import { routeOf } from "../eval_tools/route.ts";
 import type { ReadContext, Sample } from "../eval_tools/tool.ts";
 import { countSteps } from "../transcripts/steps.ts";
-import { asOneRun, messageSchema, rewardResult, simulatorCost, stepsOf, TRANSFER_TOOL } from "./conversation.ts";
+import {
+  asOneRun,
+  keptSteps,
+  messageSchema,
+  rewardResult,
+  simulatorCost,
+  stepsOf,
+  TRANSFER_TOOL,
+} from "./conversation.ts";
 
 const runSchema = z.object({
   task_id: z.union([z.int(), z.string()]),
@@ -57,6 +65,7 @@ export function readRuns(path: string, records: unknown[], context: ReadContext)
     const ending = endingOf(run);
     // No run has an id, but no two conversations are alike. A run that failed before it began has only its file.
     const identity = [configHash(record), run.traj.length ? null : name, settings.run_id ?? null, labels.route ?? null];
+    const episode_id = stableId("tau-bench", labels.model, settings.task_family ?? labels.task_family, ...identity);
     const steps = stepsOf(run.traj);
     // The agents that write their actions as text leave no calls to count.
     if (/^(re)?act$/.test(strategy ?? "")) { for (const step of steps) step.calls = undefined; }
@@ -64,13 +73,17 @@ export function readRuns(path: string, records: unknown[], context: ReadContext)
     return {
       where,
       record,
+      steps: keptSteps(episode_id, run.traj, steps, context),
+      // The id holds the file's name and the user's settings, and this does not.
+      attempt: run.traj.length ? identity[0]! : undefined,
+      loggedAt: /\(\d+\)$|\bcopy\b/i.test(name) ? "later" : undefined,
       benchmark: domain,
       reward: run.reward,
       doubt: ending.ending === "crashed" ? "error" : undefined,
       question: run.info.task?.instruction ? configHash(run.info.task.instruction) : undefined,
       result: ending.ending === "crashed" ? undefined : rewardResult(run.reward),
       episode: {
-        episode_id: stableId("tau-bench", labels.model, settings.task_family ?? labels.task_family, ...identity),
+        episode_id,
         ...labels,
         route,
         decision_seam: "run",

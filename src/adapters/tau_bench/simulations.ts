@@ -19,6 +19,7 @@ import { countSteps } from "../transcripts/steps.ts";
 import {
   asOneRun,
   callSchema,
+  keptSteps,
   type Message,
   messageSchema,
   rewardResult,
@@ -86,10 +87,10 @@ type Simulation = z.infer<typeof simulationSchema>;
 export async function readSimulations(path: string, document: unknown, context: ReadContext): Promise<Sample[]> {
   const { info, tasks, simulations, simulation_index } = parseWith(resultsSchema, document, path, LAYOUT_ADVICE);
   const file = { info, route: routeOfRun(info), id: valueAt(simulations[0] ?? simulation_index?.[0], ["id"]) };
-  const samples = simulations.map((record, index) => toSample(record, `${path}, simulations[${index}]`, file));
+  const samples = simulations.map((record, index) => toSample(record, `${path}, simulations[${index}]`, file, context));
   for (const { id } of simulations.length ? [] : simulation_index ?? []) {
     const where = join(dirname(path), "simulations", `${id}.json`);
-    samples.push(toSample(parsePythonJson(await readText(where), where), where, file));
+    samples.push(toSample(parsePythonJson(await readText(where), where), where, file, context));
   }
   const questions = new Map(
     tasks?.map(({ id, user_scenario, ticket }) => {
@@ -114,6 +115,7 @@ function toSample(
   record: unknown,
   where: string,
   file: { info: Results["info"]; route?: string; id: unknown },
+  context: ReadContext,
 ): Sample & { reward?: number | null } {
   const simulation = parseWith(simulationSchema, record, where, LAYOUT_ADVICE);
   const { agent_info: agent, environment_info: { domain_name } } = file.info;
@@ -130,9 +132,11 @@ function toSample(
   const ending = ENDINGS[simulation.termination_reason];
   const judged = reward_info?.nl_assertions ?? [];
   const result = ending === "crashed" ? undefined : checkedResult(simulation);
+  const episode_id = stableId("tau2-bench", agent.llm ?? null, domain_name, simulation.id);
   return {
     where,
     record,
+    steps: keptSteps(episode_id, messages, steps, context),
     benchmark: asLabel(domain_name),
     result,
     reward: reward_info?.reward,
@@ -145,10 +149,10 @@ function toSample(
       start_time,
       duration,
       reward_info?.reward,
-      messages,
+      messages.map(({ timestamp: _, ...message }) => message),
     ]),
     episode: {
-      episode_id: stableId("tau2-bench", agent.llm ?? null, domain_name, simulation.id),
+      episode_id,
       task_family: asLabel(domain_name),
       decision_seam: "run",
       control: isTransfer ? "escalate" : "proceed",

@@ -15,16 +15,27 @@ import { episodeOf, type Transcript } from "./transcript.ts";
 export function transcriptSource(name: string, options: TranscriptOptions = {}): Source {
   return {
     name,
+    noun: NOUNS[name]!,
     recognises: (file) => formatOf(file)?.command === name,
     adapter: (paths) =>
       async function* (context) {
         const runs = new Runs(context, options);
         await runs.read(paths);
-        yield* runs.events();
+        yield* runs.records();
         if (runs.all().length) context.note(LATER_OUTCOMES);
       },
   };
 }
+
+const NOUNS: Record<string, string> = {
+  "transcripts": "ATIF trajectory or list of messages",
+  "claude-code": "Claude Code transcript",
+  "codex": "Codex rollout",
+  "gemini-cli": "Gemini CLI chat",
+  "opencode": "OpenCode database",
+  "openhands": "OpenHands run",
+  "pi": "pi session",
+};
 
 const LATER_OUTCOMES = "A transcript does not say whether the work was right. Attach your own results by transcript " +
   "or task id: metacog import outcomes results.csv --id COLUMN --outcome COLUMN";

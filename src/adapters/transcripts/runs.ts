@@ -1,14 +1,18 @@
 /**
- * Gathers the runs of one import, so that each counts once and each remark is made once.
+ * Gathers the runs of one import, so that each remark about them is made once.
  *
  * @module
  */
+import { crc32 } from "node:zlib";
 import { InputError, shown } from "../../errors.ts";
+import type * as records from "../../events/records.ts";
 import { stableId } from "../../events/ids.ts";
-import type { Episode, Event, Outcome } from "../../events/schema.ts";
+import { shellWord } from "../../text/shell.ts";
 import type { AdapterContext } from "../adapter.ts";
 import { Probe } from "../probe.ts";
 import { formatOf } from "./formats/mod.ts";
+import { textOf } from "./exit_codes.ts";
+import { storedSteps } from "./stored_steps.ts";
 import { episodeOf, type Format, type ReadContext, type Transcript } from "./transcript.ts";
 
 export interface TranscriptOptions {
@@ -16,12 +20,9 @@ export interface TranscriptOptions {
   doneTools?: string[];
 }
 
-export interface Run {
+export interface Run extends Omit<records.Run, "type" | "where"> {
+  /** Its main file. */
   path: string;
-  episode: Episode;
-  result?: Omit<Outcome, "type" | "episode_id">;
-  /** A sketch of the steps, which tells an earlier copy of a run from another run that opens alike. */
-  trail?: string;
 }
 
 /** The verdict of a benchmark's tests. */
@@ -30,7 +31,7 @@ export function checked(isSuccess: boolean): Run["result"] {
 }
 
 export class Runs implements ReadContext {
-  readonly #runs = new Map<string, Run>();
+  readonly #runs = new Map<string, Run[]>();
   readonly #remarks = new Map<string, number>();
   readonly #unknownTypes = new Map<unknown, number>();
   readonly #usedTools = new Set<string>();
@@ -72,7 +73,7 @@ export class Runs implements ReadContext {
           for (const part of transcript.includes ?? []) parts.add(part);
           if (!transcript.steps.length && !transcript.end?.ending) {
             this.tally("left out, as the model never responded.");
-          } else inFile.push({ path, episode: this.episodeOf(transcript), trail: trailOf(transcript) });
+          } else inFile.push(knownByContent(this.runOf(transcript, files), transcript));
         }
         return inFile;
       });
@@ -82,47 +83,42 @@ export class Runs implements ReadContext {
     return others;
   }
 
-  episodeOf(transcript: Transcript): Episode {
-    for (const tool of this.options.doneTools ?? []) {
-      if (transcript.steps.some(({ calls }) => calls?.some(({ name }) => name === tool))) this.#usedTools.add(tool);
-    }
-    return episodeOf(transcript, this.options.doneTools);
+  /** The run in a transcript, without its text. */
+  runOf(transcript: Transcript, paths: string[]): Run {
+    const { doneTools } = this.options;
+    const { episodeId: key, formerId = key } = transcript;
+    const steps = storedSteps(transcript, doneTools);
+    for (const tool of doneTools ?? []) if (steps.calls.some((call) => call.tool === tool)) this.#usedTools.add(tool);
+    this.context.onTranscript?.(key, transcript);
+    const episode = episodeOf(transcript, doneTools);
+    return {
+      path: paths[0]!,
+      episode,
+      steps,
+      origin: { paths, key },
+      formerIds: formerId === key ? undefined : [formerId],
+    };
   }
 
-  /** Of two copies of a run, the longer is kept, and else the later. */
   add(run: Run): void {
-    const id = run.episode.episode_id;
-    const other = this.#runs.get(id);
-    if (other) {
-      const [mine = "", theirs = ""] = [run.trail, other.trail];
-      if (!mine.startsWith(theirs) && !theirs.startsWith(mine)) {
-        return this.add({ ...run, episode: { ...run.episode, episode_id: stableId(id, "another") } });
-      }
-      this.tally("found more than once, and counted once.");
-      if ((other.episode.steps ?? 0) > (run.episode.steps ?? 0)) return;
-    }
-    this.#runs.set(id, run);
+    this.#runs.set(run.episode.episode_id, [...this.#runs.get(run.episode.episode_id) ?? [], run]);
   }
 
+  /** Of several copies of a run, the longest. */
   all(): Run[] {
-    return [...this.#runs.values()];
+    return [...this.#runs.values()].map((copies) =>
+      copies.reduce((a, b) => ((a.episode.steps ?? 0) > (b.episode.steps ?? 0) ? a : b))
+    );
   }
 
-  /** The events of all runs, and then the closing notes. */
-  async *events(): AsyncGenerator<Event> {
-    const storedSteps = await this.#storedSteps();
-    for (const { episode, result } of this.#runs.values()) {
-      if ((storedSteps.get(episode.episode_id) ?? 0) > (episode.steps ?? 0)) {
-        this.tally("the store holds a longer copy, which stays. To replace it, `metacog undo` its import first.");
-        this.context.onOutdated?.();
-      } else yield episode;
-      // No event for an unknown outcome: it would overrule one that the user has added since.
-      if (result) yield { type: "outcome", episode_id: episode.episode_id, ...result };
-      if (!episode.ending) {
-        this.tally(
-          "the ending is unknown. If a tool claims completion, give --done-tool NAME to this format's import command.",
-        );
-      }
+  /** The records of all runs, and then the closing notes. */
+  *records(): Generator<records.Run> {
+    for (const copies of this.#runs.values()) {
+      for (const { path, ...run } of copies) yield { type: "run", where: path, ...run };
+    }
+    const advice = adviceOnEndings(this.all().filter(({ episode }) => !episode.ending));
+    for (const { episode } of this.all()) {
+      if (!episode.ending) this.tally(`the ending is unknown. ${advice}`);
       if (!episode.model && !this.context.settings.model) {
         this.tally("no model is recorded. --set model=NAME gives one.");
       }
@@ -135,15 +131,6 @@ export class Runs implements ReadContext {
     for (const tool of this.options.doneTools ?? []) {
       if (!this.#usedTools.has(tool)) this.note(`No run calls ${shown(tool)}. Check the name given to --done-tool.`);
     }
-  }
-
-  async #storedSteps(): Promise<Map<string, number>> {
-    const rows = await this.context.query<{ episode_id: string; steps: number }>?.(
-      `select episode_id, steps from stored_episodes
-       where episode_id in (select unnest(from_json($1::varchar, '["varchar"]')))`,
-      [JSON.stringify([...this.#runs.keys()])],
-    );
-    return new Map(rows?.map(({ episode_id, steps }) => [episode_id, steps]));
   }
 }
 
@@ -159,9 +146,41 @@ export function groupsOf(paths: string[], context: ReadContext, others: string[]
   return groups;
 }
 
-/** The last step is left out, because it may still grow. */
-function trailOf({ steps }: Transcript): string {
-  return steps.filter(({ isSubagent }) => !isSubagent).slice(0, -1).map(({ calls, outputTokens }) =>
-    `${outputTokens ?? ""}:${calls?.map(({ name, input }) => (typeof input === "string" ? input : name).length)};`
-  ).join("");
+/**
+ * Without an id or a time of its own, a run can open just like another, as a rerun does. Its id then covers all of its
+ * steps, and its trail tells an early copy of it from another run.
+ */
+function knownByContent(run: Run, { episodeId, formerId = episodeId, knownId, steps }: Transcript): Run {
+  if (episodeId === knownId || steps.some(({ id, time }) => id || time)) return run;
+  const marks = steps.filter(({ isSubagent }) => !isSubagent).map(({ message, calls = [] }, index, all) => {
+    const [asked, seen] = [
+      calls.map(({ name, input }) => [name, input]),
+      all[index - 1]?.calls?.map(({ output }) => textOf(output)),
+    ];
+    return crc32(JSON.stringify([textOf(message), asked, seen])).toString(36).padStart(7, "0");
+  });
+  // A run that claimed completion is no early copy of a longer one.
+  const isDone = run.episode.ending === "done";
+  const trail = marks.join("") + (isDone ? "." : "");
+  const second = stableId(formerId, "another");
+  return {
+    ...run,
+    episode: { ...run.episode, episode_id: stableId(episodeId, marks.join("")) },
+    content: { opening: episodeId, trail },
+    formerIds: [formerId, second, stableId(second, "another")],
+  };
+}
+
+/** Names the tool that ends most of these runs, unless it does ordinary work or is used on the way too. */
+function adviceOnEndings(runs: Run[]): string {
+  const lastTools = runs.flatMap(({ steps }) => {
+    const last = steps?.calls.at(-1);
+    return last?.action === "other" && steps!.calls.filter(({ tool }) => tool === last.tool).length <= 2
+      ? last.tool
+      : [];
+  });
+  const [tool] = [...Map.groupBy(lastTools, (tool) => tool)].find(([, { length }]) => length > runs.length / 2) ?? [];
+  return tool
+    ? `Most end with a call of ${shown(tool)}. If that claims completion, add --done-tool ${shellWord(tool)}.`
+    : "If a tool claims completion, add --done-tool NAME.";
 }

@@ -36,15 +36,14 @@ Deno.test("promptfoo tests with the same vars are different tasks", async () => 
 Deno.test("a run and its replays are one trial, in one import or in any order of several", async () => {
   const together = await read(inspect, faultFile("inspect_cache_replay"));
   assert.deepEqual(together.column("run_id"), Array(6).fill("a"));
-  assert.match(together.notes, /12 of 18 samples: replayed/);
-  for (const [order, n] of [["abc", 6], ["cb", 6], ["ba", 12]]) {
+  for (const [order, n] of [["abc", 6], ["cb", 6], ["ba", 6]]) {
     using tmp = scratch();
     let notes;
     for (const name of order) {
       ({ notes } = await importInto(tmp.store, inspect, faultFile(`inspect_cache_replay/${name}.json`)));
     }
     assert.deepEqual(await values(tmp.store, "select k, n from pass_k"), [[1, n]]);
-    assert.match(notes, order === "ba" ? /store holds a replay[^]*metacog undo 1/ : /replayed .* left out/);
+    if (order === "abc") assert.match(notes, /replayed .* left out/);
   }
 });
 
@@ -115,18 +114,16 @@ Deno.test("a checker that crashed leaves the outcome unknown", async () => {
 });
 
 const CHANGED = {
-  inspect_invalidated: [[["1", "unknown", 0], ["2", "failure", 0]], /outcome \(2\)/],
-  inspect_rescored: [[["1", "success", 1]], /signals \(1\)/],
-  inspect_requeued: [[["1", "success", 0], ["2", "success", 0]], /ending \(1\).*outcome \(1\)/],
+  inspect_invalidated: [["1", "unknown", 0], ["2", "failure", 0]],
+  inspect_rescored: [["1", "success", 1]],
+  inspect_requeued: [["1", "success", 0], ["2", "success", 0]],
 };
 
-for (const [name, [rows, change]] of Object.entries(CHANGED)) {
+for (const [name, rows] of Object.entries(CHANGED)) {
   Deno.test(`${name}: the newer log replaces the older, and nothing counts twice`, async () => {
     using tmp = scratch();
     await importInto(tmp.store, inspect, faultFile(name, "before"));
-    const { notes } = await importInto(tmp.store, inspect, faultFile(name, "after"));
-    assert.match(notes, change);
-    assert.match(notes, /metacog undo/);
+    await importInto(tmp.store, inspect, faultFile(name, "after"));
     const sql = "select task_id, outcome, coalesce(len(signals), 0) from episodes order by all";
     assert.deepEqual(await values(tmp.store, sql), rows);
     assert.equal((await importInto(tmp.store, inspect, faultFile(name, "after"))).batch, undefined);
@@ -158,24 +155,29 @@ Deno.test("an invalidation outlasts a copy from before it, and a rescoring of th
   log("all/b.json", "C", { events: [{ event: "score", timestamp: "2026-05-03" }] });
   assert.deepEqual((await read(inspect, tmp.path("all"))).column("outcome"), ["unknown"]);
   await importInto(tmp.store, inspect, invalidated);
-  assert.match((await importInto(tmp.store, inspect, log("old.json", "C"))).notes, /an invalidation, which stays/);
+  assert.match(
+    (await importInto(tmp.store, inspect, log("old.json", "C"))).notes,
+    /newer or longer version, which stays/,
+  );
   assert.deepEqual(await values(tmp.store, "select outcome from episodes"), [["unknown"]]);
 });
 
-Deno.test("a later import may add to the options of the first, but neither change nor drop them", async () => {
+Deno.test("a later import may add to the options of the first, never drops them, and may not change them", async () => {
   using tmp = scratch();
   const path = faultFile("inspect_pattern_n");
   const options = { confidence: ["p"], tag: ["level=p"], settings: { model: "mine" } };
   await importInto(tmp.store, inspect, path, { settings: options.settings });
   assertFields(await importInto(tmp.store, inspect, path, options), { episodesAdded: 0, episodesRevised: 6 });
-  for (
-    const [left, what] of [["settings", 'model "mine"'], ["confidence", "prediction_source"], ["tag", "tag level"]]
-  ) {
-    await assertRefused(
-      importInto(tmp.store, inspect, path, { ...options, [left]: undefined }),
-      RegExp(`${what}[^]*undo 1`),
-    );
-  }
+  assert.equal((await importInto(tmp.store, inspect, path)).batch, undefined);
+  assert.deepEqual(await values(tmp.store, "select distinct model, prediction_source, level is null from episodes"), [[
+    "mine",
+    "p",
+    false,
+  ]]);
+  await assertRefused(
+    importInto(tmp.store, inspect, path, { settings: { model: "other" } }),
+    /model "mine"[^]*undo 1 2/,
+  );
 });
 
 Deno.test("a results file of any name gives the model, and pass_at_1 gives outcomes", async () => {

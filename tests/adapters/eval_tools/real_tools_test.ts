@@ -1,13 +1,13 @@
 // These logs were written by the real tools. fixtures/real_tools/run makes them anew, and runs this file on them.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findLogs, logsAdapter } from "../../../src/adapters/auto.ts";
+import { findLogs } from "../../../src/adapters/auto.ts";
 import { openArchive } from "../../../src/adapters/inspect/archive.ts";
 import { inspect } from "../../../src/adapters/inspect/mod.ts";
 import { lmEval } from "../../../src/adapters/lm_eval/mod.ts";
 import { promptfoo } from "../../../src/adapters/promptfoo/mod.ts";
 import { filesUnder } from "../../../src/adapters/walk.ts";
-import { appendEvents } from "../../../src/store/mod.ts";
+import { importLogs } from "../../../src/imports/mod.ts";
 import { assertClose, fixture, query, scratch } from "../../support.ts";
 import { assertFields, importInto, read, values } from "./support.ts";
 
@@ -147,8 +147,7 @@ Deno.test("import auto reads all of these logs as the tools' own commands do, an
   using tmp = scratch();
   const found = findLogs([logs()]);
   assert.deepEqual([found.tables, found.skipped], [[], [logs("versions.txt")]]);
-  const events = logsAdapter(found, [logs()])({ settings: {}, note() {} });
-  const { episodesAdded } = await appendEvents(tmp.store, events, { source: "test" });
+  const { episodesAdded } = (await importLogs(tmp.store, [logs()])).summary;
   let nPresent = 0;
   for (const [tool, folder] of [[inspect, "inspect"], [lmEval, "lm_eval"], [promptfoo, "promptfoo"]]) {
     const { batch, episodesPresent, notes } = await importInto(tmp.store, tool, logs(folder));

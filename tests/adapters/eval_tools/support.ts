@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { evalAdapter } from "../../../src/adapters/eval_tools/mod.ts";
+import { findLogsOf } from "../../../src/adapters/auto.ts";
+import { sourcesWith } from "../../../src/adapters/sources.ts";
 import { InputError } from "../../../src/errors.ts";
-import { validateEvent } from "../../../src/events/validate.ts";
-import { appendEvents } from "../../../src/store/mod.ts";
+import { importLogs } from "../../../src/imports/mod.ts";
 import { assertClose, fixture, query } from "../../support.ts";
+import { eventsIn } from "../support.ts";
 
 export const sampleFile = (...parts) => fixture("eval_tools", ...parts);
 export const faultFile = (...parts) => fixture("eval_faults/logs", ...parts);
@@ -11,25 +12,25 @@ export const sampleJson = (...parts) => JSON.parse(Deno.readTextFileSync(sampleF
 
 /** The episodes that a tool yields, each with its outcome, and the notes as one text. */
 export async function read(tool, path, { settings = {}, ...options } = {}) {
-  const [episodes, notes] = [[], []];
-  for await (const event of evalAdapter(tool(), path, options)({ settings, note: (text) => notes.push(text) })) {
-    validateEvent(event, "test");
+  const [paths, episodes] = [[path].flat(), []];
+  const { events, notes } = await eventsIn(
+    findLogsOf(tool.name, paths, sourcesWith({ evalTools: options })),
+    paths,
+    settings,
+  );
+  for (const event of events) {
     if (event.type === "episode") episodes.push({ ...event, outcome: "unknown" });
     else Object.assign(episodes.at(-1), { outcome: event.outcome, outcome_source: event.outcome_source });
   }
-  return { episodes, notes: notes.join("\n"), column: (field) => episodes.map((episode) => episode[field]) };
+  return { episodes, notes, column: (field) => episodes.map((episode) => episode[field]) };
 }
 
 /** Imports as the command line does. The summary has the notes as one text. */
 export async function importInto(store, tool, path, { settings = {}, ...options } = {}) {
   const notes = [];
-  const events = (db) =>
-    evalAdapter(tool(), path, options)({
-      settings,
-      note: (text) => notes.push(text),
-      query: (...args) => db.rows(...args),
-    });
-  return { ...await appendEvents(store, events, { source: "test", settings, revise: true }), notes: notes.join("\n") };
+  const note = (text) => notes.push(text);
+  const { summary } = await importLogs(store, [path].flat(), { only: tool.name, evalTools: options, settings, note });
+  return { ...summary, notes: notes.join("\n") };
 }
 
 export const values = async (store, sql) => (await query(store, sql)).map(Object.values);

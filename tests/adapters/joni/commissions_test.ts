@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { joniAdapter } from "../../../src/adapters/joni/mod.ts";
-import { appendEvents } from "../../../src/store/mod.ts";
+import { importLogs } from "../../../src/imports/mod.ts";
 import { query } from "../../support.ts";
 import { CHECKOUT, checkout, EXPORTS, EXTENSIONS, read, readFiles, readJson, signal } from "./support.ts";
 
@@ -129,12 +128,11 @@ Deno.test("a stored success becomes unknown when the export casts doubt on its c
   using folder = checkout({ [EXTENSIONS]: { commissions: [extensions.commissions[1]] }, issues: [issue()] });
   const outcomes = [];
   for (const prs of [merged(run("SUCCESS")), merged(run("FAILURE", job(7, 10)), run("SUCCESS", job(8, 11)))]) {
-    const adapter = joniAdapter(folder.dir, {
+    await importLogs(folder.store, [folder.dir], {
+      only: "joni",
       issues: folder.path("issues"),
       prs: folder.write("prs", JSON.stringify(prs)),
     });
-    const context = { settings: {}, note() {}, query: (sql) => query(folder.store, sql) };
-    await appendEvents(folder.store, adapter(context), { source: "import joni" });
     outcomes.push(await query(folder.store, "select outcome from episodes"));
   }
   assert.deepEqual(outcomes.flat(), [{ outcome: S }, { outcome: U }]);

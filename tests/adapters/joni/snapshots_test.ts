@@ -22,7 +22,6 @@ import {
 const protocol = readLines(join(CHECKOUT, PROTOCOL));
 const extensions = readJson(join(CHECKOUT, EXTENSIONS));
 const ids = ({ episodes }) => episodes.map(({ episode_id }) => episode_id);
-const asStored = ({ episodes }) => episodes.map((episode) => ({ predicted_success: null, ...episode }));
 const shared = (a, b) => ids(a).filter((id) => ids(b).includes(id));
 
 function assertContained(part, whole) {
@@ -56,7 +55,7 @@ Deno.test("half a journal without exports, then all of it with them, equals all 
 Deno.test("runs that differ only in their start share no episode and no task", async () => {
   const later = protocol.map((line) => ({ ...line, ts: line.ts.replace("2031", "2032") }));
   const first = await read(CHECKOUT);
-  const second = await readFiles({ [PROTOCOL]: later }, CHECKOUT, { stored: asStored(first) });
+  const second = await readFiles({ [PROTOCOL]: later }, CHECKOUT);
   assert.equal(second.episodes.length, 54);
   assert.deepEqual(shared(first, second), []);
   assert.notEqual(first.column("trial", "task_id")[0], second.column("trial", "task_id")[0]);
@@ -66,9 +65,13 @@ Deno.test("runs that differ only in their start share no episode and no task", a
 
 Deno.test("runs without a protocol stay apart, though they admit the same seed claims", async () => {
   const journal = (text) => journalFile([entry("claim_create"), entry("claim_create", { support: 0.4, text })]);
-  const first = await readFiles(journal("one"));
-  assert.deepEqual(shared(first, await readFiles(journal("two"), undefined, { stored: asStored(first) })), []);
-  assert.deepEqual(ids(await readFiles(journal("one"), undefined, { stored: asStored(first) })), ids(first));
+  using tmp = scratch();
+  const added = [];
+  for (const text of ["one", "two", "one"]) {
+    using folder = checkout({ ...journal(text), [CALLS]: [{ ...readLines(join(CHECKOUT, CALLS))[0], call_id: text }] });
+    added.push((await importInto(tmp.store, folder.dir)).episodesAdded);
+  }
+  assert.deepEqual(added, [3, 3, 0]);
 });
 
 Deno.test("after a rollback, another claim under the same id is another episode", async () => {
@@ -86,9 +89,14 @@ Deno.test("entries keep their episodes when older ones leave the capped lists", 
 });
 
 Deno.test("a run first seen without its protocol is continued when the protocol appears", async () => {
-  const first = await readFiles({ [PROTOCOL]: null }, CHECKOUT);
-  assert.match(first.notes, /no protocol line of cycle 1 names this run/);
-  assert.deepEqual(ids(await read(CHECKOUT, { stored: asStored(first) })), ids(first));
+  using tmp = scratch();
+  using unnamed = checkout({ [PROTOCOL]: null }, CHECKOUT);
+  await importInto(tmp.store, unnamed.dir);
+  assert.equal((await importInto(tmp.store, CHECKOUT)).episodesAdded, 0);
+  assert.match(
+    JSON.stringify(await query(tmp.store, "select distinct run_id from episodes")),
+    /^\[\{"run_id":"joni-unnamed-\w+"\}\]$/,
+  );
 });
 
 Deno.test("logs that have lost their beginning neither count twice nor conflict", async () => {
@@ -103,7 +111,7 @@ Deno.test("logs that have lost their beginning neither count twice nor conflict"
   const { code, stderr } = await metacog(["import", "joni", rotated.dir, "--store", folder.store]);
   assert.equal(code, 0, stderr);
   assert.match(stderr, /continues that run/);
-  assert.match(stderr, /7 stored episodes keep their prediction/);
+  assert.match(stderr, /7 are older versions/);
   assert.deepEqual(
     await query(folder.store, "select run_id, count(*) as n from episodes group by all"),
     [{ run_id: "joni-2031-03-01T08:00:00Z", n: 55 }],

@@ -1,8 +1,8 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { joniAdapter } from "../../../src/adapters/joni/mod.ts";
+import { joniSource } from "../../../src/adapters/joni/mod.ts";
 import { validateEvent } from "../../../src/events/validate.ts";
-import { appendEvents } from "../../../src/store/mod.ts";
+import { importLogs } from "../../../src/imports/mod.ts";
 import { sha256 } from "../../../src/events/ids.ts";
 import { fixture, query, readLines, scratch } from "../../support.ts";
 
@@ -41,7 +41,11 @@ export function checkout(files, base) {
 /** What the adapter yields, each episode with its last outcome laid over it. */
 export async function read(dir, { settings = {}, ...options } = {}) {
   const notes = [];
-  const yielded = await Array.fromAsync(joniAdapter(dir, options)({ settings, note: (text) => notes.push(text) }));
+  const [series] = await Array.fromAsync(
+    joniSource(options).adapter([dir])({ settings, note: (text) => notes.push(text) }),
+  );
+  const yielded = [...series.recordsIn(settings.run_id ?? series.name ?? series.fallbackNames[0])]
+    .filter(({ type }) => type !== "doubt").map((record) => record.event ?? record);
   const events = yielded.map((event) => JSON.parse(JSON.stringify(validateEvent(event, dir))));
   const outcomes = new Map(events.filter(({ type }) => type === "outcome").map((event) => [event.episode_id, event]));
   const episodes = events.filter(({ type }) => type === "episode")
@@ -58,9 +62,8 @@ export async function readFiles(files, base, options) {
 
 export const signal = (episode, name) => episode.signals.find((candidate) => candidate.name === name);
 
-/** Imports without telling the adapter what the store holds, so that nothing can hide a conflict. */
-export const importInto = (store, dir, options) =>
-  appendEvents(store, joniAdapter(dir, options)({ settings: {}, note() {} }), { source: "import joni" });
+export const importInto = async (store, dir, options) =>
+  (await importLogs(store, [dir], { only: "joni", ...options })).summary;
 
 export const storedEpisodes = (store) => query(store, "select * exclude (batch) from episodes order by episode_id");
 

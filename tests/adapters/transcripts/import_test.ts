@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { cpSync, existsSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { findLogs, nothingFound } from "../../../src/adapters/auto.ts";
 import { filesUnder } from "../../../src/adapters/walk.ts";
 import { fixture, metacog, query, scratch } from "../../support.ts";
@@ -26,10 +26,7 @@ Deno.test("import auto finds each source, suggests a table's command, and change
   ) assert.match(stderr, said);
   assert.match(stderr, /metacog import table \S*scores.csv.*--confidence confidence/);
 
-  const inside = await metacog(["import", "harbor", "."], { cwd: logs });
-  assert.equal(inside.code, 2);
-  assert.match(inside.stderr, /never writes to a folder that it observes/);
-  assert.deepEqual([contents(), existsSync(`${logs}/.metacog`)], [before, false]);
+  assert.deepEqual(contents(), before);
 });
 
 Deno.test("a grown transcript replaces its episode, a shorter one does not, and it keeps the outcome given by its id", async () => {
@@ -52,14 +49,17 @@ Deno.test("a grown transcript replaces its episode, a shorter one does not, and 
   );
   temp.write("session.jsonl", whole);
   await run("claude-code", path);
-  assert.match(await run("claude-code", temp.write("old.jsonl", jsonLines(claudeStep("a", "ls")))), /a longer copy/);
+  assert.match(
+    await run("claude-code", temp.write("old.jsonl", jsonLines(claudeStep("a", "ls")))),
+    /longer version, which stays/,
+  );
   assert.deepEqual(await query(temp.store, "select steps::int as steps, outcome from episodes"), [{
     steps: 2,
     outcome: "failure",
   }]);
 });
 
-Deno.test("every format gives a run the same id before and after it has grown or moved", async () => {
+Deno.test("in every format, an early copy of a run in another folder is the same run", async () => {
   using temp = scratch();
   const chat = {
     messages: [PROMPT, ...["ls", "pwd", "id"].flatMap((command) => exchange(command, "bash", command, ""))],
@@ -68,7 +68,7 @@ Deno.test("every format gives a run the same id before and after it has grown or
   for (const [whole, key] of [[chat, "messages"], [mini, "messages"], [atif, "steps"]]) {
     const early = await read(temp.write("a/run.json", JSON.stringify({ ...whole, [key]: whole[key].slice(0, 3) })));
     const late = await read(temp.write("b/run.json", JSON.stringify(whole, null, 2)));
-    assert.equal(early.runs[0].episode_id, late.runs[0].episode_id);
+    assert.deepEqual((await read(temp.dir)).runs, late.runs);
     assert.ok(early.runs[0].tool_calls < late.runs[0].tool_calls);
   }
 });

@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
-import { findLogs, logsAdapter } from "../../../src/adapters/auto.ts";
-import { validateEvent } from "../../../src/events/validate.ts";
+import { findLogs } from "../../../src/adapters/auto.ts";
+import { eventsIn } from "../support.ts";
 
 /** Reads paths as `import` does. Each run is its episode, with its features and outcome as further fields. */
 export async function read(paths, source) {
-  const notes = [];
-  const adapter = logsAdapter(findLogs([paths].flat(), source && [source]), [paths].flat());
-  const events = await Array.fromAsync(adapter({ settings: {}, note: (text) => notes.push(text) }));
-  for (const event of events) validateEvent(event, "event");
-  assert.doesNotMatch(JSON.stringify(events), /PROSE/);
+  const logs = findLogs([paths].flat(), source && [source]);
+  const { events, runs: records, notes } = await eventsIn(logs, [paths].flat());
+  assert.doesNotMatch(JSON.stringify([events, records]), /PROSE/);
   const runs = events.filter(({ type }) => type === "episode").map((episode) => {
     const own = events.filter(({ episode_id }) => episode_id === episode.episode_id);
     return {
@@ -19,7 +17,7 @@ export async function read(paths, source) {
       confidence: own.find(({ type }) => type === "signal")?.value,
     };
   });
-  return { runs, events, notes: notes.join("\n") };
+  return { runs, events, notes };
 }
 
 /** A row of the named fields for each run. */

@@ -1,0 +1,105 @@
+/**
+ * Reads runs back from the store.
+ *
+ * @module
+ */
+import { REFS, REPLAYED, type Steps } from "../../events/records.ts";
+import type { Episode } from "../../events/schema.ts";
+import { EPISODE_COLUMNS } from "../columns.ts";
+import type { Database } from "../database.ts";
+import { batchesInForce } from "../snapshot.ts";
+import { type Facts, type Version, versionOf } from "./versions.ts";
+
+export interface StoredRun extends Version {
+  /** The steps that count in another run, as the store has them. */
+  copiedSteps?: number[];
+}
+
+/** A condition that `column` is in a list, which is bound as JSON. */
+export const among = (column: string, parameter: string): string =>
+  `${column} in (select unnest(from_json(${parameter}::varchar, '["varchar"]')))`;
+
+const BODY = "facts, to_json({'responses': responses, 'calls': tool_calls, 'turns': turns})::varchar as steps";
+
+interface Row {
+  digest: string;
+  facts: string;
+  steps: string;
+}
+
+function parsed({ digest, facts: text, steps }: Row): Version {
+  const facts: Facts = JSON.parse(text);
+  return { digest, facts, steps: facts.stepsDigest ? JSON.parse(steps) as Steps : undefined };
+}
+
+/**
+ * The current versions of the runs with one of these ids or links.
+ *
+ * @param atHand Versions that need not be read, by digest.
+ * @param except The ids of runs that were read already.
+ */
+export async function currentRuns(
+  db: Database,
+  wanted: { ids: string[]; links: string[]; except: string[] },
+  atHand: Map<string, Version>,
+): Promise<StoredRun[]> {
+  if (!batchesInForce(db.snapshot).some(({ files }) => files["logged_runs.parquet"])) return [];
+  const rows = await db.rows<Row & { copied_steps: number[] | null }>(
+    `with found as (
+       select episode_id from _run_versions where ${among("episode_id", "$1")}
+       union
+       select episode_id from (select episode_id, unnest(links) as link from _run_versions) where ${among("link", "$2")}
+     )
+     select digest, copied_steps, ${BODY}
+     from (
+       select * replace (${
+      ["facts", "responses", "tool_calls", "turns"].map((name) =>
+        `if(${among("digest", "$4")}, null, ${name}) as ${name}`
+      )
+    })
+       from _current_runs semi join found using (episode_id) where not ${among("episode_id", "$3")}
+     )`,
+    [wanted.ids, wanted.links, wanted.except, [...atHand.keys()]].map((list) => JSON.stringify(list)),
+  );
+  return rows.map((row) => ({ ...atHand.get(row.digest) ?? parsed(row), copiedSteps: row.copied_steps ?? undefined }));
+}
+
+/** Every version of these runs that an import in force brought, oldest import first. */
+export async function offeredRuns(db: Database, ids: string[]): Promise<(Version & { batch: number })[]> {
+  const rows = await db.rows<Row & { batch: number }>(
+    `with offers as (
+       select episode_id, digest, max(batch) as batch from _run_versions where is_offered and ${
+      among("episode_id", "$1")
+    } group by all
+     )
+     select distinct on (digest) digest, offers.batch, ${BODY}
+     from _run_files join offers using (episode_id, digest) where facts is not null order by offers.batch, digest`,
+    [JSON.stringify(ids)],
+  );
+  return rows.map((row) => ({ ...parsed(row), batch: row.batch }));
+}
+
+/** Episodes that were stored without their run, as by an earlier release. `rows` has the columns of an episodes file. */
+export async function bareRuns(db: Database, rows: string, values: string[]): Promise<Version[]> {
+  const fields = Object.keys(EPISODE_COLUMNS).map((name) =>
+    `'${name}': ${name === "observed_at" ? "strftime(observed_at, '%Y-%m-%dT%H:%M:%S.%fZ')" : `"${name}"`}`
+  );
+  const found = await db.rows<{ json: string; batch: number } & NonNullable<Facts["result"]>>(
+    `select to_json({${fields}})::varchar as json, batch, outcome, outcome_source from (${rows})`,
+    values,
+  );
+  return found.map(({ json, batch, outcome, outcome_source }) => {
+    const episode: Episode = { type: "episode", ...JSON.parse(json, (_, value) => value ?? undefined) };
+    if (!episode.is_synthetic) delete episode.is_synthetic;
+    // Routes were made differently then.
+    const route = db.snapshot.batches[batch - 1]!.format === 1 ? undefined : episode.route;
+    const isSample = episode.stop_reason === REPLAYED ||
+      episode.refs?.some(({ kind }) => kind === REFS.question || kind === REFS.attempt);
+    return versionOf({
+      episode: { ...episode, route },
+      result: outcome && outcome !== "unknown" ? { outcome, outcome_source } : undefined,
+      isReplay: isSample ? episode.stop_reason === REPLAYED : undefined,
+      isBare: true,
+    });
+  });
+}

@@ -1,0 +1,176 @@
+/**
+ * The one rule for an episode that comes again, whichever command brought it.
+ *
+ * @module
+ */
+import { InputError, shown } from "../errors.ts";
+import type { Cell } from "../text/formats.ts";
+import { EPISODE_COLUMNS, FIELDS, RESULT } from "./columns.ts";
+import type { Database } from "./database.ts";
+import { hasTrait, type Staged } from "./staged.ts";
+
+/** The first row that applies decides. */
+const DECISION_TABLE = [
+  ["new", "not is_stored"],
+  ["same", "not is_changed"],
+  ["grown", "is_restored or is_withdrawn"],
+  ["conflict", "is_settled and rewrites_forecast"],
+  ["grown", "is_settled or not contradicts"],
+  ["stale", "is_earlier_version or is_tentative"],
+  ["conflict", "true"],
+];
+
+/** Signals and tags are compared one by one, since a table with one more score column fills these differently. */
+const ITEMISED = ["predicted_success", "predicted_error", "prediction_source", "signals", "tags"];
+
+/** The fields in which two records of an episode must agree, if both have a value. */
+export const FIXED_FIELDS = Object.keys(EPISODE_COLUMNS).filter((name) =>
+  ![...ITEMISED, "episode_id", "knowledge_boundary", "is_synthetic"].includes(name)
+);
+const COMPARED = [
+  ...FIXED_FIELDS.map((name) => `"${name}"`),
+  "replace(knowledge_boundary, 'monitor_dark', 'unknown') as knowledge_boundary",
+].join(", ");
+
+/** Up to this many, the stored episodes are read once and kept in memory. */
+const FEW = 50_000;
+
+/**
+ * Creates `verdicts`, with a row for each episode of the view `rows` that the store knows, or has outcomes for.
+ * `known` holds the stored ones; `changed` and `superseded` are the two sides of those that differ.
+ */
+export async function judge(db: Database, rows: string, staged: Pick<Staged, "traits">): Promise<void> {
+  const digests = (source: string): string =>
+    `(select episode_id, hash(${FIELDS}) as fields, if(outcome is null, null, hash(${RESULT})) as result, is_withdrawn from ${source})`;
+  const isFew = await db.value(`select count(*) from ${rows}`) <= FEW;
+  await db.run(`
+    drop table if exists _known_rows;
+    create or replace temp view _all_known as
+    from (
+      select *, false as is_withdrawn from stored_episodes
+      union all by name
+      select * exclude (batch, first_batch), first_batch as batch from _latest_revisions where is_withdrawn
+    )
+    where episode_id in (select episode_id from ${rows} ${
+    staged.traits ? `union all select episode_id from ${staged.traits}` : ""
+  });
+    ${isFew ? "create temp table _known_rows as from _all_known;" : ""}
+    create or replace temp view known as from ${isFew ? "_known_rows" : "_all_known"};
+
+    create or replace temp table verdicts as
+    select
+      episode_id,
+      stored.fields is not null as is_stored,
+      stored.fields <> incoming.fields or stored.is_withdrawn as is_changed,
+      coalesce(stored.result = incoming.result and history.episode_id is null, false) as has_same_result,
+      if(is_stored, 'same', 'new') as verdict
+    from ${digests(`(select *, false as is_withdrawn from ${rows})`)} as incoming
+    left join ${digests("known")} as stored using (episode_id)
+    left join (select distinct episode_id from stored_outcomes) as history using (episode_id)
+    where is_stored or history.episode_id is not null;
+
+    create or replace temp view superseded as from known semi join (from verdicts where is_changed) using (episode_id);
+    create or replace temp view changed as
+    select incoming.* replace (if(${
+    hasTrait(staged, "undated")
+  }, stored.observed_at, incoming.observed_at) as observed_at)
+    from ${rows} as incoming join superseded as stored using (episode_id)`);
+  if (!await db.value<boolean>("select exists (from verdicts where is_changed)")) return;
+
+  const side = (source: string): string =>
+    `(
+    select episode_id, ${COMPARED}, outcome, coalesce(predicted_success, -predicted_error) as forecast from ${source})`;
+  const differs = [...FIXED_FIELDS, "knowledge_boundary"].map((name) => `incoming."${name}" <> stored."${name}"`);
+  const fills = FIXED_FIELDS.map((name) => `(incoming."${name}" is null) <> (stored."${name}" is null)`);
+  await db.run(`
+    update verdicts
+    set verdict = case ${
+    DECISION_TABLE.map(([verdict, condition]) => `when ${condition} then '${verdict}'`).join(" ")
+  } end
+    from (
+      select
+        episode_id,
+        ${hasTrait(staged, "restored")} as is_restored,
+        ${hasTrait(staged, "settled")} as is_settled,
+        ${hasTrait(staged, "tentative")} as is_tentative,
+        episode_id in (select episode_id from superseded where is_withdrawn) as is_withdrawn,
+        incoming.forecast <> stored.forecast and (stored.outcome <> 'unknown'
+          or episode_id in (select episode_id from stored_outcomes where outcome <> 'unknown')) as rewrites_forecast,
+        -- A record with other fields and another outcome is more likely another episode than a fuller one.
+        coalesce(${differs.join(" or ")} or (incoming.outcome <> stored.outcome and (${fills.join(" or ")}))
+          or episode_id in (select episode_id from (${CONTRADICTIONS}))
+          or (${
+    hasTrait(staged, "tentative")
+  } and incoming.forecast is distinct from stored.forecast), false) as contradicts,
+        episode_id in (
+          select episode_id from (select episode_id, hash(${FIELDS}) as digest from changed)
+          semi join (select episode_id, hash(${FIELDS}) as digest from _episode_history where not is_undone) using (episode_id, digest)
+        ) as is_earlier_version
+      from ${side("changed")} as incoming join ${side("superseded")} as stored using (episode_id)
+    ) as facts
+    where verdicts.episode_id = facts.episode_id`);
+}
+
+const itemsOf = (rows: string): string =>
+  `(select episode_id, 'signal ' || key as key, 'the signal ' || source as what, kind || ' ' || value as value
+    from _own_signals(${rows})
+    union all
+    select episode_id, 'tag ' || lower(key), 'the tag ' || key, to_json(value)::varchar
+    from (select episode_id, unnest(map_entries(tags), max_depth := 2) from ${rows})
+    union all
+    select episode_id, 'prediction ' || prediction_source, 'predicted_success', predicted_success::varchar from ${rows})`;
+
+const CONTRADICTIONS = `
+  select episode_id, replace(format('{} is {} here and {} in the store', incoming.what, incoming.value, stored.value), 'probability ', '') as difference
+  from ${itemsOf("changed")} as incoming join ${itemsOf("superseded")} as stored using (episode_id, key)
+  where incoming.value <> stored.value`;
+
+/** The error for an episode that `judge` found in conflict. */
+export async function conflictError(db: Database, id: string, staged: Staged): Promise<InputError> {
+  const [where] = await staged.locate(id);
+  const version = (rows: string): string => `select ${COMPARED} from ${rows} where episode_id = $1`;
+  const isRun = await db.value<boolean>(`select ${hasTrait(staged, "settled")} from (select $1 as episode_id)`, [id]);
+  const difference =
+    await db.value<string | null>(`select min(difference) from (${CONTRADICTIONS}) where episode_id = $1`, [id]) ??
+      await firstDifference(db, `${version("changed")} union all ${version("superseded")}`, id, "in the store");
+  return new InputError(
+    `${where}: the store holds a different episode under the id ${shown(id)}: ${difference}`,
+    `${isRun ? "A forecast is never changed once its outcome is known." : staged.conflictAdvice} ${await undoAdvice(
+      db,
+      id,
+    )}`,
+  );
+}
+
+/** Points to the command that takes a stored episode back. */
+export async function undoAdvice(db: Database, episodeId: string): Promise<string> {
+  const batches = await db.value<number[] | null>(
+    `select list(distinct batch order by batch) from (
+       select episode_id, batch from _episode_history where not is_undone
+       union all select episode_id, batch from _held_episodes
+       union all select episode_id, batch from _run_versions where is_offered
+     ) where episode_id = $1`,
+    [episodeId],
+  );
+  const imports = batches?.filter((number) => !db.snapshot.batches[number - 1]!.undoes) ?? [];
+  return `If the earlier import was the mistake, take it back with \`${["metacog undo", ...imports].join(" ")}\`.`;
+}
+
+/** A column in which the first and last row of `versions` differ. `$1` in it is the id. */
+export async function firstDifference(
+  db: Database,
+  versions: string,
+  episodeId: string,
+  elsewhere: string,
+): Promise<string> {
+  const { columns, rows } = await db.table(versions, [episodeId]);
+  const [here, there] = [rows[0]!, rows.at(-1)!];
+  const differing = [...columns.keys()].filter((at) => JSON.stringify(here[at]) !== JSON.stringify(there[at]));
+  const index = differing.find((at) => here[at] !== null && there[at] !== null) ?? differing[0];
+  if (index === undefined) return `the forecast differs from that ${elsewhere}`;
+  const value = (cell: Cell | undefined): string => (cell === null ? "absent" : shown(cell));
+  if ([here[index], there[index]].some((cell) => cell !== null && typeof cell === "object")) {
+    return `${columns[index]} differ from those ${elsewhere}`;
+  }
+  return `${columns[index]} is ${value(here[index])} here and ${value(there[index])} ${elsewhere}`;
+}
