@@ -228,7 +228,9 @@ class Rollout {
     const used = usedSince(this.#total, info.total_token_usage, info.last_token_usage, hasOtherStart);
     this.#total = info.total_token_usage;
     if (!used || isCopy) return;
+    const hasEnded = this.#marksTurns && this.turns.all.at(-1)?.isFinished;
     Object.assign(this.#current(time), used);
+    if (hasEnded) this.turns.finish();
     this.#step = undefined;
   }
 }
