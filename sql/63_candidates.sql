@@ -122,9 +122,13 @@ from _candidates_of(_all_counts);
 
 -- Rivals are the candidates of which one will be picked: every threshold of every signal of one model. The widest gets
 -- half of the allowed chance of a wrong yes, and the others share the rest, so all upper bounds hold at once.
+-- A candidate that is_stale rests on a fit that is out of date, and is not judged.
 create or replace macro _with_bounds(candidates, target, confidence) as table
 with sized as (
-  select *, n_kept = max(n_kept) over (partition by rivals_id) as is_widest, n_effective >= _min_outcomes() as has_enough_tasks
+  select
+    *,
+    n_kept = max(n_kept) over (partition by rivals_id) as is_widest,
+    n_effective >= _min_outcomes() and not is_stale as is_eligible
   from query_table(candidates)
   where if(
     target > 0 and target < 1 and confidence > 0.5 and confidence < 1,
@@ -135,15 +139,15 @@ allowed as (
   select
     *,
     (1 - confidence::double) / 2 as half,
-    half / if(is_widest, 1, greatest(1, count(*) filter (has_enough_tasks and not is_widest) over (partition by rivals_id))) as miss
+    half / if(is_widest, 1, greatest(1, count(*) filter (is_eligible and not is_widest) over (partition by rivals_id))) as miss
   from sized
 )
 select
   *,
   _rate_low(best_rate, n_effective, half) as risk_low,
   greatest(_rate_high(worst_rate, n_effective, miss), error_rate) as risk_high,
-  has_enough_tasks and risk_high <= target as meets_target,
-  risk_low > target as misses_target
+  is_eligible and risk_high <= target as meets_target,
+  risk_low > target and not is_stale as misses_target
 from allowed;
 
 -- By what factor a candidate's outcomes must grow to settle it, if its error rate held; null if none would. Further

@@ -1,18 +1,21 @@
 -- Where to abstain: for each signal, the widest candidate whose error rate is shown to meet the target.
 
--- slices has slice_id, labels, n_episodes and is_synthetic.
+create or replace macro _is_stale_fit(fit_key) as
+  fit_key in (select hash(task_family, model, signal_source) from fitted_signals where not is_current);
+
+-- slices has slice_id, labels, n_episodes, is_synthetic and is_stale.
 create or replace macro _thresholds(slices, candidates, target, confidence) as table
 with _rivals as (
   select *, hash(struct_update(labels, signal_source := null)) as rivals_id
   from query_table(candidates)
-  join (select slice_id, labels from query_table(slices)) using (slice_id)
+  join (select slice_id, labels, is_stale from query_table(slices)) using (slice_id)
 ),
 bounded as (
   select
     *,
-    if(bool_or(meets_target) over slice or misses_target, null, _growth_to_settle(candidate, target)) as growth,
+    if(bool_or(meets_target) over slice or misses_target or is_stale, null, _growth_to_settle(candidate, target)) as growth,
     -- A threshold that keeps a handful can be neither shown to work nor ruled out.
-    has_enough_tasks or n_kept * 20 >= max(n_kept) over slice as is_worth_testing
+    is_eligible or n_kept * 20 >= max(n_kept) over slice as is_worth_testing
   from _with_bounds(_rivals, target, confidence) as candidate
   window slice as (partition by slice_id)
 ),
@@ -73,7 +76,8 @@ _labelled as (
     slice_id,
     any_value(struct_pack(*columns(['task_family', 'signal_source'] || slicing::varchar[]))) as labels,
     count(*) as n_episodes,
-    coalesce(bool_or(is_synthetic), false) as is_synthetic
+    coalesce(bool_or(is_synthetic), false) as is_synthetic,
+    bool_or(_is_stale_fit(hash(task_family, model, signal_source))) as is_stale
   from _sliced_rows
   group by slice_id
 ),
@@ -88,7 +92,12 @@ comment on macro table thresholds_by is 'thresholds for any slicing, target erro
 
 -- The same as thresholds_by(['model_family', 'model']), from the kept candidates.
 create or replace macro thresholds_at(target := 0.1, confidence := 0.95) as table
-with _labelled as (select slice_id, labels, n_all as n_episodes, n_synthetic > 0 as is_synthetic from _model_slices)
+with _labelled as (
+  select
+    slice_id, labels, n_all as n_episodes, n_synthetic > 0 as is_synthetic,
+    _is_stale_fit(hash(labels.task_family, labels.model, labels.signal_source)) as is_stale
+  from _model_slices
+)
 from _thresholds(_labelled, '_model_candidates', target, confidence);
 comment on macro table thresholds_at is 'thresholds for any target error rate and confidence, such as thresholds_at(target := 0.05).';
 

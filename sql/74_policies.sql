@@ -21,7 +21,7 @@ with scores as materialized (
   from forecasts as scored
   join query_table(runs) using (episode_id)
   -- A task's record is made of outcomes.
-  anti join fitted_signals as fit
+  anti join (from fitted_signals where uses_record or not is_current) as fit
     on hash(fit.task_family, fit.model, fit.signal_source) = hash(scored.task_family, scored.model, scored.signal_source)
   where is_answer
 ),

@@ -19,9 +19,16 @@ slices as (
   select distinct hash(task_family, signal_source, model_family, model) as slice_id, task_family, model, signal_source
   from _model_labels
 )
-select slice_id as rivals_id, null::varchar as signal_source, false as is_fitted, * from _candidates(_unscored)
+select slice_id as rivals_id, null::varchar as signal_source, false as is_fitted, false as is_stale, false as needs_record, *
+from _candidates(_unscored)
 union all by name
-select hash(slices.task_family, slices.model) as rivals_id, slices.signal_source, fit.signal_source is not null as is_fitted, candidates.*
+select
+  hash(slices.task_family, slices.model) as rivals_id,
+  slices.signal_source,
+  fit.signal_source is not null as is_fitted,
+  coalesce(not is_current, false) as is_stale,
+  coalesce(uses_record, false) as needs_record,
+  candidates.*
 from _model_candidates as candidates
 join slices using (slice_id)
 left join fitted_signals as fit
@@ -73,14 +80,18 @@ _passing as materialized (from bounded where meets_target qualify n_kept = max(n
 _with_parts as (from _failing_parts(_passing, target)),
 _no_parts as (select 0::ubigint as slice_id, '' as failing_part, 0e0 as failing_part_error_rate where false),
 -- A fitted monitor must keep clearly more than a logged signal to be worth running.
+_preferred as (
+  select *, row_number() over (order by signal_source is not null, n_kept * if(is_fitted, 0.8, 1) desc, signal_source) as place
+  from _passing
+),
 picked as (
   select
     rivals_id,
-    first(candidate order by signal_source is not null, n_kept * if(is_fitted, 0.8, 1) desc, signal_source)
-      filter (failing_part is null) as best,
+    arg_min(candidate, place) filter (failing_part is null) as best,
+    arg_min(candidate, place) filter (failing_part is null and not needs_record) as without_record,
     arg_max(failing_part, (failing_part_error_rate, failing_part)) filter (failing_part is not null) as failing_part,
     max(failing_part_error_rate) as failing_part_error_rate
-  from _passing as candidate
+  from _preferred as candidate
   left join query_table(if(_has_parts(), '_with_parts', '_no_parts')) using (slice_id)
   group by rivals_id
 )
@@ -101,6 +112,9 @@ select
   best.n_kept,
   best.error_rate as risk,
   best.risk_high as risk_bound,
+  best.needs_record,
+  if(best.needs_record, without_record.signal_source, null) as new_task_signal_source,
+  if(best.needs_record and not without_record.keeps_all, without_record.threshold, null) as new_task_threshold,
   n_episodes,
   coalesce(whole.n_kept, 0) as n_answers,
   coalesce(whole.n, 0) as n,
@@ -141,6 +155,9 @@ comment on column trust.coverage is 'The share of all the model''s episodes that
 comment on column trust.n_kept is 'How many those are.';
 comment on column trust.risk is 'The error rate seen among them.';
 comment on column trust.risk_bound is 'The upper bound on that rate, which meets the target.';
+comment on column trust.needs_record is 'Whether the threshold holds only for tasks on which other runs have outcomes, because its signal rests on them.';
+comment on column trust.new_task_signal_source is 'Where needs_record: the signal that earns trust on new tasks too. Null if none does, and a new task must be checked.';
+comment on column trust.new_task_threshold is 'The threshold on that signal.';
 comment on column trust.n_episodes is 'All episodes of the model in the task family.';
 comment on column trust.n_answers is 'Those that gave an answer or claimed "done". A withheld, stopped or crashed one did not.';
 comment on column trust.n is 'Answers that ended in success or failure. Unless is_sampled, each verdict holds however the others turn out.';
