@@ -5,56 +5,57 @@ import { sayError, withProgress } from "./output.ts";
 type CommandModule = { register(parent: Command): void };
 type Entry = [names: string[], load: () => Promise<CommandModule>];
 
-// A module is loaded only when its command is named, or for the overall help.
+// A module is loaded only when its command is named, or for the overall help. Without `as string`, Deno would still
+// read every source file at each start, which takes a quarter of a short command.
 const COMMANDS: Record<string, Entry[]> = {
   "From logs to an answer:": [
-    [["scan"], () => import("./scan.ts")],
+    [["scan"], () => import("./scan.ts" as string)],
   ],
   "Check the doubtful claims, and know when to stop:": [
-    [["review"], () => import("./review.ts")],
+    [["review"], () => import("./review.ts" as string)],
   ],
   "Get data in, and take a mistake back:": [
-    [["import"], () => import("./import.ts")],
-    [["ingest"], () => import("./ingest.ts")],
-    [["log", "undo"], () => import("./history.ts")],
+    [["import"], () => import("./import.ts" as string)],
+    [["ingest"], () => import("./ingest.ts" as string)],
+    [["log", "undo"], () => import("./history.ts" as string)],
   ],
   "See how good each signal is:": [
-    [["metrics"], () => import("./metrics.ts")],
-    [["sql"], () => import("./sql.ts")],
-    [["views"], () => import("./views.ts")],
-    [["export"], () => import("./export.ts")],
+    [["metrics"], () => import("./metrics.ts" as string)],
+    [["sql"], () => import("./sql.ts" as string)],
+    [["views"], () => import("./views.ts" as string)],
+    [["export"], () => import("./export.ts" as string)],
   ],
   "Make a better signal:": [
-    [["fit"], () => import("./fit.ts")],
-    [["apply"], () => import("./apply.ts")],
+    [["fit"], () => import("./fit.ts" as string)],
+    [["apply"], () => import("./apply.ts" as string)],
   ],
   "Work with few labels:": [
-    [["sample"], () => import("./sample.ts")],
-    [["estimate"], () => import("./estimate.ts")],
+    [["sample"], () => import("./sample.ts" as string)],
+    [["estimate"], () => import("./estimate.ts" as string)],
   ],
   "Compare models and runs:": [
-    [["rank"], () => import("./rank.ts")],
-    [["compare"], () => import("./compare.ts")],
-    [["drift"], () => import("./drift.ts")],
+    [["rank"], () => import("./rank.ts" as string)],
+    [["compare"], () => import("./compare.ts" as string)],
+    [["drift"], () => import("./drift.ts" as string)],
   ],
   "Decide when to retry, escalate or abstain:": [
-    [["policies"], () => import("./policies.ts")],
-    [["thresholds", "benefit"], () => import("./decisions.ts")],
-    [["gate"], () => import("./gate.ts")],
+    [["policies"], () => import("./policies.ts" as string)],
+    [["thresholds", "benefit"], () => import("./decisions.ts" as string)],
+    [["gate"], () => import("./gate.ts" as string)],
   ],
   "Tell the others:": [
-    [["report"], () => import("./report.ts")],
+    [["report"], () => import("./report.ts" as string)],
   ],
   "Produce evidence:": [
-    [["bench"], () => import("./bench.ts")],
-    [["metad"], () => import("./metad.ts")],
-    [["run"], () => import("./run.ts")],
-    [["silence"], () => import("./silence.ts")],
-    [["audit"], () => import("./audit.ts")],
+    [["bench"], () => import("./bench.ts" as string)],
+    [["metad"], () => import("./metad.ts" as string)],
+    [["run"], () => import("./run.ts" as string)],
+    [["silence"], () => import("./silence.ts" as string)],
+    [["audit"], () => import("./audit.ts" as string)],
   ],
   "Check the store and its format:": [
-    [["verify"], () => import("./verify.ts")],
-    [["schema"], () => import("./schema.ts")],
+    [["verify"], () => import("./verify.ts" as string)],
+    [["schema"], () => import("./schema.ts" as string)],
   ],
 };
 

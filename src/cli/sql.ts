@@ -1,6 +1,5 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
-import { readText } from "../text/files.ts";
 import { storeOption } from "./options.ts";
 import { print, printStream, withProgress } from "./output.ts";
 import { snapshotToQuery } from "./store_notice.ts";
@@ -28,13 +27,13 @@ export function register(program: Command): void {
         return await (await import("./sql_prompt.ts")).prompt(store, format);
       }
       const isPath = query === undefined || query === "-" || /^\S+\.sql$/i.test(query);
-      const sql = isPath ? await readText(file ?? query ?? "-") : query;
+      const sql = isPath ? await (await import("../text/files.ts")).readText(file ?? query ?? "-") : query;
       if (!sql.trim()) throw new InputError("no query is given", 'Try: metacog sql "from metrics_by_source"');
-      const [{ withSnapshot }, { runStatements }] = await Promise.all([
-        import("../store/database.ts"),
-        import("../store/statements.ts"),
-      ]);
+      const { withSnapshot } = await import("../store/database.ts");
+      // These load while DuckDB opens.
+      const loading = Promise.all([import("../store/statements.ts"), import("../text/formats.ts")]);
       await withSnapshot(snapshot, {}, async (db) => {
+        const [{ runStatements }] = await loading;
         if (!cache) await db.forgetStages();
         const results = runStatements(db, sql, format === "csv");
         try {

@@ -1,9 +1,12 @@
 import { Table } from "console-table-printer";
-import stringWidth from "string-width";
+import defer * as unicode from "string-width";
 
 /** Columns are wrapped down to this width before a table is given up for records. */
 const NARROWEST = 24;
 const BORDER_AND_PADDING = 3;
+
+// Loading the library takes longer than most queries.
+const stringWidth = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : unicode.default(text));
 
 /** A table no wider than `width`. Nothing is cut: what cannot fit side by side is printed one record at a time. */
 export function terminalTable(columns: string[], rows: string[][], isNumeric: boolean[], width: number): string {
