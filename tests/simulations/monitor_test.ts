@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { fitMonitor } from "../../src/monitor/mod.ts";
 import { scoreEpisode } from "../../src/monitor/score.ts";
 import { query, scratch } from "../support.ts";
-import { addRows, IS_FULL, normal, show, sigmoid, uniform } from "./support.ts";
+import { addRows, IS_FULL, normal, show, sigmoid, uniform } from "../monitor/support.ts";
 
 // Each seed is a task family, so that one fit runs them all.
 const SEEDS = IS_FULL ? 200 : 40;
@@ -49,14 +49,40 @@ for (const [name, { tasks, repeats, spread, input }] of Object.entries(USELESS))
     const { slices } = await fitMonitor(tmp.store);
     const rows = await query(tmp.store, "select ranking_verdict from metrics_by_source where signal_source = 'fitted'");
     const [better, inverted] = ["better_than_chance", "inverted"].map((verdict) =>
-      share(rows, ({ ranking_verdict }) => ranking_verdict === verdict)
+      rows.filter(({ ranking_verdict }) => ranking_verdict === verdict).length / SEEDS
     );
     const learned = share(slices, ({ verdict }) => verdict === "fitted");
     show(name, { better, inverted, learned });
-    assert.equal(rows.length, SEEDS);
+    assert.equal(rows.length, Math.round(learned * SEEDS), "a fit that learned nothing shows no ranking");
     assert.ok(better <= 0.05 && inverted <= 0.05 && learned <= 0.15, JSON.stringify({ better, inverted, learned }));
   });
 }
+
+Deno.test("a shuffled record earns no ranking and no trust", async () => {
+  using tmp = scratch();
+  // Each model finds other tasks hard, and is wrong in about 16% of them.
+  await addRows(
+    tmp.store,
+    `from range(${SEEDS}) seeds(seed), range(300) tasks(task), range(5) trials(trial)`,
+    {
+      ...labels,
+      model: "'m' || trial",
+      outcome: `if(${normal("seed", "task", "trial", 1)} > -1, 'success', 'failure')`,
+    },
+  );
+  const { slices } = await fitMonitor(tmp.store);
+  const [found] = await query(
+    tmp.store,
+    `select (select count(*) from metrics_by_model where ranking_verdict = 'better_than_chance') as better,
+      (select count(*) from trust where verdict like 'trust%') as trusted`,
+  );
+  const used = share(slices, ({ uses_record }) => uses_record);
+  show("shuffled records", { used, ...found, of: slices.length });
+  assert.ok(
+    used <= 0.1 && found.better <= 0.05 * slices.length && found.trusted === 0,
+    JSON.stringify({ used, found }),
+  );
+});
 
 Deno.test("a saved threshold keeps its target on fresh data", async () => {
   using tmp = scratch();
@@ -64,7 +90,7 @@ Deno.test("a saved threshold keeps its target on fresh data", async () => {
   await addRows(
     tmp.store,
     `select *, 2 * ${normal("seed", "task", 1)} as told
-    from range(${SEEDS}) seeds(seed), range(900) tasks(task), range(${repeats}) trials(trial)`,
+    from range(${SEEDS}) seeds(seed), range(1800) tasks(task), range(${repeats}) trials(trial)`,
     {
       ...labels,
       prediction_source: "'stated'",
