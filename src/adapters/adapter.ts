@@ -13,6 +13,8 @@ export interface AdapterContext {
   note(message: string): void;
   /** Is shown each run's steps with their text, which no record holds. `key` is that of the run's origin. */
   onTranscript?(key: string, transcript: RunSteps): void;
+  /** Set when one run is read again to be shown. An adapter may then leave out all else. */
+  soughtKey?: string;
 }
 
 /** Reads a source and yields records. It knows nothing of the store, writes nothing, and throws an `InputError` for bad input. */

@@ -33,17 +33,22 @@ export function otelSource(options: OtelOptions = {}): Source {
       /^[[\s]*\{\s*("(trace|result)":\s*\{\s*)?"resource(Spans|Logs|Metrics)"/.test(file.head) ||
       file.hasKeys("batches", "resource") || file.hasKeys("traceID", "spanID") ||
       file.hasKeys("trace_id", "span_id", "attributes", "resource"),
-    adapter: (paths) => (context) => eventsOf(paths, new Runs(context, options), options),
+    adapter: (paths) => (context) => eventsOf(paths, new Runs(context, options), options, context.soughtKey),
   };
 }
 
-async function* eventsOf(paths: string[], runs: Runs, options: OtelOptions): AsyncGenerator<LogRecord> {
+async function* eventsOf(
+  paths: string[],
+  runs: Runs,
+  options: OtelOptions,
+  sought?: string,
+): AsyncGenerator<LogRecord> {
   const { outcome, confidence, scale = 1, taskId, outcomeSource = "deterministic_checker" } = options;
   if (options.scale !== undefined && confidence === undefined) throw new InputError("--scale needs --confidence");
   if (outcome && outcome === confidence) throw new InputError("--outcome and --confidence must name different things");
   const picks = new Picks([outcome, confidence, taskId].filter((name) => name !== undefined));
   const files = new Map<string, Set<string>>();
-  const traces = await readTraces(paths, picks, runs, files);
+  const traces = await readTraces(paths, picks, runs, files, sought);
   const outcomes = picks.byTrace("--outcome", outcome, runs.note);
   const confidences = picks.byTrace("--confidence", confidence, runs.note);
   const tasks = picks.byTrace("--task-id", taskId, runs.note);
@@ -80,6 +85,7 @@ async function readTraces(
   picks: Picks,
   runs: Runs,
   files: Map<string, Set<string>>,
+  sought?: string,
 ): Promise<Map<string, Map<string, Span>>> {
   const traces = new Map<string, Map<string, Span>>();
   // Other traces could be left in pieces, so a broken file is never just skipped.
@@ -88,10 +94,10 @@ async function readTraces(
       for (const { value, where } of records) {
         for (const entry of entriesOf(value, where)) {
           picks.add(entry, where);
-          if (!entry.traceId || !entry.spanId) continue;
+          if (!entry.traceId || !entry.spanId || (sought && entry.traceId !== sought)) continue;
           if (!traces.has(entry.traceId)) traces.set(entry.traceId, new Map());
           files.set(entry.traceId, (files.get(entry.traceId) ?? new Set<string>()).add(path));
-          traces.get(entry.traceId)!.set(entry.spanId, spanOf(entry));
+          traces.get(entry.traceId)!.set(entry.spanId, spanOf(entry, sought !== undefined));
         }
       }
     }

@@ -106,6 +106,7 @@ export async function attachGrades(runs: Runs, files: string[], isChosen: boolea
       if (candidates.length === 1 && (owners.length || isChosen || folders.length === 1)) {
         grades.set(candidates[0]!, (grades.get(candidates[0]!) ?? new Set<Grade>()).add(grade));
         used.add(file);
+        candidates[0]!.origin?.paths.push(file);
       } else for (const run of candidates) unclear.add(run);
     }
   }

@@ -8,9 +8,10 @@ import { InputError } from "../../errors.ts";
 import type { Source } from "../adapter.ts";
 import { statOf } from "../observed.ts";
 import { Probe } from "../probe.ts";
-import { runFolderOf } from "../transcripts/formats/mini_swe_agent.ts";
+import { instanceIn, runFolderOf } from "../transcripts/formats/mini_swe_agent.ts";
 import { formatOf } from "../transcripts/formats/mod.ts";
-import { Runs, type TranscriptOptions } from "../transcripts/runs.ts";
+import { type Run, Runs, type TranscriptOptions } from "../transcripts/runs.ts";
+import { modelLabel } from "../transcripts/transcript.ts";
 import { filesUnder } from "../walk.ts";
 import { attachGrades, gradeFilesBeside, isGradeFile } from "./grades.ts";
 
@@ -29,6 +30,8 @@ export function sweAgentSource({ results = [], ...options }: SweAgentOptions = {
         const chosen = results.flatMap(gradeFilesUnder);
         const runs = new Runs({ ...context, namedPaths: [...context.namedPaths ?? [], ...chosen] }, options);
         const given = (await runs.read(paths)).map((path) => resolve(path));
+        if (context.soughtKey) return;
+        takeModelsFromBatches(runs.all());
         const folders = [...new Set(runs.all().map(({ path }) => runFolderOf(path)))];
         const files = chosen.length ? chosen : [...new Set([...given, ...folders.flatMap(gradeFilesBeside)])];
         await attachGrades(runs, files, chosen.length > 0);
@@ -36,6 +39,18 @@ export function sweAgentSource({ results = [], ...options }: SweAgentOptions = {
         yield* runs.records();
       },
   };
+}
+
+/** A run that crashed at its start names no model. It takes that of its batch, if the other runs name just one. */
+function takeModelsFromBatches(runs: Run[]): void {
+  const nameless = runs.filter(({ path, episode }) => !episode.model && instanceIn(path));
+  for (const [folder, batch] of Map.groupBy(nameless, ({ path }) => runFolderOf(path))) {
+    const others = filesUnder(folder).filter((path) => instanceIn(path) && runFolderOf(path) === folder);
+    const names = others.map((path) => new Probe(path)).flatMap((file) =>
+      /"model_name":\s*"([^"\\]+)"/.exec(file.head + file.tail)?.[1] ?? []
+    );
+    if (new Set(names).size === 1) { for (const { episode } of batch) episode.model = modelLabel(names[0]!); }
+  }
 }
 
 function gradeFilesUnder(path: string): string[] {

@@ -52,7 +52,7 @@ export interface StoredSteps {
   turns: StoredTurn[];
 }
 
-export type RunSteps = Pick<Transcript, "steps" | "turns" | "model" | "doneTools" | "usesMarker">;
+export type RunSteps = Pick<Transcript, "steps" | "turns" | "task" | "model" | "doneTools" | "usesMarker">;
 
 /** @param doneTools The tools that the user named as claims of completion. */
 export function storedSteps(run: RunSteps, doneTools: string[] = []): StoredSteps {

@@ -96,3 +96,13 @@ Deno.test("lists of messages are told apart by their model, and not by the name 
   assert.notEqual(await idOf("a.json", "beta"), id);
   assert.notEqual(await idOf("b.json", "alpha"), id);
 });
+
+Deno.test("a SWE-bench run that crashed before it named its model takes its batch's", async () => {
+  using temp = scratch();
+  cpSync(input("swe_patch_does_not_apply"), temp.dir, { recursive: true });
+  const crashed = { info: { exit_status: "RuntimeError" }, messages: [], trajectory_format: "mini-swe-agent-1" };
+  const path = temp.write("runa/acme__alib-5/acme__alib-5.traj.json", JSON.stringify(crashed));
+  assert.equal((await read(path)).runs[0].model, "swe-patch-apply-a");
+  edit(temp.path("runa/acme__alib-1/acme__alib-1.traj.json"), (text) => text.replace("apply-a", "apply-b"));
+  assert.equal((await read(path)).runs[0].model, undefined);
+});

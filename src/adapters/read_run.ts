@@ -1,0 +1,91 @@
+/**
+ * Reads a stored run again where its log lies, to show it. Its text is for the screen, and never for the store.
+ *
+ * @module
+ */
+import type { Origin } from "../events/records.ts";
+import { failedTestsOfTrial } from "./harbor/failed_tests.ts";
+import { isObject } from "./json.ts";
+import { sourcesWith } from "./sources.ts";
+import { failedTestsIn } from "./swe_bench/grades.ts";
+import { outputOf, textOf } from "./transcripts/exit_codes.ts";
+import type { ToolCall } from "./transcripts/steps.ts";
+import { type RunSteps, type StoredCall, storedSteps } from "./transcripts/stored_steps.ts";
+import { argumentsOf, commandOf, filesOf, kindOf } from "./transcripts/tools.ts";
+
+export interface RunText {
+  /** The request of each turn, of which the first is the task. Empty where the log does not hold it. */
+  requests: string[];
+  /** The last thing that the agent said. */
+  answer: string;
+  steps: StepText[];
+  /** The checker's tests that failed; undefined where it kept no list. */
+  failedTests?: string[];
+}
+
+export interface StepText {
+  turn: number;
+  step: number;
+  time: string | null;
+  isSubagent: boolean;
+  message: string;
+  calls: CallText[];
+}
+
+/** A row of the view `calls`, with its text. */
+export interface CallText extends StoredCall {
+  /** A shell's command, or else a line for each argument. */
+  input: string;
+  /** Undefined if the call has no result. */
+  output?: string;
+  /** What an editing tool was given. */
+  files?: string[];
+}
+
+/**
+ * Undefined if the files no longer hold the run, or their source has no transcripts. Files that cannot be read are
+ * an `InputError`.
+ */
+export async function readRun({ source, paths, key }: Origin): Promise<RunText | undefined> {
+  let run: RunSteps | undefined;
+  const records = sourcesWith().find(({ name }) => name === source)?.adapter(paths)({
+    settings: {},
+    namedPaths: paths,
+    note: () => {},
+    soughtKey: key,
+    onTranscript: (found, transcript) => void (found === key && (run = transcript)),
+  });
+  for await (const _ of records ?? []) if (run) break;
+  if (!run) return undefined;
+
+  const stored = storedSteps(run);
+  let nCalls = 0;
+  const steps = run.steps.map(({ message, isSubagent = false, calls = [] }, index): StepText => {
+    const { turn, step, responded_at: time } = stored.responses[index]!;
+    const shown = calls.map((call) => ({ ...stored.calls[nCalls++]!, ...textOfCall(call) }));
+    return { turn, step, time, isSubagent, message: textOf(message), calls: shown };
+  });
+  const task = run.task ?? undefined;
+  return {
+    requests: (run.turns ?? []).map(({ request }) => textOf(request)),
+    answer: steps.findLast(({ message, isSubagent }) => message.trim() && !isSubagent)?.message ?? "",
+    steps,
+    failedTests: source === "harbor"
+      ? await failedTestsOfTrial(paths[0]!, task)
+      : await failedTestsIn(paths.slice(1), task),
+  };
+}
+
+function textOfCall(call: ToolCall): Pick<CallText, "input" | "output" | "files"> {
+  const kind = kindOf(call);
+  const asText = (value: unknown): string => typeof value === "string" ? value : JSON.stringify(value, null, 2) ?? "";
+  const lines = Object.entries(argumentsOf(call)).map(([name, value]) => `${name}: ${asText(value)}`);
+  // A script of Codex's does more than the commands in it.
+  const command = kind === "shell" && call.name !== "exec" ? commandOf(call) : undefined;
+  const isData = isObject(call.output) && !Array.isArray(call.output);
+  return {
+    input: command || lines.join("\n") || asText(call.input),
+    output: call.output === undefined ? undefined : outputOf(call) || (isData ? asText(call.output) : ""),
+    files: kind === "edit" || kind === "editor" ? filesOf(call) : undefined,
+  };
+}
