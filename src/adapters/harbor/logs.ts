@@ -59,7 +59,8 @@ export async function transcriptIn(folder: string, context: ReadContext): Promis
   const under = (name: string): string[] => statOf(join(folder, name)) ? filesUnder(join(folder, name)) : [];
   // The log of a request holds a part of the conversation at most.
   const isRequest = (path: string): boolean => /^(debug|request)([._-]\d+)?\.json$/.test(basename(path));
-  const logs = [...under("agent"), ...under("agent-logs")].filter((path) => !isRequest(path));
+  const own = under("agent");
+  const logs = (own.length ? own : under("agent-logs")).filter((path) => !isRequest(path));
   const places = [
     () => logs.filter((path) => /^agent(-logs)?$/.test(basename(dirname(path)))),
     () => logs.filter((path) => !/^episode-\d+$/.test(basename(dirname(path)))),

@@ -20,6 +20,9 @@ export interface Classified {
   edited: "code" | "docs" | null;
 }
 
+/** Most output has none of these words, which are three times as quick to look for as a summary. */
+const MAY_BE_SUMMARY = /[Tt]est|[Ff]ail|FAIL|[Pp]ass|ok {2}\t| in \d/;
+
 type Result = "passed" | "failed" | undefined;
 
 /**
@@ -45,7 +48,8 @@ export function classify(call: ToolCall, claims: Claims = {}, folder?: string): 
 
   // A summary in what was only read, such as a saved log, is not that of a run.
   const mayRunTests = kind === "poll" || (kind === "shell" && (parts.some(runsProgram) || isPoll(call)));
-  const summary = mayRunTests ? readTestSummary(outputOf(call)) : undefined;
+  const output = mayRunTests ? outputOf(call) : "";
+  const summary = MAY_BE_SUMMARY.test(output) ? readTestSummary(output) : undefined;
   const last = parts.findLast(({ action }) =>
     action === "edit" || action === "check" || (summary && action === "other")
   );

@@ -240,10 +240,9 @@ class Session {
       (known.step.inputTokens ? known.step.inputTokens !== usage.inputTokens : !/^msg_/.test(`${key}`));
     let step = key && !isAnother ? known?.step : undefined;
     if (!step) {
-      // Only Anthropic's own ids are sure to differ between sessions. A copy keeps its time.
-      const id = /^msg_\w{20}/.test(message.id ?? "") && !isAnother
-        ? message.id!
-        : timestamp && `${message.id ?? key}@${timestamp}`;
+      // A short id may be another session's too. A copy keeps its time.
+      const isOwn = !isAnother && message.id;
+      const id = isOwn && isOwn.length >= 16 ? isOwn : (timestamp || isOwn) && `${key}@${timestamp ?? this.id}`;
       step = { id: id || undefined, time, calls: [], model: message.model, isSubagent };
       this.#responses.set(key, { step, nInputs: this.#nInputs });
       if (isSubagent) this.#delegated.push(step);

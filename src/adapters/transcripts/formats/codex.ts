@@ -133,7 +133,7 @@ class Rollout {
       return;
     }
     const isCopy = this.#isCopy(kind, payload, ordinal, time);
-    if (kind === "token_count") return this.#count(checkCount(payload, where), isCopy, time);
+    if (kind === "token_count") return this.#count(checkCount(payload, where), isCopy, time, ordinal);
     if (isCopy) return;
     if (type === "response_item" && time) this.times.push(time);
 
@@ -222,14 +222,16 @@ class Rollout {
     if (typeof output === "string") call.output = call.output ? `${call.output}\n${output}` : output;
   }
 
-  #count({ info }: ReturnType<typeof checkCount>, isCopy: boolean, time?: number): void {
+  #count({ info }: ReturnType<typeof checkCount>, isCopy: boolean, time?: number, ordinal?: number | null): void {
     if (!info) return;
     const hasOtherStart = Boolean(this.#meta?.forked_from_id || this.#meta?.history_base) || this.#isSubagent;
     const used = usedSince(this.#total, info.total_token_usage, info.last_token_usage, hasOtherStart);
     this.#total = info.total_token_usage;
     if (!used || isCopy) return;
     const hasEnded = this.#marksTurns && this.turns.all.at(-1)?.isFinished;
-    Object.assign(this.#current(time), used);
+    const step = Object.assign(this.#current(time), used);
+    // The parts of a reverted thread are told apart by their responses, which not every version names.
+    if (ordinal != null) step.id ??= `${this.id}@${time}#${ordinal}`;
     if (hasEnded) this.turns.finish();
     this.#step = undefined;
   }
