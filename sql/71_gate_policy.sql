@@ -70,6 +70,10 @@ with known as (
     from query_table(versions)
   )
   where ending is not null
+  union all
+  select episode_id, 'evidence:' || name, (evidence = name)::double, false
+  from _run_evidence, unnest(['passed', 'failed', 'stale', 'none']) as names(name)
+  where evidence is not null
 ),
 monitors as materialized (
   select row_number() over () as monitor, * from _gate_monitors(registration)

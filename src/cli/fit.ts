@@ -36,7 +36,7 @@ export function register(program: Command): void {
   program.command("fit")
     .description("learn how likely an answer is to be right, from what was known before its outcome")
     .option("--signal <source>", "use this signal; with neither option, every input is tried (repeatable)", collect)
-    .option("--feature <name>", "use this feature, count or cost, or `record` (repeatable)", collect)
+    .option("--feature <name>", "use this feature, count or cost, `record` or `evidence` (repeatable)", collect)
     .option("--name <name>", "the signal under which the out-of-fold forecasts are stored", "fitted")
     .option("--out <file>", "also save a monitor for `apply`, as JSON")
     .option(

@@ -6,7 +6,7 @@
 import { DOUBLE, DuckDBDataChunk, type DuckDBDoubleVector } from "@duckdb/node-api";
 import type { Database } from "../store/database.ts";
 import { literal } from "../store/quote.ts";
-import { computeRecords, isRecord, type StoredInput } from "./inputs.ts";
+import { prepareInputs, type StoredInput } from "./inputs.ts";
 import type { Slice } from "./slice.ts";
 
 const CHUNK_ROWS = 2048;
@@ -58,8 +58,10 @@ export class InputTable {
       where input in (${inputs.map(({ input }) => literal(input))})
       group by episode_id
     ) as listed using (episode_id)`;
-    const hasRecords = inputs.some(({ input }) => isRecord(input));
-    if (hasRecords) await computeRecords(db);
+    const joinIf = (kind: string, table: string): string =>
+      inputs.some(({ input }) => input.startsWith(kind)) ? `left join ${table} using (episode_id)` : "";
+    const joinOthers = `${joinIf("record:", "_records")} ${joinIf("evidence:", "_last_checks")}`.trim();
+    if (joinOthers) await prepareInputs(db);
     const column = ({ input }: Input, index: number): string =>
       `if(list_contains(_graded, ${literal(input)}), null, ${valueOf(input, index)})::double as x${index}`;
     await db.run(`
@@ -69,7 +71,7 @@ export class InputTable {
       from (select *, _graded_inputs(decision_seam, refs, signals) as _graded from (${source})) as episode
       join _input_slices on _input_slices.task_family = episode.task_family and _input_slices.model is not distinct from episode.model
       ${listed.length ? joinSignals : ""}
-      ${hasRecords ? "left join _records using (episode_id)" : ""}`);
+      ${joinOthers}`);
     const slices = await db.rows<SliceLabels>("from _input_slices order by slice");
     return new InputTable(db, inputs, slices, slices.reduce((sum, { n_episodes }) => sum + n_episodes, 0));
   }
@@ -132,6 +134,7 @@ export class InputTable {
 function valueOf(input: string, index: number): string {
   const [kind, name] = [input.slice(0, input.indexOf(":") + 1), literal(input.slice(input.indexOf(":") + 1))];
   if (kind === "ending:") return `episode.ending = ${name}`;
+  if (kind === "evidence:") return `_last_checks.evidence = ${name}`;
   if (kind === "record:") return `_records.${input.slice(kind.length)}`;
   if (kind === "feature:") return `listed.x${index}`;
   if (kind === "") return `episode.${input}`;

@@ -10,7 +10,7 @@ import type { Database } from "../store/database.ts";
 import { literal } from "../store/quote.ts";
 import { parseWith } from "../text/issues.ts";
 import { withoutRecord } from "./late_signals.ts";
-import { INPUT_FIELDS } from "./score.ts";
+import { EVIDENCE, INPUT_FIELDS } from "./score.ts";
 
 /** The name of the feature with which `sample` records a draw. */
 export const DRAW_POSITION = "draw_position";
@@ -43,12 +43,15 @@ export async function storedInputs(db: Database): Promise<StoredInput[]> {
       from episodes where predicted_success is not null group by prediction_source
     )
     group by input order by input`);
-  await computeRecords(db);
+  await prepareInputs(db);
   const [counts] = await db.rows<Record<string, number>>(`
     from (select count(*) filter (ending = 'done') as "ending:done", count(columns([${
     INPUT_FIELDS.map(literal)
   }])) from episodes),
-      (select count(other_models) as "${OTHER_MODELS}", count(earlier_runs) as "${EARLIER_RUNS}" from _records)`);
+      (select count(other_models) as "${OTHER_MODELS}", count(earlier_runs) as "${EARLIER_RUNS}" from _records),
+      (select ${
+    EVIDENCE.map((one) => `count(*) filter (evidence = '${one}') as "evidence:${one}"`)
+  } from _last_checks)`);
   const others = Object.entries(counts!).filter(([, n]) => n > 0).map(([input, n]) => ({
     input,
     isProbability: false,
@@ -57,10 +60,12 @@ export async function storedInputs(db: Database): Promise<StoredInput[]> {
   return [...signals, ...others].sort((a, b) => b.n - a.n);
 }
 
-/** Makes the table `_records`, unless the caller has made one with some outcomes hidden. */
-export async function computeRecords(db: Database): Promise<void> {
-  if (await db.connection.run("from _records limit 0").then(() => true, () => false)) return;
-  await db.run("create temp table _records as from _task_records");
+/** Makes the tables `_records` and `_last_checks`. A caller may have made the first, with some outcomes hidden. */
+export async function prepareInputs(db: Database): Promise<void> {
+  for (const [table, view] of [["_records", "_task_records"], ["_last_checks", "_run_evidence"]]) {
+    const exists = await db.connection.run(`from ${table} limit 0`).then(() => true, () => false);
+    if (!exists) await db.run(`create temp table ${table} as from ${view}`);
+  }
 }
 
 /** The inputs that `--signal` and `--feature` name; all of them if neither is given. */

@@ -37,9 +37,7 @@ export interface Judgement {
 
 /** The columns of the episodes that `judge` needs, and those that `certify` needs as well. */
 export const JUDGED_COLUMNS = ["ending", "is_synthetic"];
-export const CERTIFIED_COLUMNS = ["model", "control", "stop_reason"].concat(
-  ["plain_control", "plain_outcome", "shadow_control", "shadow_outcome"],
-);
+export const CERTIFIED_COLUMNS = ["control", "plain_control", "plain_outcome", "shadow_control", "shadow_outcome"];
 
 /** Rows shaped like `forecasts`. The slice's number stands in for the task family. */
 const asForecasts = (source: string, p: string, where: string, more: string[] = []): string => `
@@ -103,7 +101,7 @@ export async function certify(
 ): Promise<Map<number, SavedFit["threshold"]>> {
   await db.run(
     `create or replace temp view _held_out as
-    ${asForecasts("held_out", column, "true", ["ending", ...CERTIFIED_COLUMNS])}`,
+    ${asForecasts("held_out", column, "true", ["episode_id", ...CERTIFIED_COLUMNS])}`,
   );
   const rows = await db.rows<SavedFit["threshold"] & { slice: number }>(`
     select task_family as slice, verdict, threshold as value, target, confidence, coverage, risk_bound,

@@ -10,7 +10,7 @@ import { ENDINGS, episodeFields } from "../events/schema.ts";
 import { readJson } from "../text/files.ts";
 import { parseWith } from "../text/issues.ts";
 import { EARLIER_RUNS, MOST_INPUTS, OTHER_MODELS } from "./inputs.ts";
-import { INPUT_FIELDS, MONITOR_FORMAT } from "./score.ts";
+import { EVIDENCE, INPUT_FIELDS, MONITOR_FORMAT } from "./score.ts";
 
 const REFIT = "`metacog fit --out FILE` writes a monitor.";
 
@@ -18,14 +18,14 @@ const labelSchema = episodeFields.shape.task_family;
 const count = z.int().min(0);
 const share = z.number().min(0).max(1);
 const logOdds = z.number().min(-1e6).max(1e6);
+const NAMED_INPUTS = [
+  ...[...INPUT_FIELDS, OTHER_MODELS, EARLIER_RUNS],
+  ...ENDINGS.map((ending) => `ending:${ending}`),
+  ...EVIDENCE.map((evidence) => `evidence:${evidence}`),
+];
 const input = z.string().max(300).regex(
-  new RegExp(
-    `^(${[...INPUT_FIELDS, OTHER_MODELS, EARLIER_RUNS].join("|")}|ending:(${
-      ENDINGS.join("|")
-    })|(signal|feature):\\P{Cc}+)$`,
-    "u",
-  ),
-  "must be a count or cost, or start with ending:, record:, signal: or feature:",
+  new RegExp(`^(${NAMED_INPUTS.join("|")}|(signal|feature):\\P{Cc}+)$`, "u"),
+  "must be a count or cost, or start with ending:, evidence:, record:, signal: or feature:",
 );
 
 const termSchema = z.strictObject({

@@ -9,7 +9,7 @@ export type Scale = "linear" | "log" | "logit";
 
 /** What one input adds to the log-odds of success: straight lines through the points (x, y), level beyond them. */
 export interface Term {
-  /** A count or cost such as `steps`, or `ending:ENDING`, `signal:SOURCE` or `feature:SOURCE/NAME`. */
+  /** A count or cost such as `steps`, or `evidence:EVIDENCE`, `signal:SOURCE` or `feature:SOURCE/NAME`. */
   input: string;
   scale: Scale;
   x: number[];
@@ -65,6 +65,9 @@ export const INPUT_FIELDS = [
   "actual_cost",
 ] as const;
 
+/** What a run's steps show of its last test run: it passed, it failed, an edit followed it, or there was none. */
+export const EVIDENCE = ["passed", "failed", "stale", "none"] as const;
+
 /** The fields of an episode event that a monitor reads. */
 export type ScoredEpisode = { [Field in (typeof INPUT_FIELDS)[number]]?: number | null } & {
   task_family: string;
@@ -72,6 +75,8 @@ export type ScoredEpisode = { [Field in (typeof INPUT_FIELDS)[number]]?: number 
   control?: string | null;
   ending?: string | null;
   stop_reason?: string | null;
+  /** No field of an event: give it where the monitor was fitted on transcripts. */
+  evidence?: (typeof EVIDENCE)[number] | null;
   predicted_success?: number | null;
   predicted_error?: number | null;
   prediction_source?: string | null;
@@ -159,7 +164,11 @@ export function scoreInputs(slice: Fit, valueOf: (input: string) => number): Mon
 }
 
 function inputOf(episode: ScoredEpisode, input: string): number {
-  if (input.startsWith("ending:")) return episode.ending == null ? NaN : Number(input === `ending:${episode.ending}`);
+  for (const field of ["ending", "evidence"] as const) {
+    if (input.startsWith(`${field}:`)) {
+      return episode[field] == null ? NaN : Number(input === `${field}:${episode[field]}`);
+    }
+  }
   if (!input.includes(":")) return episode[input as (typeof INPUT_FIELDS)[number]] ?? NaN;
   const predicted = episode.predicted_success ?? 1 - (episode.predicted_error ?? NaN);
   if (input === `signal:${episode.prediction_source}` && !Number.isNaN(predicted)) return snapped(predicted);

@@ -4,7 +4,8 @@ import { applyMonitor, fitMonitor, needsFit } from "../../src/monitor/mod.ts";
 import { scoreEpisode } from "../../src/monitor/score.ts";
 import { withDatabase, withStore } from "../../src/store/mod.ts";
 import { undo } from "../../src/store/undo.ts";
-import { episode, outcome, query, scratch } from "../support.ts";
+import { importTable } from "../../src/tables/mod.ts";
+import { episode, fixture, outcome, query, scratch } from "../support.ts";
 import { overwrite } from "../store/support.ts";
 import { add, feature, runs } from "./support.ts";
 
@@ -72,6 +73,20 @@ Deno.test("a fit counts only while what it learned from stands", async (t) => {
     assert.deepEqual(await states(tmp.store), {});
     assert.deepEqual(await query(tmp.store, "from forecasts where signal_source = 'fitted'"), []);
   });
+});
+
+Deno.test("a fit that lacks a later week earns no trust for the half that it has", async () => {
+  using tmp = scratch();
+  const mapping = { id: ["id"], scores: [{ column: "conf", kind: "confidence" }], outcome: "ok" };
+  await importTable(tmp.store, fixture("verdicts", "week1.csv"), mapping);
+  // A fit learns nothing from that week, so these forecasts stand in for one that did.
+  const signal = { source: "fitted", name: "out_of_fold@1", kind: "probability" };
+  await withStore(
+    tmp.store,
+    (db) => storeSignal(db, "fit", signal, "select episode_id, 0.4 + y / 2 as value from episodes"),
+  );
+  await importTable(tmp.store, fixture("verdicts", "week2.csv"), mapping);
+  assert.deepEqual(await query(tmp.store, "select verdict from trust"), [{ verdict: "do_not_trust" }]);
 });
 
 const JONI = { decision_seam: "router.model_call" };
