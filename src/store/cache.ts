@@ -22,3 +22,24 @@ export async function refreshCache(store: string): Promise<void> {
     if (Deno.env.get("METACOG_DEBUG")) throw error;
   }
 }
+
+/** For a command that goes on adding batches: refreshes the cache in at most a fifth of its time. */
+export class CacheKeeper {
+  #isStale = false;
+  #dueAt = 0;
+
+  constructor(private readonly store: string) {}
+
+  noteBatch(): void {
+    this.#isStale = true;
+  }
+
+  /** Call this whenever there is nothing else to do. */
+  async refreshIfDue(): Promise<void> {
+    const start = performance.now();
+    if (!this.#isStale || start < this.#dueAt) return;
+    this.#isStale = false;
+    await refreshCache(this.store);
+    this.#dueAt = start + 5 * (performance.now() - start);
+  }
+}

@@ -8,7 +8,9 @@ import { dirname, join } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 import { sha256 } from "../events/ids.ts";
 import { addedColumns, type DataFile } from "./columns.ts";
+import { withSnapshot } from "./database.ts";
 import * as layout from "./layout.ts";
+import { unmergedRuns } from "./merged_batches.ts";
 import { readSnapshot, type Snapshot, unlessMissing } from "./snapshot.ts";
 import { hashFile } from "./verify.ts";
 
@@ -38,7 +40,10 @@ async function underLock<T>(
   try {
     clear(); // whatever a killed import left
     Deno.mkdirSync(workDir);
-    return await work(readSnapshot(store), workDir);
+    const snapshot = readSnapshot(store);
+    // Opening a snapshot merges its batches, and not every writer opens one.
+    if (unmergedRuns(snapshot).length) await withSnapshot(snapshot, {}, () => Promise.resolve());
+    return await work(snapshot, workDir);
   } finally {
     clear();
     removeIfUnused(store, isNew);

@@ -11,9 +11,11 @@ import type { Cell, Table } from "../text/formats.ts";
 import { toCell } from "./cells.ts";
 import { sqlDefinitions, wordsOf } from "./definitions.ts";
 import { keptStages } from "./kept_stages.ts";
+import { mergeBatches } from "./merged_batches.ts";
 import { OnDemand } from "./on_demand.ts";
+import { literal } from "./quote.ts";
 import { episodesIn, readSnapshot, type Snapshot } from "./snapshot.ts";
-import { storeDefinitions } from "./stored_views.ts";
+import { listedRows, storeDefinitions } from "./stored_views.ts";
 
 type Value = string | number | bigint | boolean | null | Value[];
 
@@ -150,6 +152,11 @@ export async function withSnapshot<T>(
     // A metric scans each batch several times. Pulling up projections takes a seventh of its planning, for no gain.
     await db.connection.run(`set global TimeZone = 'UTC'; set global parquet_metadata_cache = true;
       set global disabled_optimizers = 'projection_pullup'`);
+    await mergeBatches(
+      snapshot,
+      (batches, file, path) =>
+        db.connection.run(`copy (${listedRows(snapshot, batches, file)}) to ${literal(path)} (format parquet)`),
+    );
     return await work(db);
   } finally {
     db.close();

@@ -9,6 +9,7 @@ import { EVENT_LIMITS } from "../events/limits.ts";
 import { displayName, readLineGroups } from "../text/files.ts";
 import { GrowingFile } from "../text/growing_file.ts";
 import type { AppendSummary } from "./append.ts";
+import { CacheKeeper } from "./cache.ts";
 import { ingestLines, type LineGroup } from "./ingest.ts";
 import { readSnapshot, unlessMissing } from "./snapshot.ts";
 
@@ -34,6 +35,7 @@ export async function followLog(store: string, path: string, options: FollowOpti
   const signal = AbortSignal.any([options.signal, failed.signal]);
   const pause = (): Promise<void> => setTimeout(POLL_MS, undefined, { signal }).catch(() => {});
   const contestedIds = new Set<string>();
+  const cache = new CacheKeeper(store);
   let isContinuation = false;
   const save = async (groups: Iterable<LineGroup> | AsyncIterable<LineGroup>): Promise<void> => {
     const origin = { source: "ingest --follow", inputs: [path] };
@@ -41,6 +43,7 @@ export async function followLog(store: string, path: string, options: FollowOpti
     const summary = await ingestLines(store, groups, { ...origin, onSkip, contestedIds, restates });
     // A pipe may replay old events first, and nothing marks their end but the first new one.
     isContinuation ||= summary.batch !== undefined;
+    if (summary.batch) cache.noteBatch();
     onAppend(summary);
   };
 
@@ -74,9 +77,10 @@ export async function followLog(store: string, path: string, options: FollowOpti
     reading.catch(() => {}); // thrown below, once the lines before the fault are stored
 
     for (let due = 0; !hasEnded && !signal.aborted; await pause()) {
-      if (waiting.length === 0 || (performance.now() < due && !isFull())) continue;
-      await save(waiting.splice(0));
-      due = performance.now() + everyMs;
+      if (waiting.length > 0 && (performance.now() >= due || isFull())) {
+        await save(waiting.splice(0));
+        due = performance.now() + everyMs;
+      } else await cache.refreshIfDue();
     }
     // A read of a silent pipe cannot be called off.
     if (file) await reading.catch(() => {});

@@ -22,7 +22,7 @@ export const FEW_EPISODES = 50;
 /** The kept stages of a store, unless it is tiny. */
 export function keptStages(connection: DuckDBConnection, { dir, batches }: Snapshot): KeptStages | undefined {
   if (episodesIn(batches) < FEW_EPISODES) return;
-  return new KeptStages(connection, cacheDir(dir), batches.at(-1)!.hash.slice(0, 24));
+  return new KeptStages(connection, cacheDir(dir), `${batches.length}-${batches.at(-1)!.hash.slice(0, 24)}`);
 }
 
 /** A file is named STAGE.DEFINITIONS.HISTORY.CHECKSUM.stage, which says what its rows were computed from. */

@@ -16,12 +16,12 @@ import {
   receiptFile,
   receiptsDir,
 } from "./layout.ts";
+import { type Merge, readMerges } from "./merged_batches.ts";
 
 export interface Batch extends Manifest {
   number: number;
   /** SHA-256 of the manifest, which covers this batch's files and every earlier batch. */
   hash: string;
-  dir: string;
 }
 
 /** The store at one moment. Batches are immutable, so later imports do not disturb it. */
@@ -30,6 +30,8 @@ export interface Snapshot {
   batches: Batch[];
   /** The newest batch's hash; null for an empty store. */
   hash: string | null;
+  /** Copies of its small batches, which are quicker to read. */
+  merges?: Merge[];
 }
 
 export interface Problem {
@@ -39,7 +41,7 @@ export interface Problem {
 
 /** The store as it is now. A folder that does not exist is an empty store; a broken chain is refused. */
 export function readSnapshot(dir: string): Snapshot {
-  const { snapshot, problems: [first] } = inspectChain(dir);
+  const { snapshot, problems: [first] } = inspectChain(dir, { trustsMerges: true });
   if (!first) return snapshot;
   throw new InputError(
     `the store ${dir} is damaged: ${first.problem}`,
@@ -68,8 +70,15 @@ export function tagNames(snapshot: Snapshot): string[] {
   return [...new Set(batchesInForce(snapshot).flatMap(({ tags = [] }) => tags))].sort();
 }
 
-/** The batches that can be read, and what is wrong with the chain. The files' contents are left to `verifyStore`. */
-export function inspectChain(storeDir: string): { snapshot: Snapshot; problems: Problem[] } {
+/**
+ * The batches that can be read, and what is wrong with the chain. The files' contents are left to `verifyStore`.
+ *
+ * @param options.trustsMerges Takes merged batches from their copies, and only sees that their folders are there.
+ */
+export function inspectChain(
+  storeDir: string,
+  { trustsMerges = false } = {},
+): { snapshot: Snapshot; problems: Problem[] } {
   const dir = resolve(storeDir);
   if (unlessMissing(() => Deno.statSync(dir).isFile)) {
     throw new InputError(`${storeDir} is a file, not a store`, "Give --store a folder.");
@@ -79,31 +88,36 @@ export function inspectChain(storeDir: string): { snapshot: Snapshot; problems: 
   const receipt = readRecord<Receipt>(receiptFile(dir, receipted), storeDir)?.value;
   const listed = numbersIn(batchesDir(dir));
   const problems: Problem[] = [];
-  const batches: Batch[] = [];
   const report = (batch: number, problem: string): number =>
     problems.push({ batch, problem: `batch ${batch} ${problem}` });
   if (receipt === null) report(receipted, "has a receipt that cannot be read");
 
   const last = Math.max(receipted, ...listed.slice(-1));
-  for (let number = 1; number <= last && problems.length < MOST_PROBLEMS; number++) {
-    const record = readRecord<Manifest>(join(batchDir(dir, number), MANIFEST_FILE), storeDir);
+  const manifestOf = (number: number): Stored<Manifest> | undefined =>
+    readRecord<Manifest>(join(batchDir(dir, number), MANIFEST_FILE), storeDir);
+  const merges = trustsMerges && listed.length === last ? readMerges(dir, last, (n) => manifestOf(n)?.hash) : [];
+  const batches = merges.flatMap((merge) => merge.batches);
+  const nMerged = batches.length;
+  for (let number = nMerged + 1; number <= last && problems.length < MOST_PROBLEMS; number++) {
+    const record = manifestOf(number);
     if (!record) report(number, listed.includes(number) ? "has lost its manifest" : "is missing");
     else if (!isWellFormed(record.value)) report(number, "has a manifest that cannot be read");
     else if (record.value.batch !== number) {
       report(number, `is out of order: it was written as batch ${record.value.batch}`);
-    } else batches.push({ ...record.value, number, hash: record.hash, dir: batchDir(dir, number) });
+    } else batches.push({ ...record.value, number, hash: record.hash });
   }
   for (const [index, batch] of batches.entries()) {
     const next = batches[index + 1];
     const isChanged = (next?.number === batch.number + 1 && next.previous !== batch.hash) ||
       (receipt?.batch === batch.number && receipt.hash !== batch.hash);
     if (isChanged) report(batch.number, "has a manifest that differs from the one recorded after it");
+    if (index < nMerged) continue;
     for (const [name, { bytes }] of Object.entries(batch.files)) {
-      const size = unlessMissing(() => Deno.statSync(join(batch.dir, name)).size);
+      const size = unlessMissing(() => Deno.statSync(join(batchDir(dir, batch.number), name)).size);
       if (size !== bytes) report(batch.number, size === undefined ? `has lost ${name}` : `has a changed ${name}`);
     }
   }
-  return { snapshot: { dir, batches, hash: batches.at(-1)?.hash ?? null }, problems };
+  return { snapshot: { dir, batches, hash: batches.at(-1)?.hash ?? null, merges }, problems };
 }
 
 const MOST_PROBLEMS = 1000;
@@ -128,17 +142,17 @@ export function unlessMissing<T>(operation: () => T): T | undefined {
 }
 
 function numbersIn(dir: string): number[] {
-  const entries = unlessMissing(() => [...Deno.readDirSync(dir)]) ?? [];
-  return entries.filter(({ name }) => /^\d{8}(\.json)?$/.test(name)).map(({ name }) => parseInt(name)).sort((a, b) =>
-    a - b
-  );
+  const names = unlessMissing(() => [...Deno.readDirSync(dir)].map(({ name }) => name)) ?? [];
+  return names.filter((name) => /^\d{8}(\.json)?$/.test(name)).map((name) => parseInt(name)).sort((a, b) => a - b);
 }
+
+type Stored<T> = { value: T | null; hash: string };
 
 /** Undefined when the file is missing; a null value when it is not what we wrote. */
 function readRecord<T extends Receipt | Manifest>(
   path: string,
   store: string,
-): { value: T | null; hash: string } | undefined {
+): Stored<T> | undefined {
   // git may have converted the line ends of a store that has no .gitattributes yet.
   const text = unlessMissing(() => Deno.readTextFileSync(path).replaceAll("\r\n", "\n"));
   if (text === undefined) return;

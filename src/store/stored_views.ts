@@ -8,6 +8,7 @@ import { VIEW_COLUMNS } from "../events/limits.ts";
 import { addedColumns, DATA_FILES, type DataFile, EPISODE_COLUMNS, noRows, TABLES } from "./columns.ts";
 import type { Definition } from "./definitions.ts";
 import * as layout from "./layout.ts";
+import { intactFile, isSmall } from "./merged_batches.ts";
 import { exactPattern, identifier, literal, parquetScan } from "./quote.ts";
 import { type Batch, batchesInForce, type Snapshot, tagNames, undoneBatches } from "./snapshot.ts";
 
@@ -25,9 +26,9 @@ export function storeDefinitions(snapshot: Snapshot, scope: "snapshot" | "live")
   const isLive = scope === "live" && snapshot.batches.length > 0;
   const inForce = batchesInForce(snapshot);
   const everStored = (file: DataFile): string =>
-    isLive ? liveRows(snapshot.dir, file) : listedRows(snapshot.batches, file);
+    isLive ? liveRows(snapshot.dir, file) : listedRows(snapshot, snapshot.batches, file);
   const current = (file: DataFile): string =>
-    isLive ? `from (${everStored(file)}) anti join _undone_batches using (batch)` : listedRows(inForce, file);
+    isLive ? `from (${everStored(file)}) anti join _undone_batches using (batch)` : listedRows(snapshot, inForce, file);
   const holds = (file: DataFile): boolean => scope === "live" || inForce.some(({ files }) => files[file]?.rows);
   const undone = isLive
     ? `select unnest(undoes) as batch, manifest.batch as undone_by
@@ -41,11 +42,11 @@ export function storeDefinitions(snapshot: Snapshot, scope: "snapshot" | "live")
     view("_undone_batches", "select batch from _undos"),
     ...DATA_FILES.flatMap((
       file,
-    ) => [view(TABLES[file].all, everStored(file)), view(TABLES[file].inForce, current(file))]),
+    ) => [view(TABLES[file].all, () => everStored(file)), view(TABLES[file].inForce, () => current(file))]),
     // A revision goes with the row that it revises.
     view("_stored_revisions", "from _revisions where first_batch not in (select batch from _undone_batches)"),
     view("_latest_revisions", "from _stored_revisions qualify batch = max(batch) over (partition by episode_id)"),
-    view("stored_episodes", holds("revisions.parquet") ? WITH_REVISIONS : current("episodes.parquet")),
+    view("stored_episodes", holds("revisions.parquet") ? WITH_REVISIONS : "from _first_episodes"),
     macro("has_late_outcomes", "", `${holds("outcomes.parquet")}`),
     macro("_has_late_signals", "", `${holds("signals.parquet")}`),
     macro(
@@ -61,8 +62,15 @@ export function storeDefinitions(snapshot: Snapshot, scope: "snapshot" | "live")
   ];
 }
 
-function view(name: string, query: string): Definition {
-  return { name, sql: `create or replace view ${name} as ${query};` };
+/** Listing the files of a table takes a while, so it waits until a query needs that table. */
+function view(name: string, query: string | (() => string)): Definition {
+  return {
+    name,
+    get sql(): string {
+      if (typeof query !== "string") query = query();
+      return `create or replace view ${name} as ${query};`;
+    },
+  };
 }
 
 function macro(name: string, parameters: string, body: string): Definition {
@@ -80,14 +88,23 @@ function tagColumns(snapshot: Snapshot): string[] {
 }
 
 /** One kind of file in these batches. The manifests say which columns each has, so no file is opened to find out. */
-function listedRows(batches: Batch[], file: DataFile): string {
-  const holders = batches.filter(({ files }) => files[file]?.rows);
-  const byColumns = Map.groupBy(holders, ({ files }) => String(files[file]!.added_columns ?? []));
+export function listedRows({ dir, merges = [] }: Snapshot, batches: Batch[], file: DataFile): string {
+  const holders = new Map(batches.filter(({ files }) => files[file]?.rows).map((batch) => [batch.number, batch]));
+  const [merged, unwanted]: [string[], number[]] = [[], []];
+  for (const merge of merges) {
+    const inside = merge.batches.filter((batch) => isSmall(batch, file) && batch.files[file]!.rows > 0);
+    const path = inside.some(({ number }) => holders.has(number)) && intactFile(merge, file);
+    if (!path) continue;
+    merged.push(exactPattern(path));
+    for (const { number } of inside) if (!holders.delete(number)) unwanted.push(number);
+  }
+  const byColumns = Map.groupBy(holders.values(), ({ files }) => String(files[file]!.added_columns ?? []));
   const scans = [...byColumns.values()].map((alike) => {
-    const scan = parquetScan(alike.map(({ dir }) => exactPattern(join(dir, file))));
+    const scan = parquetScan(alike.map(({ number }) => exactPattern(join(layout.batchDir(dir, number), file))));
     const lacking = addedColumns(file).filter((name) => !alike[0]!.files[file]!.added_columns?.includes(name));
     return `select ${selectList(file, batchOf(file), lacking)} from ${scan}`;
   });
+  if (merged.length) scans.unshift(`from ${parquetScan(merged)} where batch not in (${[0, ...unwanted]})`);
   return scans.join(" union all ") ||
     `select ${selectList(file, "null::integer", Object.keys(TABLES[file].columns))} where false`;
 }
