@@ -54,7 +54,7 @@ export class Recorder {
   }
 
   /**
-   * Records a decision and returns its id.
+   * Records a decision and returns its id. Without `observed_at`, it is dated when it is first recorded.
    *
    * @param key Tells the decision from all others with the same run, family, seam, model, task and trial.
    */
@@ -65,7 +65,9 @@ export class Recorder {
       const { run_id, task_family, decision_seam, model, task_id, trial } = episode;
       const scope = [run_id, task_family, decision_seam, model, task_id, trial].map((part) => part ?? null);
       id = episode.episode_id ?? stableId(...scope, ...[key].flat());
-      return { type: "episode", ...episode, episode_id: id };
+      // Not observed_at: a decision that is recorded again with another observed_at would be a revision.
+      const time = episode.observed_at === undefined && { recorded_at: new Date().toISOString() };
+      return { type: "episode", ...time, ...episode, episode_id: id };
     });
     return id;
   }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout } from "node:timers/promises";
 import { Recorder } from "../../src/mod.ts";
 import { ingestFiles } from "../../src/store/mod.ts";
 import { query, readLines, ROOT, scratch } from "../support.ts";
@@ -32,6 +33,30 @@ Deno.test("what the recorder writes can be ingested, and a replayed run counts o
     { run_id: "run-1", y: 1 },
     { run_id: "run-2", y: 1 },
   ]);
+});
+
+Deno.test("a decision keeps the time when it was first recorded, however often it comes again", async () => {
+  using tmp = scratch();
+  const record = async (file) => {
+    const { recorder } = listening(tmp.path(file));
+    recorder.episode("now", { task_id: "a" });
+    recorder.episode("earlier", { task_id: "b", observed_at: "2020-01-01T00:00:00Z" });
+    recorder.episode("unknown", { task_id: "c", observed_at: null });
+    await recorder.flush();
+    await setTimeout(5);
+  };
+  const before = Date.now();
+  await record("first.jsonl");
+  const after = Date.now();
+  await record("first.jsonl");
+  await ingestFiles(tmp.store, [tmp.path("first.jsonl")]);
+  await record("restarted.jsonl");
+  await ingestFiles(tmp.store, [tmp.path("restarted.jsonl")]);
+
+  const rows = await query(tmp.store, "select epoch_ms(observed_at) as ms from _episode_history order by task_id");
+  const [now, ...others] = rows.map(({ ms }) => ms);
+  assert.ok(now >= before && now < after);
+  assert.deepEqual(others, [Date.parse("2020-01-01T00:00:00Z"), null]);
 });
 
 Deno.test("the recorder drops a bad event, says why, and keeps the next", async () => {
