@@ -23,13 +23,16 @@ const bundles = join(root, ".dist/bundles");
 const work = Deno.makeTempDirSync({ prefix: "metacog-build-" });
 const read = (path: string): string => readFileSync(path, "utf8");
 
-/** The bundler cannot read `import defer`, so it is given a copy of the source without. */
+/** A copy of the source without two aids to a quick start, which would hide modules from the bundler. */
 function copySource(): void {
   for (const name of ["src", "bench", "deno.json", "deno.lock"]) {
     cpSync(join(root, name), join(work, name), { recursive: true });
   }
   for (const path of globSync(join(work, "{src,bench}/**/*.ts"))) {
-    writeFileSync(path, read(path).replace(/^import defer /gm, "import "));
+    writeFileSync(
+      path,
+      read(path).replace(/^import defer /gm, "import ").replace(/(import\("[^"]+") as string/g, "$1"),
+    );
   }
 }
 

@@ -4,6 +4,7 @@
  * @module
  */
 import { join } from "node:path";
+import { packageFile } from "../text/package_files.ts";
 
 export interface Definition {
   /** What the statement creates; undefined for a comment. */
@@ -21,7 +22,7 @@ export interface Stage {
 export const CREATE_VIEW = "create or replace view ";
 export const CREATE_MACRO = "create or replace macro ";
 
-const SQL_DIR = join(import.meta.dirname!, "../../sql");
+const SQL_DIR = packageFile("sql");
 // A stage's mark, and the statement up to the first line that ends in a semicolon and is no comment.
 const STATEMENT = /^(?:-- ((?:kept )?stage(?:, by slice|: .*)?)\n)?((?:create|comment on) [^]*?;(?<!^ *--.*))$/gm;
 let cached: Definition[] | undefined;
