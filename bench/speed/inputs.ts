@@ -4,11 +4,11 @@
  * @module
  */
 import { join } from "node:path";
-import { commitBatch } from "../../src/store/commit.ts";
+import { refreshCache } from "../../src/store/cache.ts";
+import { asOnlyWriter, commitBatch } from "../../src/store/commit.ts";
 import { withDatabase } from "../../src/store/database.ts";
-import { batchDir, EPISODES_FILE, OUTCOMES_FILE, receiptFile, stagingDir } from "../../src/store/layout.ts";
+import { batchDir, EPISODES_FILE, OUTCOMES_FILE } from "../../src/store/layout.ts";
 import { literal } from "../../src/store/quote.ts";
-import type { Snapshot } from "../../src/store/snapshot.ts";
 import { writeParquet } from "../../src/store/staged.ts";
 import { drawInteger, seededRandom } from "../random.ts";
 
@@ -61,26 +61,24 @@ export function writeEvents(path: string, count: number): string {
   return path;
 }
 
-/** Copies a store of one batch as many batches, without the wait for as many imports. */
+/** Copies a store of one batch as many batches, as a follower leaves them but without the wait for as many imports. */
 export async function splitStore(from: string, to: string, batches: number): Promise<void> {
-  const workDir = stagingDir(to);
-  await Deno.mkdir(workDir, { recursive: true });
   await withDatabase(async (db) => {
     const stored = (name: string): string => `read_parquet(${literal(join(batchDir(from, 1), name))})`;
     await db.run(`create table episodes_in as from ${stored(EPISODES_FILE)}`);
     const size = Math.ceil(await db.value("select count(*) from episodes_in") / batches);
-    const snapshot: Snapshot = { dir: to, batches: [], hash: null };
     for (let start = 0; start < batches * size; start += size) {
-      const write = async <Name extends string>(name: Name, query: string) => ({
-        name,
-        ...await writeParquet(db, join(workDir, name), query),
+      await asOnlyWriter(to, () => {}, async (snapshot, workDir) => {
+        const write = async <Name extends string>(name: Name, query: string) => ({
+          name,
+          ...await writeParquet(db, join(workDir, name), query),
+        });
+        await commitBatch(snapshot, workDir, { source: "speed" }, [
+          await write(EPISODES_FILE, `from episodes_in where rowid >= ${start} and rowid < ${start + size}`),
+          ...(start === 0 ? [await write(OUTCOMES_FILE, `from ${stored(OUTCOMES_FILE)}`)] : []),
+        ]);
       });
-      const number = await commitBatch(snapshot, workDir, { source: "speed" }, [
-        await write(EPISODES_FILE, `from episodes_in where rowid >= ${start} and rowid < ${start + size}`),
-        ...(start === 0 ? [await write(OUTCOMES_FILE, `from ${stored(OUTCOMES_FILE)}`)] : []),
-      ]);
-      snapshot.batches.length = number;
-      snapshot.hash = JSON.parse(await Deno.readTextFile(receiptFile(to, number))).hash;
     }
   });
+  await refreshCache(to);
 }

@@ -8,8 +8,10 @@ import { Command, InvalidArgumentError } from "@commander-js/extra-typings";
 import { InputError, messageOf } from "../../src/errors.ts";
 import { formatTable, toTable } from "../../src/text/formats.ts";
 import { Runner } from "./runner.ts";
-import { type Comparison, SCENARIOS } from "./scenarios.ts";
+import { type Comparison, MAIN_SCENARIOS, SCENARIOS } from "./scenarios.ts";
 import { Workspace } from "./workspace.ts";
+
+type Scenario = keyof typeof SCENARIOS;
 
 const SET_UP = "micromamba create -y -p ./.peers -c conda-forge python=3.12 pandas pyarrow polars scikit-learn";
 
@@ -22,21 +24,23 @@ const command = new Command("deno task speed");
 const program = command
   .addArgument(
     command.createArgument("[scenario...]", "what to time")
-      .choices(Object.keys(SCENARIOS) as (keyof typeof SCENARIOS)[]).default(["queries", "imports"] as const),
+      .choices(Object.keys(SCENARIOS) as Scenario[]).default(Object.keys(MAIN_SCENARIOS) as Scenario[]),
   )
   .option("--rows <n>", "episodes in the table", positiveInteger, 10_000_000)
   .option("--runs <n>", "runs of each command; the median counts", positiveInteger, 3)
   .option("--python <file>", "a Python with pandas, pyarrow, polars and scikit-learn", ".peers/bin/python")
+  .option("--keep <dir>", "keep the inputs in this folder, and use those that are there")
   .addOption(
     command.createOption("--format <format>", "how to print rows").choices(
       ["table", "csv", "json", "markdown"] as const,
     ).default("table" as const),
   )
-  .action(async (scenarios, { rows, runs, python, format }) => {
+  .action(async (scenarios, { rows, runs, python, format, keep }) => {
     if (!existsSync(python)) {
       throw new InputError(`there is no Python at ${python}`, `Give --python, or run: ${SET_UP}`);
     }
-    const dir = await Deno.makeTempDir({ prefix: "metacog-speed-" });
+    const dir = keep ?? await Deno.makeTempDir({ prefix: "metacog-speed-" });
+    await Deno.mkdir(dir, { recursive: true });
     try {
       const space = new Workspace(dir, new Runner(python, runs), rows);
       const comparisons: Comparison[] = [];
@@ -46,17 +50,18 @@ const program = command
       }
       console.log(formatTable(toTable(comparisons.map(toRow)), format, Infinity).trimEnd());
     } finally {
-      await Deno.remove(dir, { recursive: true });
+      if (!keep) await Deno.remove(dir, { recursive: true });
     }
   });
 
-function toRow([work, ours, against, theirs]: Comparison): object {
+function toRow([work, ours, against, theirs, atMost]: Comparison): object {
   const rounded = (value: number): number => Number(value.toFixed(2));
   return {
     work,
     against,
     time_ratio: rounded(ours.seconds / theirs.seconds),
-    memory_ratio: rounded(ours.bytes / theirs.bytes),
+    at_most: atMost ?? null,
+    cpu_ratio: rounded(ours.cpuSeconds / theirs.cpuSeconds),
     seconds: rounded(ours.seconds),
     gb: rounded(ours.bytes / 1e9),
   };

@@ -1,4 +1,4 @@
-"""Run a command, then print its seconds and peak memory as the last line: measure.py CAP_BYTES COMMAND..."""
+"""Run a command, then print its seconds, CPU time and peak memory as the last line: measure.py CAP_BYTES COMMAND..."""
 
 import json
 import resource
@@ -12,6 +12,7 @@ if cap:
 start = time.perf_counter()
 code = subprocess.call(sys.argv[2:])
 seconds = time.perf_counter() - start
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print("\n" + json.dumps({"seconds": seconds, "bytes": peak}), end="")
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print("\n" + json.dumps({"seconds": seconds, "cpuSeconds": usage.ru_utime + usage.ru_stime, "bytes": peak}), end="")
 sys.exit(code)

@@ -8,6 +8,7 @@ import { InputError } from "../../src/errors.ts";
 
 export interface Measure {
   seconds: number;
+  cpuSeconds: number;
   bytes: number;
   stdout: string;
 }
@@ -25,7 +26,7 @@ const DENO = [Deno.execPath(), "run", "-q", "--config", join(HERE, "../../deno.j
 export const metacog = (...args: string[]): string[] => [...DENO, join(HERE, "../../src/cli.ts"), ...args];
 
 export class Runner {
-  constructor(private readonly python: string, private readonly runs: number) {}
+  constructor(private readonly python: string, readonly runs: number) {}
 
   peer(script: string, ...args: string[]): string[] {
     return [...(script.endsWith(".py") ? [this.python] : DENO), join(HERE, "peers", script), ...args];
@@ -42,13 +43,16 @@ export class Runner {
   }
 
   /** Each job's median time and highest peak. The jobs take turns, so that a slow spell falls on all of them. */
-  async inTurns<Name extends string>(jobs: Record<Name, Job>): Promise<Record<Name, Measure>> {
+  async inTurns<Name extends string>(
+    jobs: Record<Name, Job>,
+    runs: number = this.runs,
+  ): Promise<Record<Name, Measure>> {
     const entries = Object.entries<Job>(jobs).map(([name, job]) => ({ name, job, measures: [] as Measure[] }));
-    for (let run = 0; run < this.runs; run++) {
+    for (let run = 0; run < runs; run++) {
       for (const { job, measures } of entries) measures.push(await this.once(job));
     }
     return Object.fromEntries(entries.map(({ name, measures }) => [name, {
-      ...measures.toSorted((a, b) => a.seconds - b.seconds)[Math.floor(this.runs / 2)],
+      ...measures.toSorted((a, b) => a.seconds - b.seconds)[Math.floor(runs / 2)],
       bytes: Math.max(...measures.map(({ bytes }) => bytes)),
     }])) as Record<Name, Measure>;
   }

@@ -3,57 +3,85 @@
  *
  * @module
  */
-import { cpSync } from "node:fs";
-import { cacheDir } from "../../src/store/layout.ts";
+import { cpSync, existsSync } from "node:fs";
 import { assertAgreement } from "./agreement.ts";
 import { csv } from "./csv.ts";
 import { fit } from "./fit.ts";
 import { growth } from "./growth.ts";
-import { transcripts } from "./transcripts.ts";
+import { scan, transcripts } from "./transcripts.ts";
 import { derive, splitStore } from "./inputs.ts";
 import { type Job, type Measure, metacog } from "./runner.ts";
 import { remove, type Workspace } from "./workspace.ts";
 
-export type Comparison = [work: string, ours: Measure, against: string, theirs: Measure];
+/** `atMost` is the target for the ratio of the times, where there is one. */
+export type Comparison = [work: string, ours: Measure, against: string, theirs: Measure, atMost?: number];
 
 const BATCHES = 2000;
 const FEW_EVENTS = 1000;
 const CAP_BYTES = 4e9;
 
-async function queries(space: Workspace): Promise<Comparison[]> {
-  const table = await space.table("parquet");
-  const store = await space.store(table);
-  const { first, again, moreEpisodes, moreOutcomes, everyColumn, late, polars, sklearn } = await space.runner.inTurns({
-    first: space.firstQuery(store),
-    again: { command: space.firstQuery(store).command },
-    moreEpisodes: await afterMoreEvents(space, store, "episodes"),
-    moreOutcomes: await afterMoreEvents(space, store, "outcomes"),
-    everyColumn: space.firstQuery(store, "from metrics_by_model"),
-    late: space.firstQuery(await storeWithLateOutcomes(space, table)),
-    polars: space.peer("with_polars.py", table),
-    sklearn: space.peer("with_sklearn.py", table),
-  });
-  for (const ours of [first, again, everyColumn, late]) {
-    for (const peer of [polars, sklearn]) assertAgreement(ours.stdout, peer.stdout);
-  }
+async function start(space: Workspace): Promise<Comparison[]> {
+  const runs =
+    "select * replace ('task' as task, 'model' || hash(model) % 2 as model), 'task' || hash(id) % 50 as task_id from given";
+  const table = await derive(await space.table("parquet", 100), runs, space.path("runs.parquet"));
+  const store = space.path("runs.store");
+  const jobOf = (sql: string): Job => ({ ...space.firstQuery(store), command: metacog("sql", sql, "--store", store) });
+  await space.runner.once(space.importTable(table, store, "--task-id", "task_id"));
+  // Short commands vary more, and cost little.
+  const { bare, one, metrics, trust } = await space.runner.inTurns({
+    bare: space.peer("open_duckdb.ts"),
+    one: jobOf("select 1"),
+    metrics: jobOf("from metrics_by_model"),
+    trust: jobOf("from trust"),
+  }, 5 * space.runner.runs);
   return [
-    ["First query", first, "Polars", polars],
-    ["First query", first, "scikit-learn", sklearn],
-    ["The same query again", again, "Polars", polars],
-    ["After 1,000 events of new episodes", moreEpisodes, "Polars", polars],
-    ["After 1,000 late outcomes", moreOutcomes, "Polars", polars],
-    ["Every column", everyColumn, "scikit-learn", sklearn],
-    ["10% of outcomes late", late, "first query", first],
+    ["select 1, on 100 runs", one, "a bare Deno that opens DuckDB", bare, 1.5],
+    ["from metrics_by_model", metrics, "the same", bare, 2.3],
+    ["from trust", trust, "the same", bare, 3],
   ];
 }
 
-/** The query on a store whose kept tallies lack its last batch. The events fall in every slice. */
-async function afterMoreEvents(space: Workspace, store: string, kind: "episodes" | "outcomes"): Promise<Job> {
-  const [grown, stale, file] = ["store", "tallies", "jsonl"].map((name) => space.path(`more-${kind}.${name}`)) as [
-    string,
-    string,
-    string,
+async function importCsv(space: Workspace): Promise<Comparison[]> {
+  const text = await space.table("csv");
+  const { table, copy } = await space.runner.inTurns({
+    // The scenario `queries` goes on with this store.
+    table: space.importTable(text, `${text}.store`),
+    copy: space.peer("copy_csv.ts", text, space.path("copy.parquet")),
+  });
+  return [["import table from CSV", table, "DuckDB's bare copy", copy, 4.5]];
+}
+
+async function queries(space: Workspace): Promise<Comparison[]> {
+  const store = await space.store(await space.table("csv"));
+  const [episodes, outcomes] = [await moreEvents(space, store, "episodes"), await moreEvents(space, store, "outcomes")];
+  const { first, again, moreEpisodes, moreOutcomes, polars } = await space.runner.inTurns({
+    first: space.firstQuery(store),
+    again: space.query(store),
+    moreEpisodes: space.firstQuery(episodes.store),
+    moreOutcomes: space.firstQuery(outcomes.store),
+    polars: space.peer("with_polars.py", await space.table("parquet")),
+  });
+  const uncached = await space.runner.once(space.query(outcomes.store, undefined, "--no-cache"));
+  for (const ours of [first, again]) assertAgreement(ours.stdout, polars.stdout);
+  assertAgreement(moreOutcomes.stdout, uncached.stdout);
+  return [
+    ["First query", first, "Polars", polars, 0.35],
+    ["The same query again", again, "Polars", polars, 0.25],
+    ["After 1,000 events of new episodes", moreEpisodes, "Polars", polars, 0.35],
+    ["After 1,000 late outcomes", moreOutcomes, "Polars", polars, 0.35],
+    ["Adding those events, which touch every slice", episodes.adding, "Polars", polars],
+    ["Adding those outcomes", outcomes.adding, "Polars", polars],
+    ["The query after them, with --no-cache", uncached, "Polars", polars],
   ];
+}
+
+/** A copy of the store with one more batch, and what adding it took. */
+async function moreEvents(
+  space: Workspace,
+  store: string,
+  kind: "episodes" | "outcomes",
+): Promise<{ store: string; adding: Measure }> {
+  const [grown, file] = [space.path(`more-${kind}.store`), space.path(`more-${kind}.jsonl`)];
   const events = Array.from({ length: kind === "episodes" ? FEW_EVENTS / 2 : FEW_EVENTS }, (_, index) => {
     const episode_id = kind === "episodes" ? `new-${index}` : `ep-${Math.floor(index * space.rows / FEW_EVENTS)}`;
     const outcome = { type: "outcome", episode_id, outcome: "success", outcome_source: "human_decision" };
@@ -70,85 +98,54 @@ async function afterMoreEvents(space: Workspace, store: string, kind: "episodes"
     return kind === "episodes" ? [{ type: "episode", episode_id, ...fields, ...forecast }, outcome] : [outcome];
   });
   await Deno.writeTextFile(file, events.flat().map((event) => `${JSON.stringify(event)}\n`).join(""));
+  remove(grown);
   cpSync(store, grown, { recursive: true });
-  const { command } = space.firstQuery(grown);
-  await space.runner.once({ command });
-  cpSync(cacheDir(grown), stale, { recursive: true });
-  await space.runner.once({ command: metacog("ingest", file, "--store", grown) });
-  return {
-    command,
-    reset: () => {
-      remove(cacheDir(grown));
-      cpSync(stale, cacheDir(grown), { recursive: true });
-    },
-  };
+  return { store: grown, adding: await space.runner.once({ command: metacog("ingest", file, "--store", grown) }) };
 }
 
-async function storeWithLateOutcomes(space: Workspace, table: string): Promise<string> {
-  const isLate = "ends_with(id, '0')";
-  const early = `select * replace (if(${isLate}, null, correct) as correct) from given`;
-  const store = await space.store(await derive(table, early, space.path("early.parquet")));
-  const late = await derive(table, `select id, correct from given where ${isLate}`, space.path("late.parquet"));
-  await space.runner.once({
-    command: metacog("import", "outcomes", late, "--id", "id", "--outcome", "correct", "--store", store),
-  });
-  return store;
-}
-
-async function imports(space: Workspace): Promise<Comparison[]> {
-  const [text, events] = [await space.table("csv"), space.rows / 10];
-  const { table, copy, ingest, parse, larger, toFull, toEmpty } = await space.runner.inTurns({
-    table: space.importTable(text, space.path("imported")),
-    copy: space.peer("copy_csv.ts", text, space.path("copy.parquet")),
-    ingest: space.ingest(events),
+async function ingest(space: Workspace): Promise<Comparison[]> {
+  const events = space.rows / 10;
+  const { ours, parse, larger } = await space.runner.inTurns({
+    ours: space.ingest(events),
     parse: space.peer("parse_lines.ts", space.events(events)),
     larger: space.ingest(4 * events),
-    toFull: space.ingest(FEW_EVENTS, space.path("imported")),
-    toEmpty: space.ingest(FEW_EVENTS),
   });
   return [
-    ["import table from CSV", table, "DuckDB's bare copy", copy],
-    [`ingest of ${events.toLocaleString("en")} events`, ingest, "JSON.parse", parse],
-    ["ingest of four times as many", larger, "the row above", ingest],
-    ["Adding 1,000 events", toFull, "to an empty store", toEmpty],
+    [`ingest of ${events.toLocaleString("en")} events`, ours, "JSON.parse", parse],
+    ["ingest of four times as many", larger, "the row above", ours],
   ];
 }
 
-async function noTies(space: Workspace): Promise<Comparison[]> {
-  const unrounded =
-    "select * replace (round(abs(confidence - hash(id) / pow(2, 64) / 1e4), 12) as confidence) from given";
-  const table = await derive(await space.table("parquet"), unrounded, space.path("unrounded.parquet"));
-  const store = await space.store(table);
-  const { first, everyColumn, polars, sklearn } = await space.runner.inTurns({
-    first: space.firstQuery(store),
+async function unrounded(space: Workspace): Promise<Comparison[]> {
+  const query = "select * replace (round(abs(confidence - hash(id) / pow(2, 64) / 1e4), 12) as confidence) from given";
+  const table = await derive(await space.table("parquet"), query, space.path("unrounded.parquet"));
+  const store = space.path("unrounded.store");
+  const imported = await space.runner.once(space.importTable(table, store));
+  const { everyColumn, sklearn } = await space.runner.inTurns({
     everyColumn: space.firstQuery(store, "from metrics_by_model"),
-    polars: space.peer("with_polars.py", table),
     sklearn: space.peer("with_sklearn.py", table),
   });
-  for (const ours of [first, everyColumn]) assertAgreement(ours.stdout, sklearn.stdout);
+  assertAgreement(everyColumn.stdout, sklearn.stdout);
   return [
-    ["No ties: first query", first, "Polars", polars],
-    ["No ties: first query", first, "scikit-learn", sklearn],
-    ["No ties: every column", everyColumn, "scikit-learn", sklearn],
+    ["Unrounded, every column", everyColumn, "scikit-learn's three figures", sklearn, 0.7],
+    ["The import before it", imported, "the same", sklearn],
   ];
 }
 
 async function batches(space: Workspace): Promise<Comparison[]> {
-  const [whole, split] = [await space.store(await space.table("parquet", space.rows / 10)), space.path("split")];
-  await splitStore(whole, split, BATCHES);
-  const { many, manyAgain, one, oneAgain, toMany, toOne } = await space.runner.inTurns({
+  const whole = await space.store(await space.table("parquet", space.rows / 10));
+  const split = `${whole}.split`;
+  if (!existsSync(split)) await splitStore(whole, split, BATCHES);
+  const { many, one, manyUncached, oneUncached } = await space.runner.inTurns({
     many: space.firstQuery(split),
-    manyAgain: { command: space.firstQuery(split).command },
     one: space.firstQuery(whole),
-    oneAgain: { command: space.firstQuery(whole).command },
-    toMany: space.ingest(FEW_EVENTS, split),
-    toOne: space.ingest(FEW_EVENTS, whole),
+    manyUncached: space.query(split, undefined, "--no-cache"),
+    oneUncached: space.query(whole, undefined, "--no-cache"),
   });
-  for (const other of [many, manyAgain, oneAgain]) assertAgreement(other.stdout, one.stdout);
+  for (const other of [many, manyUncached, oneUncached]) assertAgreement(other.stdout, one.stdout);
   return [
-    ["2,000 batches: first query", many, "one batch", one],
-    ["2,000 batches: the same query again", manyAgain, "one batch", oneAgain],
-    ["2,000 batches: adding 1,000 events", toMany, "one batch", toOne],
+    ["2,000 batches, first query", many, "one batch", one, 1.3],
+    ["2,000 batches, with --no-cache", manyUncached, "one batch", oneUncached],
   ];
 }
 
@@ -166,4 +163,6 @@ async function tenfold(space: Workspace): Promise<Comparison[]> {
   ];
 }
 
-export const SCENARIOS = { queries, imports, "no-ties": noTies, batches, tenfold, growth, csv, fit, transcripts };
+/** Those with targets, which run by default. */
+export const MAIN_SCENARIOS = { start, scan, import: importCsv, queries, unrounded, batches };
+export const SCENARIOS = { ...MAIN_SCENARIOS, ingest, transcripts, csv, fit, growth, tenfold };

@@ -5,11 +5,11 @@
  * @module
  */
 import assert from "node:assert/strict";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { metacog } from "./runner.ts";
 import type { Comparison } from "./scenarios.ts";
-import type { Workspace } from "./workspace.ts";
+import { remove, type Workspace } from "./workspace.ts";
 
 /** The files of one run, or of one batch of traces. */
 type Files = Record<string, string>;
@@ -145,7 +145,6 @@ export function writeTranscripts(format: keyof typeof WRITERS, folder: string, b
 
 export async function transcripts(space: Workspace): Promise<Comparison[]> {
   const [folder, store] = [space.path("transcripts"), space.path("transcripts.store")];
-  const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
   const comparisons: Comparison[] = [];
   for (const format of Object.keys(WRITERS) as (keyof typeof WRITERS)[]) {
     const nRuns = writeTranscripts(format, folder, space.rows * 100);
@@ -159,4 +158,22 @@ export async function transcripts(space: Workspace): Promise<Comparison[]> {
     remove(folder);
   }
   return comparisons;
+}
+
+/** 600 MB by default, which is about 3,500 runs. */
+export async function scan(space: Workspace): Promise<Comparison[]> {
+  const [folder, store, out] = [
+    space.path(`harbor-${space.rows}`),
+    space.path("scan.store"),
+    space.path("scan.report"),
+  ];
+  if (!existsSync(folder)) writeTranscripts("harbor", folder, space.rows * 60);
+  const { ours, parse } = await space.runner.inTurns({
+    ours: {
+      command: metacog("scan", folder, "--out", out, "--store", store),
+      reset: () => [store, out].forEach(remove),
+    },
+    parse: space.peer("parse_json.ts", folder),
+  });
+  return [[`scan of ${readdirSync(folder).length.toLocaleString("en")} Harbor runs`, ours, "JSON.parse", parse, 4.5]];
 }

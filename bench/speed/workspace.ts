@@ -39,8 +39,11 @@ export class Workspace {
     return { command: this.runner.peer(script, ...args) };
   }
 
-  importTable(table: string, store: string): Job {
-    return { command: metacog("import", "table", table, ...COLUMNS, "--store", store), reset: () => remove(store) };
+  importTable(table: string, store: string, ...flags: string[]): Job {
+    return {
+      command: metacog("import", "table", table, ...COLUMNS, ...flags, "--store", store),
+      reset: () => remove(store),
+    };
   }
 
   /** Ingests `count` events into an empty store, or into a fresh copy of `base`. */
@@ -60,8 +63,18 @@ export class Workspace {
     return existsSync(path) ? path : writeEvents(path, count);
   }
 
-  /** A query with no tallies kept from an earlier run. */
-  firstQuery(store: string, sql: string = THREE_FIGURES): Job {
-    return { command: metacog("sql", sql, "--format", "csv", "--store", store), reset: () => remove(cacheDir(store)) };
+  query(store: string, sql: string = THREE_FIGURES, ...flags: string[]): Job {
+    return { command: metacog("sql", sql, "--format", "csv", "--store", store, ...flags) };
+  }
+
+  /** A query that always finds the store's cache as it is now, so that no run gains from an earlier one. */
+  firstQuery(store: string, sql?: string): Job {
+    const [cache, saved] = [cacheDir(store), this.path(`cache-${crypto.randomUUID()}`)];
+    if (existsSync(cache)) cpSync(cache, saved, { recursive: true });
+    const reset = (): void => {
+      remove(cache);
+      if (existsSync(saved)) cpSync(saved, cache, { recursive: true });
+    };
+    return { ...this.query(store, sql), reset };
   }
 }
