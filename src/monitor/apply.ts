@@ -117,7 +117,7 @@ async function scoreTable(
     if (!slice) unseen.push(labels);
     if (slice?.terms.length) learned.push(labels.slice);
     if (slice?.with_record) recorded.push(labels.slice);
-    const records = slice?.with_record?.terms.map(({ input }) => input).filter(isRecord) ?? [];
+    const records = slice?.with_record?.inputs.filter(isRecord) ?? [];
     const columns = new Map(inputs.map(({ input, values }) => [input, values]));
     // A threshold was certified for one model, and does not travel.
     const whyNoAdvice = (usesRecord: boolean): string | undefined =>
