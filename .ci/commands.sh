@@ -1,5 +1,6 @@
 # Every command once, and so every bundled library and asset. `try TEXT ARGS` runs the installed metacog, with no
-# network, and expects it to succeed and to print the text. Sourced by try_install.
+# network, and expects it to succeed and to print the text. `start` does so for one that runs until it is stopped.
+# Sourced by try_install.
 trivia=(--where "task_family = 'trivia'")
 
 try "Report:" scan fixtures/real_tools/logs/inspect/limits --store scanned
@@ -13,7 +14,8 @@ try "1 added" ingest events.jsonl
 try "miscalibrated" metrics
 try "miscalibrated" sql "select verdict from metrics_by_source" --format csv
 try "metrics_by_model" views
-try "" export metrics_by_model --format xlsx --out tables && test -s tables/metrics_by_model.xlsx
+try "" export metrics_by_model --format xlsx --out tables
+test -s tables/metrics_by_model.xlsx
 try "" fit "${trivia[@]}" --out monitor.json
 try "" apply monitor.json
 try "" sample --n 10 "${trivia[@]}" --out labels.csv
@@ -25,7 +27,8 @@ try "" policies
 try "trivia" thresholds
 try "" benefit
 try "task_family" gate example
-try "report.html" report --out report && grep -q "<svg" report/report.html
+try "report.html" report --out report
+grep -q "<svg" report/report.html
 try "m_ratio" bench --trials 100 --format json
 try "m_ratio" metad --counts fixtures/bench/counts.json --format json
 try "1 of 1" run fixtures/tasks/open-ticket.json --scripted fixtures/scripted_model.json --out runs
@@ -33,5 +36,7 @@ try "class" silence runs
 mkdir audited && echo "# A [link](#a-link)" >audited/README.md && git init -q audited
 echo '{ "version": 1 }' >audited/.metacog-audit.json
 try "secrets" audit audited
+try "" review --budget 5 "${trivia[@]}"
+start "Watching" watch fixtures/real_agents/logs/codex --store watched
 try "" verify
 try "episode_id" schema
