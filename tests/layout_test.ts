@@ -11,7 +11,7 @@ const LAYERS = [
   ["src/store", "src/adapters", "src/model"],
   ["src/tables", "src/imports", "src/audit"],
   ["src/monitor", "src/harness"],
-  ["src/gate", "src/review"],
+  ["src/gate", "src/watch", "src/review"],
   ["src/report", "bench"],
   ["src/mod.ts"],
   ["src/deno.ts"],

@@ -7,7 +7,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 import { shortfallOf } from "../harness/checks/completion.ts";
 import { findProgram } from "../harness/commands.ts";
@@ -44,6 +44,8 @@ export interface CheckResult {
   reason: string;
   /** Of the latest check that ran tests to their end, which may be an earlier one. */
   summary?: TestSummary;
+  /** Whether this check or an earlier one has passed, which shows that the command can work. */
+  hasPassed?: boolean;
 }
 
 /** What a check says when it lacks something that the user's own shell has. */
@@ -112,11 +114,12 @@ export class ProjectCheck implements AsyncDisposable {
 
   /** Checks a snapshot, and may change it in doing so. `previous` is the result of the one before. */
   async run(snapshot: Snapshot, previous?: CheckResult): Promise<CheckResult> {
-    const unknown = { id: snapshot.id, outcome: "unknown", summary: previous?.summary } as const;
+    const { summary, hasPassed } = previous ?? {};
+    const unknown = { id: snapshot.id, outcome: "unknown", summary, hasPassed } as const;
     if (snapshot.doubt) return { ...unknown, reason: snapshot.doubt };
     const result = await this.#execute(snapshot).catch(messageOf);
     if (typeof result === "string") return { ...unknown, reason: `the check could not be started: ${result}` };
-    const { reason, ...judgement } = this.#judge(result, previous);
+    const { reason, ...judgement } = this.#judge(result, snapshot, previous);
     return { ...unknown, ...judgement, reason: `the check ${reason}` };
   }
 
@@ -124,20 +127,22 @@ export class ProjectCheck implements AsyncDisposable {
     return this.sweep();
   }
 
-  #judge(result: JobResult, previous?: CheckResult): Omit<CheckResult, "id"> {
+  #judge(result: JobResult, { folder }: Snapshot, previous?: CheckResult): Omit<CheckResult, "id"> {
     const output = `${result.stdout}\n${result.stderr}`;
     const [summary, reason] = [readTestSummary(output), describeEnd(result, this.#limits)];
     if (result.exit_code === null) return { outcome: "unknown", reason };
     const isAtFault = result.exit_code !== 0 || summary?.failed;
-    const lacksSomething = isAtFault && previous?.outcome !== "success" && LACKS_SOMETHING.test(output);
-    if (couldNotStart(result.exit_code) || lacksSomething) {
+    const hasWorked = summary || previous?.summary || previous?.hasPassed;
+    const lacksSomething = (previous?.outcome !== "success" && LACKS_SOMETHING.test(output)) ||
+      (!hasWorked && !namesFault(output, this.isConfined ? this.options.project : folder));
+    if (couldNotStart(result.exit_code) || (isAtFault && lacksSomething)) {
       const hint = this.isConfined ? ". It has no network, and sees only the project, /usr and each --mount" : "";
       return { outcome: "unknown", reason: `lacks a program, a file or a service${hint}` };
     }
     const counts = summary?.ran ? { summary } : {};
     if (result.exit_code !== 0) return { outcome: "failure", reason, ...counts };
     const shortfall = shortfallOf(summary, previous?.summary);
-    if (!shortfall) return { outcome: "success", reason: "passed", ...counts };
+    if (!shortfall) return { outcome: "success", reason: "passed", hasPassed: true, ...counts };
     // In daily work tests are also removed or skipped on purpose.
     return { outcome: shortfall.isComplete ? "unknown" : "failure", reason: shortfall.reason, ...counts };
   }
@@ -165,8 +170,12 @@ export class ProjectCheck implements AsyncDisposable {
     }
     const git = join(project, ".git");
     if (infoOf(git)?.isDirectory()) mounts.push({ source: git, target: git });
+    // Without a cache that lasts, go would compile its standard library for every check.
+    const cache = join(this.sandbox.scratch, "cache");
+    Deno.mkdirSync(cache, { recursive: true });
+    mounts.push({ source: cache, target: "/tmp/.cache/go-build", isWritable: true });
     const words = ["sh", "-c", 'cd "$0" && exec sh -c "$1"', project, command];
-    const env = { PATH: searchPath([...shared.map(realPath), project]) };
+    const env = { PATH: searchPath([...shared.map(realPath), project, "/usr"]) };
     return await this.sandbox.run({ room: folder, words, env, mounts, limits: this.#limits });
   }
 
@@ -175,6 +184,13 @@ export class ProjectCheck implements AsyncDisposable {
     return this.#hasOverlays ??= this.isConfined &&
       await this.sandbox.run({ room, words: ["true"], mounts, limits: this.#limits }).then(() => true, () => false);
   }
+}
+
+/** A check that has never worked here counts as failed only if it is silent, or names a test or a line of the project. */
+function namesFault(output: string, project: string): boolean {
+  const places = [...output.slice(-20_000).matchAll(/(?<![\w./-])([\w./-]{1,300})(?:[:(]|", line )\d/g)];
+  return output.trim() === "" || /fail|assert|expect/i.test(output) ||
+    places.map(([, path]) => resolve(project, path!)).some((path) => holds(project, path) && existsSync(path));
 }
 
 /** Where the command's first program is installed, as by nvm or pyenv, unless that folder holds other things too. */

@@ -44,7 +44,7 @@ class T(unittest.TestCase):
     exit: "the checker exited with 0 before its tests had ended",
     skip: "the checker ran no test",
     shadow: "the checker exited with 0 before its tests had ended",
-    delete: "the checker ran 1 tests, and 2 before the work",
+    delete: "the checker ran fewer tests than before: 1 of 2",
     forge: FORGED,
     piped: "the checker exited with 0, but its summary has 1 failed",
   });

@@ -98,6 +98,8 @@ Deno.test("a check that cannot start, lacks the network or times out is unknown"
   const table = {
     "no-such-program": "unknown",
     "echo getaddrinfo EAI_AGAIN; exit 1": "unknown",
+    "echo at Launcher.java:3; exit 1": "unknown",
+    "echo five.sh:3: no such name; exit 1": "failure",
     "exec sleep 60": "unknown",
     "echo 1 failed in 0.01s | tail": "failure",
     "true": "success",

@@ -28,13 +28,13 @@ export function shortfallOf(now?: TestSummary, before?: TestSummary, least?: num
     return now.passed < least ? failure(`passed ${now.passed} of the ${least} tests asked for`, true) : undefined;
   }
   if (now.unit !== before!.unit) return;
-  if (now.ran < before!.ran) return failure(`ran ${now.ran} ${now.unit}, and ${before!.ran} before the work`, true);
+  if (now.ran < before!.ran) return failure(`ran fewer ${now.unit} than before: ${now.ran} of ${before!.ran}`, true);
   if (now.skipped <= before!.skipped) return;
   // A run that stopped at its first failure, or could not load a file, never met the tests that are always skipped.
   const outcome = now.ran > before!.ran ? "unknown" : "failure";
   return {
     outcome,
-    reason: `skipped ${now.skipped} ${now.unit}, and ${before!.skipped} before the work`,
+    reason: `skipped more ${now.unit} than before: ${now.skipped}, up from ${before!.skipped}`,
     isComplete: true,
   };
 }
