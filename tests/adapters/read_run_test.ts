@@ -11,7 +11,7 @@ const shown = async (path) => await readRun((await runsIn(path))[0].origin);
 
 Deno.test("every source gives its runs again, with the stored calls and their text", async () => {
   const seen = new Set();
-  for (const folder of ["transcripts", "eval_tools", "real_tools/logs/inspect/errors", "real_agents/logs"]) {
+  for (const folder of ["transcripts", "eval_tools", "real_tools/logs/inspect/agent", "real_agents/logs"]) {
     const runs = (await runsIn(fixture(folder))).filter(({ steps }) =>
       steps?.calls.some(({ is_error }) => is_error !== null)
     );
