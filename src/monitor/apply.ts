@@ -132,7 +132,9 @@ async function scoreTable(
       [withRecord[at], plain[at]] = [byRecord?.p ?? NaN, alone?.p ?? NaN];
       const [score, objection] = byRecord ? [byRecord, whyNotWithRecord] : [alone, whyNot];
       if (score?.advice && !objection) isKept[at] = Number(score.advice === "keep");
-      const said = score ? warningsOf(score, objection) : [slice ? NO_INPUT : UNSEEN];
+      const said = score
+        ? warningsOf(score, score.advice || !own ? objection : undefined)
+        : [slice ? NO_INPUT : UNSEEN];
       if (said.length === 0) continue;
       if (slice) { for (const warning of said) warnings.set(warning, (warnings.get(warning) ?? 0) + 1); }
       const text = said.join("; ");

@@ -139,7 +139,8 @@ function straightTerm(of: ScaledInput, columns: Column[], weights: number[]): Te
       0,
     );
   const x = of.low < of.high ? [of.low, of.high] : [of.low];
-  return { input: of.input, scale: of.scale, x, y: x.map(at), missing: at(NaN), range: of.range };
+  const { input, scale, range, missingShare } = of;
+  return { input, scale, x, y: x.map(at), missing: at(NaN), is_required: missingShare === 0, range };
 }
 
 /**

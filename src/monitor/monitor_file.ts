@@ -35,6 +35,7 @@ const termSchema = z.strictObject({
     .refine((x) => x.every((value, at) => at === 0 || x[at - 1]! < value), "must rise"),
   y: z.array(logOdds),
   missing: logOdds,
+  is_required: z.boolean().optional(),
   range: z.tuple([z.number(), z.number()]),
 }).refine(({ x, y }) => x.length === y.length, "must have as many y as x");
 

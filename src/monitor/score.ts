@@ -16,6 +16,8 @@ export interface Term {
   y: number[];
   /** What is added when the input is unknown. */
   missing: number;
+  /** The fit never saw it unknown, so no threshold speaks for an episode that lacks it. */
+  is_required?: boolean;
   /** The lowest and highest value seen while fitting, as given. */
   range: [number, number];
 }
@@ -159,7 +161,14 @@ export function scoreInputs(slice: Fit, valueOf: (input: string) => number): Mon
   }
   const p = probabilityOf(logOdds);
   const { verdict, value } = slice.threshold;
-  const advice = verdict === "none_needed" ? "keep" : value === null ? null : p >= value ? "keep" : "review";
+  const isCovered = !slice.terms.some(({ input, is_required }) => is_required && missing.includes(input));
+  const advice = verdict === "none_needed"
+    ? "keep"
+    : value === null
+    ? null
+    : p >= value && isCovered
+    ? "keep"
+    : "review";
   return { p, advice, outOfRange, missing };
 }
 

@@ -93,6 +93,12 @@ Deno.test("applying a monitor", async (t) => {
     assert.match(warningOf("new-1"), /output_tokens is unknown/);
     assert.match(warningOf("new-2"), /never saw this task family and model/);
   });
+  await t.step("keeps no answer that lacks an input which the fit always had", () => {
+    const sure = { task_family: "qa", model: "m", prediction_source: "stated", predicted_success: 0.9999 };
+    const [known, unknown] = [1000, null].map((output_tokens) => scoreEpisode(monitor, { ...sure, output_tokens }));
+    assert.ok(unknown.p > monitor.slices[0].threshold.value);
+    assert.deepEqual([known.advice, unknown.advice], ["keep", "review"]);
+  });
   await t.step("lends another model's parameters on request, but not its threshold", async () => {
     const { rows } = await apply(tmp.store, monitor, { asModel: "m", where: "model = 'new'", name: "lent" });
     assert.deepEqual(rows.map(({ p, advice }) => [p > 0, advice]), [[true, null]]);
