@@ -43,7 +43,7 @@ export const GOAL = 20;
 // These three decide how many labels are needed, and not whether the bound holds.
 const PLANNED_BET = 0.9;
 const GROWTH_BET = 0.1;
-const MOST_AT_RISK = 0.99;
+const MOST_AT_RISK = 0.95;
 
 const RUINED = 1e-9;
 const STEPS_PER_CHECKPOINT = 64;

@@ -37,6 +37,9 @@ export interface Facts {
   other_models: number | null;
   n_other_runs: number | null;
   n_other_successes: number | null;
+  /** The claims of other models on the task that were found right, and wrong. */
+  n_other_right: number | null;
+  n_other_wrong: number | null;
   earlier_runs: number | null;
   n_earlier_runs: number | null;
   n_earlier_successes: number | null;
@@ -98,9 +101,9 @@ export async function readFacts(
   await db.run(`create or replace temp table _batch as from ${LISTED}`, [idsOf(claims)]);
   await db.run(`
     create or replace temp table _visible as
-    select episode_id, task_family, task_id, model, run_id, observed_at, is_synthetic,
+    select episode_id, task_family, task_id, trial, model, run_id, observed_at, ending, is_synthetic, is_answer,
       if(${hides} and episode_id in (from _batch), null, y) as y
-    from _episodes
+    from _with_answers('_episodes')
     where task_family in (select task_family from stored_episodes semi join _batch using (episode_id));
 
     create or replace temp table _records as from _task_records_of('_visible');
@@ -114,9 +117,19 @@ export async function readFacts(
   if (inputs.length === 0) inputs.push({ input: "steps", isProbability: false, n: 0 });
   await InputTable.create(db, inputs, ["task_family", "model", "is_synthetic", "is_claim"], "from _reviewed");
   const rows = await db.rows<Facts & Record<string, number>>(`
+    with other_claims as (
+      select episode_id,
+        count(*) filter (is_answer and y = 1) over task - count(*) filter (is_answer and y = 1) over own as n_other_right,
+        count(*) filter (is_answer and y = 0) over task - count(*) filter (is_answer and y = 0) over own as n_other_wrong
+      from _visible
+      where task_id is not null and model is not null
+      window task as (partition by task_family, is_synthetic, task_id),
+        own as (partition by task_family, is_synthetic, task_id, _without_provider(model))
+    )
     select * exclude (slice), null as has_failed_check
     from _inputs
     left join _records using (episode_id)
+    left join other_claims using (episode_id)
     order by episode_id`);
   const column = (row: Record<string, number>, index: number): number | null => row[`x${index}`] ?? null;
   const used = [...inputs.entries()].filter(([index]) => rows.some((row) => column(row, index) !== null))

@@ -12,10 +12,18 @@ import type { Evidence } from "./forecast.ts";
 const EFFORTS = ["output_tokens", "steps", "calls", "seconds"];
 
 // What each adds to the log-odds of being false, until labels say otherwise.
-const PER_DEVIATION_OF_EFFORT = 0.4;
+const PER_DEVIATION_OF_EFFORT = 0.35;
 const PER_DEVIATION_OF_CONFIDENCE = -0.7;
-const PER_LOG_ODDS_OF_RECORD = -0.9;
+const PER_LOG_ODDS_OF_OTHER_MODELS = -0.4;
+// A task on which others claimed falsely is more of a danger than one that they gave up.
+const PER_LOG_ODDS_OF_OTHER_CLAIMS = -0.7;
+const PER_LOG_ODDS_OF_EARLIER_RUNS = -0.9;
 const FOR_A_FAILED_CHECK = 1.5;
+
+// How much the log-odds are thought to vary between models, between tasks, and between models on one task.
+const MODEL_VARIANCE = 0.5;
+const TASK_VARIANCE = 1.5;
+const REPEAT_VARIANCE = 1;
 
 /** `claims` has a gap where a claim has been withdrawn. Their own outcomes are not looked at. */
 export function evidenceOf(claims: (Facts | undefined)[], earlier: Facts[], inputs: Input[]): Evidence {
@@ -30,13 +38,19 @@ export function evidenceOf(claims: (Facts | undefined)[], earlier: Facts[], inpu
   const effort = standardised.get(EFFORTS.find((name) => standardised.has(name))!);
   const confidences = [...standardised].filter(([name]) => name.startsWith("signal:")).map(([, values]) => values);
   const others = centred(column(({ other_models }) => other_models));
+  const otherClaims = centred(
+    column((row) =>
+      row.other_models === null ? null : Math.log((row.n_other_right! + 0.5) / (row.n_other_wrong! + 0.5))
+    ),
+  );
   const own = centred(column(({ earlier_runs }) => earlier_runs));
   const failedCheck = centred(column(({ has_failed_check }) => Number(has_failed_check)));
   const parts: [number, Float64Array | undefined][] = [
     [PER_DEVIATION_OF_EFFORT, effort],
     ...confidences.map((values): [number, Float64Array] => [PER_DEVIATION_OF_CONFIDENCE / confidences.length, values]),
-    [PER_LOG_ODDS_OF_RECORD, others],
-    [PER_LOG_ODDS_OF_RECORD, own],
+    [PER_LOG_ODDS_OF_OTHER_MODELS, others],
+    [PER_LOG_ODDS_OF_OTHER_CLAIMS, otherClaims],
+    [PER_LOG_ODDS_OF_EARLIER_RUNS, own],
     [FOR_A_FAILED_CHECK, failedCheck],
   ];
   const groups = (keyOf: (facts: Facts) => string | null): Int32Array => {
@@ -48,11 +62,14 @@ export function evidenceOf(claims: (Facts | undefined)[], earlier: Facts[], inpu
   };
   return {
     guess: Float64Array.from(rows, (_, row) => parts.reduce((sum, [by, values]) => sum + by * (values?.[row] ?? 0), 0)),
-    inputs: [...standardised.values(), ...[others, own, failedCheck].filter((values) => values.some(Boolean))],
+    inputs: [
+      ...standardised.values(),
+      ...[others, otherClaims, own, failedCheck].filter((values) => values.some(Boolean)),
+    ],
     groupings: [
-      { group: groups(({ model }) => model), variance: 0.5 },
-      { group: groups(({ task_id }) => task_id), variance: 1.5 },
-      { group: groups(({ task_id, model }) => task_id && `${task_id}\n${model}`), variance: 1 },
+      { group: groups(({ model }) => model), variance: MODEL_VARIANCE },
+      { group: groups(({ task_id }) => task_id), variance: TASK_VARIANCE },
+      { group: groups(({ task_id, model }) => task_id && `${task_id}\n${model}`), variance: REPEAT_VARIANCE },
     ],
     earlier: earlier.map(({ y }) => (y ? "right" : "wrong")),
   };
@@ -84,6 +101,8 @@ export function doubtsAbout(claim: Facts, batch: (Facts | undefined)[], labels: 
     task_id && nWrong && `You found ${nWrong} other ${nWrong === 1 ? "claim" : "claims"} on this task to be false.`,
     claim.other_models! < 0 &&
     `The task is hard: other models solved it in ${n_other_successes} of ${n_other_runs} runs.`,
+    claim.n_other_wrong! > claim.n_other_right! && claim.n_other_wrong! + claim.n_other_right! < n_other_runs! &&
+    `Other models claimed this task falsely ${claim.n_other_wrong} times, and rightly ${claim.n_other_right}.`,
     claim.earlier_runs! < 0 &&
     `This model solved the task in ${n_earlier_successes} of ${n_earlier_runs} earlier runs.`,
     surer >= 70 && `Its ${confidence!.slice("signal:".length)} is lower than in ${surer}% of this batch.`,

@@ -23,7 +23,7 @@ export type Forecaster = (labels: Labels) => Float64Array;
 const USUAL_LOG_ODDS = -1.4;
 /** Imaginary labels that agree with the guess. */
 const IMAGINED = [-1.5, 1.5, -1.5, 1.5, -1.5, 1.5, -1.5, 1.5];
-const PENALTY = 5;
+const PENALTY = 10;
 /** So large a column all but escapes the penalty. */
 const GUESS_SCALE = 10;
 const SUREST = 5;

@@ -31,9 +31,9 @@ const CUTS = [5, 1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.12];
 const NEARLY_ALL = 0.9;
 const FEWEST_LABELS = 5;
 /** Added to each claim's variance, since false claims may hide where the forecast sees none. */
-const DOUBT = 0.08;
+const DOUBT = 0.15;
 /** How much of the usual margin of error the plan leaves. It is made anew for each draw, so it may be hopeful. */
-const MARGIN = 0.55;
+const MARGIN = 0.6;
 
 // Finer where forecasts are low, which is where most claims are.
 const levelOf = (forecast: number): number => Math.floor(LEVELS * Math.sqrt(forecast));

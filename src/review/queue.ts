@@ -11,9 +11,9 @@ import { type Plan, planReview } from "./plan.ts";
 
 export const DEFAULT_TARGET = 0.1;
 /** The share of the wealth that is never bet, so that a review that takes this one's place has some to start with. */
-const RESERVE = 0.02;
+const RESERVE = 0.25;
 /** With this margin, a plan is about as long as reviews turn out to be. */
-const REALISTIC_MARGIN = 0.7;
+const REALISTIC_MARGIN = 0.65;
 
 export interface Terms {
   /** The highest acceptable share of false claims among the accepted ones. */
