@@ -11,6 +11,7 @@ try "added" import table fixtures/answers/answers.csv --confidence stated --outc
   --task-id question --model model --confidence token_probability
 echo '{"type":"episode","episode_id":"e","task_family":"qa","decision_seam":"answer","control":"proceed"}' >events.jsonl
 try "1 added" ingest events.jsonl
+try "episode_id" review --next 1 --where "task_family = 'qa'"
 try "miscalibrated" metrics
 try "miscalibrated" sql "select verdict from metrics_by_source" --format csv
 try "metrics_by_model" views

@@ -35,19 +35,20 @@ export function register(program: Command): void {
         throw new InputError(`the sample is written as CSV, which ${out} does not suggest`, "End its name in .csv.");
       }
       const { drawSample } = await import("../monitor/sample.ts");
+      const { sheetOf } = await import("../review/sheet.ts");
       const { withFiltered } = await import("../store/where.ts");
       const { formatTable } = await import("../text/formats.ts");
       await withFiltered(snapshotToQuery(store), where, async (db) => {
-        const { table, nOpen, nSlices, record } = await drawSample(db, n, seed);
+        const { episodeIds, nOpen, nSlices, record } = await drawSample(db, n, seed);
         if (nOpen === 0) throw new InputError("no episode without an outcome is left to draw", "Nothing was written.");
-        const text = formatTable(table, "csv");
+        const text = formatTable(await sheetOf(db, episodeIds), "csv");
         if (existsSync(out) && ![text, ""].includes(Deno.readTextFileSync(out))) {
           throw new InputError(`${out} exists, and may hold labels`, "Nothing was drawn. Choose another --out.");
         }
         const batch = await record();
         writeUserFile(out, text);
         say(
-          `Drew ${table.rows.length.toLocaleString("en")} of ${nOpen.toLocaleString("en")} unresolved episodes into ` +
+          `Drew ${episodeIds.length.toLocaleString("en")} of ${nOpen.toLocaleString("en")} unresolved episodes into ` +
             `${out} (${batch ? `recorded as batch ${batch}` : "the same draw as before"}).`,
         );
         say(
@@ -60,7 +61,7 @@ export function register(program: Command): void {
           } --id episode_id --outcome outcome --outcome-source human_decision${flag}`,
         );
         say(`  metacog estimate${flag}`);
-        if (nSlices > 1 && table.rows.length < Math.min(nOpen, ROWS_PER_SLICE * nSlices)) {
+        if (nSlices > 1 && episodeIds.length < Math.min(nOpen, ROWS_PER_SLICE * nSlices)) {
           say(
             `note: the sample is spread over ${nSlices} pairs of task family and model, and each needs about ` +
               `${ROWS_PER_SLICE} labels. Raise --n, or narrow the draw with --where.`,

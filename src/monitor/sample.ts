@@ -5,13 +5,12 @@
  */
 import type { Database } from "../store/database.ts";
 import { literal } from "../store/quote.ts";
-import type { Table } from "../text/formats.ts";
 import { DRAW_POSITION } from "./inputs.ts";
 import { storeSignal } from "./late_signals.ts";
 
 export interface Draw {
-  /** In random order, with an empty column for the outcome. It shows no signal, which could sway whoever labels. */
-  table: Table;
+  /** In random order. */
+  episodeIds: string[];
   /** The episodes that could have been drawn. */
   nOpen: number;
   /** The task families and models among those. */
@@ -36,15 +35,13 @@ export async function drawSample(db: Database, n: number, seed: number): Promise
     select episode_id, is_open, count(*) filter (is_open) over (order by _pool.lot) + if(is_open, 0, 0.5)::double as position
     from _pool, last
     where not is_taken and _pool.lot <= last.lot`);
-  const table = await db.table(`
-    select episode_id, task_family, model, task_id, trial, run_id, refs[1].id as ref, null as outcome
-    from episodes join _drawn using (episode_id) where _drawn.is_open order by _drawn.position`);
+  const drawn = await db.rows<{ episode_id: string }>("select episode_id from _drawn where is_open order by position");
   const [counts] = await db.rows<Pick<Draw, "nOpen" | "nSlices">>(
     `select count(*) as "nOpen", count(distinct (task_family, model)) as "nSlices" from _pool where is_open and not is_taken`,
   );
   const positions = "select episode_id, coalesce(position, 0) as value from _pool left join _drawn using (episode_id)";
   return {
-    table,
+    episodeIds: drawn.map(({ episode_id }) => episode_id),
     ...counts!,
     async record() {
       const newest = await db.value("select coalesce(max(draw), 0) from _draw_positions");

@@ -41,8 +41,8 @@ export const CONFIDENCE = 0.95;
 export const GOAL = 20;
 
 // These three decide how many labels are needed, and not whether the bound holds.
-const PLANNED_BET = 0.9;
-const GROWTH_BET = 0.1;
+const PLANNED_BET = 0.7;
+const GROWTH_BET = 0.3;
 const MOST_AT_RISK = 0.95;
 
 const RUINED = 1e-9;

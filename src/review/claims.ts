@@ -125,11 +125,17 @@ export async function readFacts(
       where task_id is not null and model is not null
       window task as (partition by task_family, is_synthetic, task_id),
         own as (partition by task_family, is_synthetic, task_id, _without_provider(model))
+    ),
+    last_checks as (
+      select episode_id, arg_max(check_result, "call") = 'failed' as has_failed_check
+      from _stored_calls semi join _reviewed using (episode_id)
+      group by episode_id
     )
-    select * exclude (slice), null as has_failed_check
+    select * exclude (slice)
     from _inputs
     left join _records using (episode_id)
     left join other_claims using (episode_id)
+    left join last_checks using (episode_id)
     order by episode_id`);
   const column = (row: Record<string, number>, index: number): number | null => row[`x${index}`] ?? null;
   const used = [...inputs.entries()].filter(([index]) => rows.some((row) => column(row, index) !== null))

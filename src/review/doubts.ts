@@ -23,7 +23,7 @@ const FOR_A_FAILED_CHECK = 1.5;
 // How much the log-odds are thought to vary between models, between tasks, and between models on one task.
 const MODEL_VARIANCE = 0.5;
 const TASK_VARIANCE = 1.5;
-const REPEAT_VARIANCE = 1;
+const REPEAT_VARIANCE = 2;
 
 /** `claims` has a gap where a claim has been withdrawn. Their own outcomes are not looked at. */
 export function evidenceOf(claims: (Facts | undefined)[], earlier: Facts[], inputs: Input[]): Evidence {

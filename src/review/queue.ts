@@ -10,7 +10,7 @@ import type { Forecaster } from "./forecast.ts";
 import { type Plan, planReview } from "./plan.ts";
 
 export const DEFAULT_TARGET = 0.1;
-/** The share of the wealth that is never bet, so that a review that takes this one's place has some to start with. */
+/** This share of the wealth, and so of the 5% risk, is never bet. It is kept for a review that replaces this one. */
 const RESERVE = 0.25;
 /** With this margin, a plan is about as long as reviews turn out to be. */
 const REALISTIC_MARGIN = 0.65;

@@ -4,6 +4,7 @@
  * @module
  */
 import type { Database } from "../store/database.ts";
+import { locateSources } from "../store/origins.ts";
 import type { Table } from "../text/formats.ts";
 
 /** In the order given. It shows no signal, which could sway whoever labels. */
@@ -17,5 +18,7 @@ export async function sheetOf(db: Database, episodeIds: string[]): Promise<Table
      order by place`,
     [JSON.stringify(episodeIds)],
   );
+  const [sources, column] = [locateSources(db.snapshot.dir, episodeIds), sheet.columns.indexOf("source")];
+  for (const row of sheet.rows) row[column] = sources.get(row[0] as string)?.paths[0] ?? null;
   return sheet;
 }

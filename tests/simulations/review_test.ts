@@ -20,7 +20,6 @@ for (const reviewer of ["selective", "wayward"]) {
 }
 
 Deno.test("a bound that ignores the chances of the draws fails the same simulation", () => {
-  const rates = failureRates(BATCHES["a forecast that sees only half of the errors"], REVIEWERS.naive, 200);
-  console.log(rates, failureRates(BATCHES["an inverted forecast"], REVIEWERS.naive, 200));
-  assert.ok(rates.certificate > 0.1);
+  const rates = failureRates(BATCHES["an inverted forecast"], REVIEWERS.naive, 200);
+  assert.ok(rates.certificate > 0.5, JSON.stringify(rates));
 });
