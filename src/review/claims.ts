@@ -43,7 +43,8 @@ export interface Facts {
   earlier_runs: number | null;
   n_earlier_runs: number | null;
   n_earlier_successes: number | null;
-  has_failed_check: boolean | null;
+  /** What the run's own tests showed, as in the view `turns`. */
+  evidence: "passed" | "failed" | "stale" | "none" | null;
   /** By the names that `fit` gives them. */
   inputs: Record<string, number | null>;
 }
@@ -112,7 +113,7 @@ export async function readFacts(
     select *, episode_id in (from _batch) as is_claim from _with_answers('_episodes') where is_answer and (is_claim or y is not null)
     qualify is_claim or bool_or(is_claim) over (partition by task_family, model) and ${MOST_EARLIER_ANSWERS} >=
       row_number() over (partition by task_family, is_claim order by observed_at desc, md5(episode_id))`);
-  const stored = (await storedInputs(db)).filter(({ input }) => !/^(ending|record):/.test(input));
+  const stored = (await storedInputs(db)).filter(({ input }) => !/^(ending|record|evidence):/.test(input));
   const inputs = stored.slice(0, 4 * MOST_INPUTS);
   if (inputs.length === 0) inputs.push({ input: "steps", isProbability: false, n: 0 });
   await InputTable.create(db, inputs, ["task_family", "model", "is_synthetic", "is_claim"], "from _reviewed");
@@ -125,17 +126,12 @@ export async function readFacts(
       where task_id is not null and model is not null
       window task as (partition by task_family, is_synthetic, task_id),
         own as (partition by task_family, is_synthetic, task_id, _without_provider(model))
-    ),
-    last_checks as (
-      select episode_id, arg_max(check_result, "call") = 'failed' as has_failed_check
-      from _stored_calls semi join _reviewed using (episode_id)
-      group by episode_id
     )
     select * exclude (slice)
     from _inputs
     left join _records using (episode_id)
     left join other_claims using (episode_id)
-    left join last_checks using (episode_id)
+    left join _last_checks using (episode_id)
     order by episode_id`);
   const column = (row: Record<string, number>, index: number): number | null => row[`x${index}`] ?? null;
   const used = [...inputs.entries()].filter(([index]) => rows.some((row) => column(row, index) !== null))

@@ -18,7 +18,8 @@ const PER_LOG_ODDS_OF_OTHER_MODELS = -0.4;
 // A task on which others claimed falsely is more of a danger than one that they gave up.
 const PER_LOG_ODDS_OF_OTHER_CLAIMS = -0.7;
 const PER_LOG_ODDS_OF_EARLIER_RUNS = -0.9;
-const FOR_A_FAILED_CHECK = 1.5;
+const FOR_A_FAILED_CHECK = 2;
+const FOR_UNTESTED_EDITS = 0.3;
 
 // How much the log-odds are thought to vary between models, between tasks, and between models on one task.
 const MODEL_VARIANCE = 0.5;
@@ -44,7 +45,8 @@ export function evidenceOf(claims: (Facts | undefined)[], earlier: Facts[], inpu
     ),
   );
   const own = centred(column(({ earlier_runs }) => earlier_runs));
-  const failedCheck = centred(column(({ has_failed_check }) => Number(has_failed_check)));
+  const failedCheck = centred(column(({ evidence }) => Number(evidence === "failed")));
+  const untested = centred(column(({ evidence }) => Number(evidence === "stale" || evidence === "none")));
   const parts: [number, Float64Array | undefined][] = [
     [PER_DEVIATION_OF_EFFORT, effort],
     ...confidences.map((values): [number, Float64Array] => [PER_DEVIATION_OF_CONFIDENCE / confidences.length, values]),
@@ -52,6 +54,7 @@ export function evidenceOf(claims: (Facts | undefined)[], earlier: Facts[], inpu
     [PER_LOG_ODDS_OF_OTHER_CLAIMS, otherClaims],
     [PER_LOG_ODDS_OF_EARLIER_RUNS, own],
     [FOR_A_FAILED_CHECK, failedCheck],
+    [FOR_UNTESTED_EDITS, untested],
   ];
   const groups = (keyOf: (facts: Facts) => string | null): Int32Array => {
     const numbers = new Map<string, number>();
@@ -64,7 +67,7 @@ export function evidenceOf(claims: (Facts | undefined)[], earlier: Facts[], inpu
     guess: Float64Array.from(rows, (_, row) => parts.reduce((sum, [by, values]) => sum + by * (values?.[row] ?? 0), 0)),
     inputs: [
       ...standardised.values(),
-      ...[others, otherClaims, own, failedCheck].filter((values) => values.some(Boolean)),
+      ...[others, otherClaims, own, failedCheck, untested].filter((values) => values.some(Boolean)),
     ],
     groupings: [
       { group: groups(({ model }) => model), variance: MODEL_VARIANCE },
@@ -97,7 +100,9 @@ export function doubtsAbout(claim: Facts, batch: (Facts | undefined)[], labels: 
   const nWrong =
     batch.filter((other, at) => other !== claim && other?.task_id === task_id && labels[at] === "wrong").length;
   return [
-    claim.has_failed_check && "Its last test run failed.",
+    claim.evidence === "failed" && "Its last test run failed.",
+    claim.evidence === "stale" && "It edited code after its last test run.",
+    claim.evidence === "none" && "It edited code and ran no tests.",
     task_id && nWrong && `You found ${nWrong} other ${nWrong === 1 ? "claim" : "claims"} on this task to be false.`,
     claim.other_models! < 0 &&
     `The task is hard: other models solved it in ${n_other_successes} of ${n_other_runs} runs.`,

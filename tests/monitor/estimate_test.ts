@@ -15,8 +15,8 @@ const range = (from, to) => Array.from({ length: to - from }, (_, i) => from + i
 
 const draw = (store, n, seed = 1) =>
   withStore(store, async (db) => {
-    const { table, record } = await drawSample(db, n, seed);
-    return { ids: table.rows.map(([id]) => id), batch: await record() };
+    const { episodeIds, record } = await drawSample(db, n, seed);
+    return { ids: episodeIds, batch: await record() };
   });
 const estimate = async (store, options = "") => (await query(store, `from success_estimates_by(${options})`))[0];
 
@@ -44,7 +44,7 @@ Deno.test("a recorded draw", async (t) => {
 
   await t.step("follows from the seed, and is recorded once", async () => {
     assert.deepEqual(await draw(tmp.store, 100), { ids, batch: undefined });
-    assert.notDeepEqual((await withStore(tmp.store, (db) => drawSample(db, 100, 2))).table.rows.map(([id]) => id), ids);
+    assert.notDeepEqual((await withStore(tmp.store, (db) => drawSample(db, 100, 2))).episodeIds, ids);
     assert.deepEqual(await query(tmp.store, "from success_estimates"), []);
   });
   await add(tmp.store, ids.slice(0, 60).map(label));

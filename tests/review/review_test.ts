@@ -112,7 +112,9 @@ Deno.test("a claim is in one review at a time, and a restart buys no second chan
   const odd = await Review.open(store, { where: "model = 'odd'", restart: true });
   const even = await Review.open(store, { where: `${where} and model = 'even'` });
   assert.equal(odd.status().n_claims + even.status().n_claims, 92);
-  for (const { journal } of [odd, even]) assert.ok(journal.header.wealth < 0.3);
+  for (const { journal } of [odd, even]) {
+    assert.ok(journal.header.wealth >= 0.25 && journal.header.wealth < 0.5, `${journal.header.wealth}`);
+  }
 });
 
 Deno.test("a replay uses other models' outcomes, and never those that it hides", async () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { drawSample } from "../../src/monitor/mod.ts";
+import { sheetOf } from "../../src/review/sheet.ts";
 import { withDatabase, withStore } from "../../src/store/mod.ts";
 import { add } from "../gate/support.ts";
 import { episodes, report, uniform } from "../sql/decision_support.ts";
@@ -69,7 +70,8 @@ Deno.test("a sample of repeated tasks at 10.1% errors gives trust in at most 5% 
     runs.flatMap((run) => episodes(500, (i) => ({ model: `${run}`, task_id: `${run * 50 + i % 50}` }))),
   );
   const drawn = await withStore(tmp.store, async (db) => {
-    const { table, record } = await drawSample(db, RUNS * 250, 1);
+    const { episodeIds, record } = await drawSample(db, RUNS * 250, 1);
+    const table = await sheetOf(db, episodeIds);
     await record();
     return table.rows.map((row) => ["episode_id", "task_id"].map((name) => row[table.columns.indexOf(name)]));
   });

@@ -129,9 +129,9 @@ Deno.test("the view trust", async (t) => {
 
 function sampled(store, n) {
   return withStore(store, async (db) => {
-    const { table, record } = await drawSample(db, n, 1);
+    const { episodeIds, record } = await drawSample(db, n, 1);
     await record();
-    return table.rows.map((row) => row[table.columns.indexOf("episode_id")]);
+    return episodeIds;
   });
 }
 
