@@ -102,7 +102,7 @@ export function doubtsAbout(claim: Facts, batch: (Facts | undefined)[], labels: 
   return [
     claim.evidence === "failed" && "Its last test run failed.",
     claim.evidence === "stale" && "It edited code after its last test run.",
-    claim.evidence === "none" && "It edited code and ran no tests.",
+    claim.evidence === "none" && "It ran no tests.",
     task_id && nWrong && `You found ${nWrong} other ${nWrong === 1 ? "claim" : "claims"} on this task to be false.`,
     claim.other_models! < 0 &&
     `The task is hard: other models solved it in ${n_other_successes} of ${n_other_runs} runs.`,
