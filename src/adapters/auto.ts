@@ -6,6 +6,7 @@
 import { resolve } from "node:path";
 import { InputError, shown } from "../errors.ts";
 import type { LogRecord } from "../events/records.ts";
+import { COMPRESSED } from "../text/compressed.ts";
 import type { AdapterContext, Source } from "./adapter.ts";
 import { statOf } from "./observed.ts";
 import { Probe } from "./probe.ts";
@@ -88,13 +89,14 @@ export function nothingFound(paths: string[], expected: string, { found, tables 
   const file = paths.length === 1 && statOf(path!)?.isFile ? new Probe(path!) : undefined;
   const message = `${paths.join(", ")} ${paths.length > 1 ? "hold" : "holds"} no ${expected}`;
   if (file?.head === "") {
-    return new InputError(`${path} is empty`, "Wait until the file is complete, or copy it again.");
+    const fault = COMPRESSED.test(path!) ? "is empty or cannot be unpacked" : "is empty";
+    return new InputError(`${path} ${fault}`, "Wait until the file is complete, or copy it again.");
   }
   if (found.length) {
     const commands = found.map(({ source: { name } }) => (name === "events" ? "`ingest`" : `\`import ${name}\``));
     return new InputError(message, `It looks like input for ${commands.join(" and ")}.`);
   }
-  if (file && /\.(gz|zip|zst|tgz|tar)$/i.test(path!) && !tables.length) {
+  if (file && /\.(zip|tgz|tar(\.\w+)?)$/i.test(path!) && !tables.length) {
     return new InputError(message, "Unpack it first.");
   }
   const cutOff = file?.isJson && !/[}\]]\s*$/.test(file.tail) ? "Its JSON is cut off. " : "";

@@ -1,6 +1,5 @@
-import { Buffer } from "node:buffer";
 import { InputError, messageOf } from "../errors.ts";
-import { COMPRESSED, unpacked } from "../text/compressed.ts";
+import { COMPRESSED, unpackedWindow } from "../text/compressed.ts";
 import { decoderFor } from "../text/files.ts";
 
 const WINDOW_BYTES = 2 ** 16;
@@ -51,7 +50,7 @@ export class Probe {
 }
 
 function readWindow(path: string, side: "start" | "end"): Uint8Array {
-  if (COMPRESSED.test(path)) return unpackedWindow(path, side);
+  if (COMPRESSED.test(path)) return unpackedWindow(path, side, WINDOW_BYTES);
   try {
     using file = Deno.openSync(path);
     if (side === "end") file.seekSync(-WINDOW_BYTES, Deno.SeekMode.End);
@@ -59,18 +58,4 @@ function readWindow(path: string, side: "start" | "end"): Uint8Array {
   } catch (error) {
     throw new InputError(`${path} cannot be read: ${messageOf(error)}`);
   }
-}
-
-/** Damage ends the window early. It is reported if the file is then read. */
-function unpackedWindow(path: string, side: "start" | "end"): Uint8Array {
-  let bytes: Uint8Array = new Uint8Array();
-  try {
-    for (const piece of unpacked(path)) {
-      bytes = Buffer.concat([bytes.subarray(-WINDOW_BYTES), piece]);
-      if (side === "start" && bytes.length >= WINDOW_BYTES) break;
-    }
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-  }
-  return side === "start" ? bytes.subarray(0, WINDOW_BYTES) : bytes.subarray(-WINDOW_BYTES);
 }
