@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Command } from "@commander-js/extra-typings";
+import { InputError } from "../errors.ts";
 import { plain, QUESTION } from "../report/document.ts";
 import type { Answer } from "../report/mod.ts";
 import { shellWord } from "../text/shell.ts";
@@ -12,6 +13,7 @@ export function register(program: Command): void {
   program.command("scan")
     .description("import logs, fit a monitor, write the report and say what can be trusted")
     .argument("[paths...]", "files or folders of logs; without any, what the store holds is scanned")
+    .option("--mine", "also import the logs of your coding agents, from their usual folders")
     .option(
       "--out <dir>",
       "the folder for the report; an earlier report in it is replaced",
@@ -23,7 +25,8 @@ export function register(program: Command): void {
     .addOption(doneToolOption())
     .addOption(setOption())
     .addOption(storeOption())
-    .action(async (paths, { store, out, set, doneTool, ...options }, command) => {
+    .action(async (paths, { store, out, set, doneTool, mine, ...options }, command) => {
+      if (mine) paths = [...paths, ...await myLogs()];
       const imported = paths.length ? await importPaths(paths, { store, set, doneTool, leaveOut: [out] }) : undefined;
       await fit(store, imported?.summary.batch);
       const { writeAnswer } = await import("../report/mod.ts");
@@ -35,6 +38,15 @@ export function register(program: Command): void {
         [...lines, `Report: ${join(out, "report.html")}`].map((line) => `${line.replace(/\p{Cc}/gu, "?")}\n`).join(""),
       );
     });
+}
+
+async function myLogs(): Promise<string[]> {
+  const folders = (await import("../adapters/agent_folders.ts")).agentFolders();
+  if (folders.length) return folders;
+  throw new InputError(
+    "no coding agent's logs were found in their usual folders",
+    "Claude Code, Codex, Gemini CLI, OpenCode, OpenHands and pi were looked for. `scan PATH` reads logs from elsewhere.",
+  );
 }
 
 async function fit(store: string, partOf?: number): Promise<void> {

@@ -31,13 +31,18 @@ export class Conversation {
     return step;
   }
 
+  get episodeId(): string {
+    const id = this.#header.id ?? "";
+    return UUID.test(id) ? id : stableId(this.agent, id);
+  }
+
   /** None, if the session was opened and never used. */
   transcripts(more: Partial<Transcript> = {}): Transcript[] {
     const { id } = this.#header;
     const turns = this.turns.all;
-    if (!id || !this.#own.length) return [];
+    if (!id || !(this.#own.length || more.end)) return [];
     return [{
-      episodeId: UUID.test(id) ? id : stableId(this.agent, id),
+      episodeId: this.episodeId,
       knownId: id,
       taskFamily: this.agent,
       steps: interleaved(this.#own, this.#delegated),

@@ -18,6 +18,8 @@ import { episodeOf, type Format, type ReadContext, type Transcript } from "./tra
 export interface TranscriptOptions {
   /** Tools with which the agent claims completion. */
   doneTools?: string[];
+  /** The ids of the only runs to take from a database. */
+  onlyRuns?: Set<string>;
 }
 
 export interface Run extends Omit<records.Run, "type" | "where"> {
@@ -39,6 +41,8 @@ export class Runs implements ReadContext {
   constructor(private readonly context: AdapterContext, private readonly options: TranscriptOptions = {}) {}
 
   readonly note = (message: string): void => this.context.note(message);
+
+  readonly isWanted = (episodeId: string): boolean => this.options.onlyRuns?.has(episodeId) ?? true;
 
   readonly skipRecord = (type: unknown): void => {
     this.#unknownTypes.set(shown(type), (this.#unknownTypes.get(shown(type)) ?? 0) + 1);

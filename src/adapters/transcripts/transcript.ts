@@ -46,6 +46,8 @@ export interface ReadContext {
   note(message: string): void;
   /** Counts a record of an unknown type toward one closing note. */
   skipRecord(type: unknown): void;
+  /** A reader of a file with many runs may pass over those that are not wanted. `version` changes with the run. */
+  isWanted?(episodeId: string, version?: number): boolean;
 }
 
 /** For a reading whose faults are reported elsewhere. */

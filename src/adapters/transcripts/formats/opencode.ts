@@ -4,8 +4,8 @@
  * @module
  */
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { InputError, messageOf } from "../../../errors.ts";
 import { parseJson } from "../../../text/files.ts";
@@ -46,32 +46,28 @@ const checkPart = checker(z.object({
 type Part = ReturnType<typeof checkPart>;
 
 const SESSIONS = "select id, directory as folder, time_created as startedAt from session where parent_id is null";
-const MESSAGES = `
-  with recursive family(id) as (select ? union select session.id from session join family on parent_id = family.id)
-  select id, session_id, data from message where session_id in family order by time_created, id`;
+const FAMILY =
+  "with recursive family(id) as (select ? union select session.id from session join family on parent_id = family.id)";
+const UPDATES = `${FAMILY} select total(time_updated) as at from message where session_id in family`;
+const MESSAGES =
+  `${FAMILY} select id, session_id, data from message where session_id in family order by time_created, id`;
+const PARTS = "select data from part where message_id = ? order by id";
 
 export const opencode: Format = {
   command: "opencode",
-  recognises({ head, path }) {
-    if (!head.startsWith("SQLite format 3")) return false;
-    try {
-      using db = open(path);
-      return Boolean(db.prepare(SESSIONS) && db.prepare(MESSAGES));
-    } catch {
-      return false;
-    }
-  },
+  recognises: ({ head, path }) =>
+    head.startsWith("SQLite format 3") && (/opencode[^\\/]*\.db$/.test(path) || head.includes("summary_additions")),
 
-  async *read([path], { note }) {
+  async *read([path], { note, isWanted }) {
     const damage = new Damage();
     try {
-      using db = open(path!);
-      const [messages, parts] = [MESSAGES, "select data from part where message_id = ? order by id"].map((sql) =>
-        db.prepare(sql)
-      );
+      using readable = readableAt(path!);
+      using db = new DatabaseSync(readable.path, { readOnly: true, timeout: 5000 });
+      const [updates, messages, parts] = [UPDATES, MESSAGES, PARTS].map((sql) => db.prepare(sql));
       for (const session of db.prepare(`${SESSIONS} order by id`).all() as { id: string }[]) {
         const run = new Conversation("opencode");
         run.open(session);
+        if (isWanted?.(run.episodeId, updates!.get(session.id)!.at as number) === false) continue;
         for (const { id, session_id, data } of messages!.all(session.id)) {
           const where = `${path}, message ${id}`;
           damage.attempt(() => {
@@ -89,10 +85,12 @@ export const opencode: Format = {
   },
 };
 
-/** To read a database that is at rest, SQLite would otherwise make files beside it. */
-function open(path: string): DatabaseSync {
-  const uri = `${pathToFileURL(path)}${existsSync(`${path}-wal`) ? "" : "?immutable=1"}`;
-  return new DatabaseSync(uri, { readOnly: true, timeout: 5000 });
+/** A database at rest is copied, since SQLite would make files beside it. */
+function readableAt(path: string): { path: string } & Disposable {
+  if (existsSync(`${path}-wal`)) return { path, [Symbol.dispose]() {} };
+  const folder = Deno.makeTempDirSync();
+  Deno.copyFileSync(path, join(folder, "copy.db"));
+  return { path: join(folder, "copy.db"), [Symbol.dispose]: () => Deno.removeSync(folder, { recursive: true }) };
 }
 
 function add(run: Conversation, message: ReturnType<typeof checkMessage>, parts: Part[], isSubagent: boolean): void {

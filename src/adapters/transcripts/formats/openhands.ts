@@ -27,7 +27,7 @@ const checkRun = checker(z.object({
   id: text,
   instance_id: text,
   error: text,
-  history: z.array(anything),
+  history: z.array(anything).nullable().transform((events) => events ?? []),
   metrics: metricsSchema.nullish(),
   stats: z.object({ usage_to_metrics: z.record(z.string(), metricsSchema).nullish() }).nullish(),
 }));
@@ -90,7 +90,11 @@ function transcriptsOf(value: unknown, where: string): Transcript[] {
     knownId: id ?? task,
     task,
     model,
-    end: /maximum iteration/i.test(error ?? "") ? STEP_LIMIT : undefined,
+    end: /maximum iteration/i.test(error ?? "")
+      ? STEP_LIMIT
+      : error
+      ? { ending: /stuck/i.test(error) ? "stopped" : "crashed", stop_reason: "error" }
+      : undefined,
     // In an evaluation nobody answers, so only `finish` ends the work.
     doneTools: task ? ["finish"] : undefined,
     totals: {
