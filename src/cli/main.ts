@@ -14,6 +14,9 @@ const COMMANDS: Record<string, Entry[]> = {
   "Check the doubtful claims, and know when to stop:": [
     [["review"], () => import("./review.ts" as string)],
   ],
+  "Keep watch over a running agent:": [
+    [["watch"], () => import("./watch.ts" as string)],
+  ],
   "Get data in, and take a mistake back:": [
     [["import"], () => import("./import.ts" as string)],
     [["ingest"], () => import("./ingest.ts" as string)],
@@ -107,10 +110,10 @@ function acceptStoreEverywhere(command: CommandUnknownOpts): void {
   command.addOption(command.createOption("--store <dir>").hideHelp());
 }
 
-// Only a command that was given an endpoint may use the network, and only two start programs.
+// Only a command that was given an endpoint may use the network, and only three start programs.
 function dropUnusedPermissions(command: CommandUnknownOpts): void {
   if (command.getOptionValue("endpoint") === undefined) Deno.permissions.revokeSync({ name: "net" });
-  if (!["run", "audit"].includes(command.name())) Deno.permissions.revokeSync({ name: "run" });
+  if (!["run", "audit", "watch"].includes(command.name())) Deno.permissions.revokeSync({ name: "run" });
 }
 
 function reported(error: unknown): number {

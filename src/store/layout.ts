@@ -58,4 +58,5 @@ export const lockFile = (store: string): string => join(store, ".metacog-lock");
 export const stagingDir = (store: string): string => join(store, ".metacog-staging");
 export const pendingBatchDir = (store: string): string => join(stagingDir(store), "batch");
 export const originsFile = (store: string): string => join(store, ".metacog-sources");
+export const watchFile = (store: string, id: string): string => join(store, `.metacog-watch-${id}.json`);
 export const cacheDir = (store: string): string => join(store, ".metacog-cache");
