@@ -36,8 +36,7 @@ export interface Step {
   draw?: Draw;
 }
 
-export const CONFIDENCE = 0.95;
-/** The wealth that rules a number out: 1 / (1 - CONFIDENCE). */
+/** The wealth that rules a number out with 95% confidence. */
 export const GOAL = 20;
 
 // These three decide how many labels are needed, and not whether the bound holds.

@@ -53,7 +53,10 @@ export async function chooseReview(db: Database, options: ReviewOptions): Promis
   const waiting = outside(current);
 
   function resume(journal: Journal): Choice {
-    refuseOtherSeed(journal, options);
+    const { header } = journal;
+    const { seed = header.seed, target = header.target } = options;
+    refuseOtherSeed(journal, seed);
+    Object.assign(header, { seed, target, lottery: lotteryOf(seed, header.claims) });
     return { journal, nWaiting: waiting.length };
   }
 
@@ -61,8 +64,8 @@ export async function chooseReview(db: Database, options: ReviewOptions): Promis
     const claims = new Set(answers);
     const before = all.filter((journal) => openIn.get(journal)!.some((answer) => claims.has(answer)));
     const wealths = await Array.fromAsync(before, async (journal) => (await queueOf(db, journal)).wealthLeft());
-    if (before.length) refuseOtherSeed(before.at(-1)!, options);
     const seed = options.seed ?? before.at(-1)?.header.seed ?? 1;
+    for (const journal of before.slice(-1)) refuseOtherSeed(journal, seed);
     const journal = new Journal(db.snapshot.dir, (all.at(-1)?.number ?? 0) + 1, {
       task_family: onlyFamily(answers),
       where,
@@ -92,7 +95,11 @@ export async function chooseReview(db: Database, options: ReviewOptions): Promis
   const meant = current.findLast((journal) =>
     where === undefined || where === journal.header.where || touched.includes(journal) && isWhole(journal)
   );
-  if (meant && (isReadOnly || waiting.length === 0 || (await unfinished([meant])).length)) return resume(meant);
+  if (meant) {
+    if (waiting.length === 0) return resume(meant);
+    const { is_certified, n_claims } = (await queueOf(db, meant)).certificate();
+    if (!is_certified || isReadOnly && n_claims > 0) return resume(meant);
+  }
   const [shared] = await unfinished(touched.filter((journal) => !isWhole(journal)));
   if (waiting.length && !shared) return begin(waiting, []);
   if (touched.length === 0) {
@@ -135,8 +142,8 @@ export function lotteryOf(seed: number, claims: { episode_id: string }[]): strin
   return stableId(seed, claims.map(({ episode_id }) => episode_id).join("\n"));
 }
 
-function refuseOtherSeed({ number, header }: Journal, { seed = header.seed }: ReviewOptions): void {
-  if (seed === header.seed) return;
+function refuseOtherSeed({ number, header, steps }: Journal, seed: number): void {
+  if (seed === header.seed || steps.length + header.replaces.length === 0 && header.wealth === 1) return;
   throw new InputError(
     `review ${number} has the seed ${header.seed}`,
     "Leave out --seed. A certificate would mean little if one could try seeds until it came.",

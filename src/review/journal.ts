@@ -28,7 +28,7 @@ const folderOf = (store: string): string => join(store, "reviews");
 export class Journal {
   readonly path: string;
   readonly steps: Step[] = [];
-  #onDisk = { bytes: 0, lines: 0, steps: 0, target: 0 };
+  #onDisk = { bytes: 0, lines: 0, steps: 0, terms: "" };
 
   constructor(readonly store: string, readonly number: number, public header: Header = undefined!) {
     this.path = join(folderOf(store), `${String(number).padStart(8, "0")}.jsonl`);
@@ -59,17 +59,23 @@ export class Journal {
       if (line.format! > FORMAT) throw new InputError(`${this.path} was written by a newer metacog`, "Install that.");
       if (!this.header) this.header = line.claims ? line as Header : this.#refuse();
       else if (this.header.claims[line.claim!]) onDisk.steps = this.steps.push(line as Step);
-      else this.header.target = line.target ?? this.#refuse();
-      onDisk.target = line.target ?? onDisk.target;
+      else Object.assign(this.header, line.target ? line : this.#refuse());
+      if (line.target) onDisk.terms = JSON.stringify(this.#terms());
     }
     return this.header ? this : this.#refuse();
   }
 
-  /** Adds the new steps, and the target if it has changed. To be called under the lock, after `read`. */
+  /** Adds the new steps, and the terms if they have changed. To be called under the lock, after `read`. */
   async save(): Promise<void> {
-    const { target } = this.header;
-    const lines = [...target === this.#onDisk.target ? [] : [{ target }], ...this.steps.slice(this.#onDisk.steps)];
+    const terms = JSON.stringify(this.#terms()) === this.#onDisk.terms ? [] : [this.#terms()];
+    const lines = [...terms, ...this.steps.slice(this.#onDisk.steps)];
     if (lines.length) await this.#append(this.path, lines);
+  }
+
+  /** The target may change at any time, and the seed until the first draw. */
+  #terms(): Partial<Header> {
+    const { target, seed, lottery } = this.header;
+    return { target, seed, lottery };
   }
 
   async #append(path: string, lines: object[]): Promise<void> {
@@ -81,7 +87,7 @@ export class Journal {
     for (let written = 0; written < added.length;) written += await file.write(added.subarray(written));
     await file.sync();
     const [bytes, steps] = [before.bytes + added.length, this.steps.length];
-    this.#onDisk = { bytes, lines: before.lines + lines.length, steps, target: this.header.target };
+    this.#onDisk = { bytes, lines: before.lines + lines.length, steps, terms: JSON.stringify(this.#terms()) };
   }
 
   #parse(bytes: Uint8Array): Partial<Header & Step & { format: number }> {

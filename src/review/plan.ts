@@ -28,10 +28,9 @@ export interface Plan {
 const LEVELS = 50;
 /** Claims with a forecast above the cut are nearly all checked. Above 1, none is singled out. */
 const CUTS = [5, 1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.12];
-const NEARLY_ALL = 0.9;
 const FEWEST_LABELS = 5;
-/** Added to each claim's variance, since false claims may hide where the forecast sees none. */
-const DOUBT = 0.15;
+/** False claims may hide where the forecast sees none: this many times the square root of the pool's size. */
+const HIDDEN = 2.3;
 /** How much of the usual margin of error the plan leaves. It is made anew for each draw, so it may be hopeful. */
 const MARGIN = 0.6;
 
@@ -45,8 +44,9 @@ export function planReview({ pool, forecasts, target, nAccepted, wealthAt }: Sit
     const level = all[levelOf(forecasts[claim]!)]!;
     level.n++, level.nFalse += forecasts[claim]!;
   }
+  const doubt = Math.min(0.2, HIDDEN / Math.sqrt(pool.length));
   const levels = all.filter(({ n }) => n > 0);
-  for (const level of levels) level.variance = level.nFalse / level.n * (1 - level.nFalse / level.n) + DOUBT;
+  for (const level of levels) level.variance = level.nFalse / level.n * (1 - level.nFalse / level.n) + doubt;
   const expected = levels.reduce((sum, { nFalse }) => sum + nFalse, 0);
 
   function cutAt(cut: number): void {
@@ -56,7 +56,7 @@ export function planReview({ pool, forecasts, target, nAccepted, wealthAt }: Sit
   function sampleAt(rate: number): { nLabels: number; error: number; isEnough: boolean } {
     let nLabels = 0, nFound = 0, variance = 0;
     for (const level of levels) {
-      const share = level.share = Math.min(NEARLY_ALL, rate * level.need);
+      const share = level.share = Math.min(1 - doubt / 2, rate * level.need);
       nLabels += level.n * share;
       nFound += level.nFalse * share;
       variance += level.n * level.variance * (1 - share) / share;

@@ -31,6 +31,8 @@ export interface Status extends Certificate {
   n_pending: number;
   /** Roughly how many more labels the certificate needs. */
   n_labels_left: number;
+  /** Claims that it does not cover, and that were left for the next review when this one was opened. */
+  n_waiting: number;
   is_synthetic: boolean;
 }
 
@@ -44,7 +46,6 @@ export class Review {
 
   private constructor(
     readonly journal: Journal,
-    /** The claims that were left for the next review when this one was opened. */
     readonly nWaiting: number,
     private readonly facts: (Facts | undefined)[],
     private readonly queue: Queue,
@@ -58,7 +59,6 @@ export class Review {
       withStore(store, async (db) => {
         const { journal, nWaiting } = await chooseReview(db, options);
         const { header, steps } = journal;
-        header.target = options.target ?? header.target;
         if (!options.isReadOnly) await journal.save();
         const { facts, inputs } = await readFacts(db, header.claims);
         const byId = new Map(facts.map((row) => [row.episode_id, row]));
@@ -153,6 +153,7 @@ export class Review {
       target,
       n_pending: this.queue.pending().length,
       n_labels_left: this.queue.labelsLeft(),
+      n_waiting: this.nWaiting,
       is_synthetic: this.facts.some((facts) => facts?.is_synthetic),
     };
   }

@@ -26,8 +26,12 @@ export function describeStatus(status: Status): string[] {
   const rate = status.is_certified ? target : Math.ceil(1000 * max_error_rate! - 1e-9) / 1000;
   return [
     checked,
-    `With 95% confidence at most ${count(max_false_left)} of the other ${count(n_claims - n_reviewed)} are false, ` +
-    `so at most ${percent(rate)} of what you accept is wrong.`,
+    max_false_left === n_claims - n_reviewed && !status.is_certified
+      ? `Nothing can be said yet about the other ${count(max_false_left)}.`
+      : `With 95% confidence at most ${count(max_false_left)} of the other ${
+        count(n_claims - n_reviewed)
+      } are false, ` +
+        `so at most ${percent(rate)} of what you accept is wrong.`,
     status.is_certified
       ? "This holds for this batch, and says nothing about later runs."
       : `To get to ${percent(target)}, check about ${count(Number(status.n_labels_left.toPrecision(2)))} more.`,

@@ -25,7 +25,10 @@ Deno.test("a review from its first draw to the next review", async (t) => {
     claim(901),
     outcome("c901", "failure"),
   ]);
-  const review = await Review.open(store);
+  await Review.open(store, { seed: 5 });
+  await Review.open(store, { seed: 1, target: 0.3 });
+  assert.equal((await Review.open(store, { isReadOnly: true })).status().target, 0.3);
+  const review = await Review.open(store, { target: 0.1 });
   const drawn = await review.next(6);
 
   await t.step("it takes the answers without an outcome, and repeats draws that have no label", async () => {
@@ -60,7 +63,7 @@ Deno.test("a review from its first draw to the next review", async (t) => {
     const [ours, theirs] = await Promise.all([review.next(12), other.next(12)]);
     assert.deepEqual(ours, theirs);
     assert.deepEqual(other.status(), review.status());
-    assert.equal(Deno.readTextFileSync(review.journal.path).trim().split("\n").map(JSON.parse).length, 1 + 13);
+    assert.equal(Deno.readTextFileSync(review.journal.path).trim().split("\n").map(JSON.parse).length, 3 + 13);
     await assert.rejects(Review.open(store, { seed: 2 }), /has the seed 1/);
     await assert.rejects(Review.open(store, { seed: 2, restart: true }), /has the seed 1/);
   });
@@ -78,7 +81,7 @@ Deno.test("a review from its first draw to the next review", async (t) => {
     assert.ok(!review.accepted().includes(`c${grown}`));
 
     const looked = await Review.open(store, { isReadOnly: true });
-    assert.deepEqual([looked.status(), looked.nWaiting], [review.status(), 31]);
+    assert.deepEqual([looked.status(), looked.nWaiting], [{ ...review.status(), n_waiting: 31 }, 31]);
     const second = (await Review.open(store)).status();
     assert.deepEqual([second.review, second.n_claims, second.is_certified], [2, 31, false]);
     assert.ok((await Review.open(store, { id: 1 })).status().is_certified);
