@@ -1,7 +1,6 @@
 import type { Command } from "@commander-js/extra-typings";
 import type { ApplyResult } from "../monitor/mod.ts";
-import type { Format } from "../text/formats.ts";
-import { formatOption, positiveInteger, storeOption, whereOption } from "./options.ts";
+import { formatOption, isForPrograms, positiveInteger, storeOption, whereOption } from "./options.ts";
 import { printStream, printTable, say, withProgress } from "./output.ts";
 import { snapshotToQuery } from "./store_notice.ts";
 
@@ -39,7 +38,6 @@ export function register(program: Command): void {
     });
 }
 
-const isForPrograms = (format: Format): boolean => format === "csv" || format === "json";
 const episodes = (n: number): string => `${n.toLocaleString("en")} ${n === 1 ? "episode" : "episodes"}`;
 
 function describe(result: ApplyResult, unseenNames: string): string[] {

@@ -1,9 +1,10 @@
 import type { Cell, Format, Table } from "../text/formats.ts";
+import { isForPrograms } from "./options.ts";
 import { printTable } from "./output.ts";
 
-/** Prints every column as CSV or JSON, and only the `brief` ones in the two formats that people read. */
+/** Prints every column for programs, and only the `brief` ones in the formats that people read. */
 export function printBrief(table: Table, format: Format, brief: string[]): Promise<void> {
-  if (format === "csv" || format === "json") return printTable(table, format);
+  if (isForPrograms(format)) return printTable(table, format);
   const columns = table.columns.filter((name) => brief.includes(name));
   const cell = (row: Cell[], name: string): Cell => {
     const value = row[table.columns.indexOf(name)] ?? null;

@@ -1,5 +1,5 @@
 import { type Command, Option } from "@commander-js/extra-typings";
-import { storeOption, whereOption } from "./options.ts";
+import { FORMATS, storeOption, whereOption } from "./options.ts";
 import { say, withProgress } from "./output.ts";
 import { snapshotToQuery } from "./store_notice.ts";
 
@@ -9,9 +9,7 @@ export function register(program: Command): void {
     .argument("<view...>", "such as metrics_by_model")
     .requiredOption("--out <dir>", "the folder to write to")
     .addOption(
-      new Option("--format <format>", "of the files").choices(
-        ["csv", "json", "markdown", "latex", "xlsx", "table", "parquet"] as const,
-      )
+      new Option("--format <format>", "of the files").choices([...FORMATS, "parquet"] as const)
         .default("csv" as const),
     )
     .addOption(whereOption())

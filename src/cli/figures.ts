@@ -10,11 +10,12 @@ import { identifier, literal } from "../store/quote.ts";
 import { readSnapshot, tagNames } from "../store/snapshot.ts";
 import type { Format, Table } from "../text/formats.ts";
 import { printBrief } from "./brief_table.ts";
+import { isForPrograms } from "./options.ts";
 import { say, withProgress } from "./output.ts";
 
 export interface Question {
   ask(db: Database): Promise<Table>;
-  /** The columns that the two formats for people show. */
+  /** The columns that the formats for people show. */
   brief: string[];
   ifEmpty: string;
   footnote: string;
@@ -96,7 +97,7 @@ export async function answer(
   );
   const hasSynthetic = table.rows.some((row) => row[table.columns.indexOf("is_synthetic")]);
   const columns = [...new Set(["task_family", ...by, ...brief, ...(hasSynthetic ? ["is_synthetic"] : [])])];
-  await printBrief(format === "csv" || format === "json" ? table : inOrder(table, columns), format, columns);
+  await printBrief(isForPrograms(format) ? table : inOrder(table, columns), format, columns);
   if (isEmpty) {
     say(
       where

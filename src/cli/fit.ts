@@ -2,7 +2,7 @@ import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import type { FitSlice, SavedFit, SavedMonitor, SavedSlice } from "../monitor/mod.ts";
 import type { Format } from "../text/formats.ts";
-import { collect, formatOption, fraction, storeOption, whereOption } from "./options.ts";
+import { collect, formatOption, fraction, isForPrograms, storeOption, whereOption } from "./options.ts";
 import { print, printTable, say, withProgress } from "./output.ts";
 import { snapshotToQuery } from "./store_notice.ts";
 import { checkUserFile, writeUserFile } from "./user_file.ts";
@@ -102,7 +102,7 @@ async function printFit(slices: FitSlice[], monitor: SavedMonitor | undefined, f
   const saved = new Map(monitor?.slices.map((slice) => [JSON.stringify([slice.task_family, slice.model]), slice]));
   const savedOf = ({ task_family, model }: FitSlice): SavedSlice | undefined =>
     saved.get(JSON.stringify([task_family, model]));
-  if (format === "csv" || format === "json") {
+  if (isForPrograms(format)) {
     const rows = slices.map((slice) => ({
       ...slice,
       ...monitor && thresholdFigures(savedOf(slice), ""),
@@ -116,7 +116,7 @@ async function printFit(slices: FitSlice[], monitor: SavedMonitor | undefined, f
     const filled = records.filter((record) => columns.some((column) => hasValue(record, column)));
     if (filled.length === 0) return;
     const used = ["task_family", "model", ...columns].filter((name) => filled.some((row) => hasValue(row, name)));
-    print(`${title}\n${format === "markdown" ? "\n" : ""}`);
+    print(`${title}\n${format === "table" ? "" : "\n"}`);
     await printTable(toTable(filled, used), format);
     print("\n");
   };

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "@commander-js/extra-typings";
-import { formatOption, storeOption } from "./options.ts";
+import { formatOption, isForPrograms, storeOption } from "./options.ts";
 import { printTable, say, withProgress } from "./output.ts";
 import { snapshotToQuery } from "./store_notice.ts";
 
@@ -19,7 +19,7 @@ export function register(program: Command): void {
       // For a person, a column that says nothing is left out, so that the table fits.
       const kept = columns.map((_, index) => format !== "table" || rows.some((row) => row[index]));
       const narrowed = <T>(cells: T[]): T[] => cells.filter((_, index) => kept[index]);
-      if (entries.length || format === "json") {
+      if (entries.length || isForPrograms(format)) {
         await printTable({ columns: narrowed(columns), rows: rows.map(narrowed) }, format);
       }
     });

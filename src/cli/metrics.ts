@@ -1,7 +1,7 @@
 import type { Command } from "@commander-js/extra-typings";
 import type { Database } from "../store/database.ts";
 import { answer, byOption, fieldsNamed, fromModelSlices, sqlList } from "./figures.ts";
-import { formatOption, numberWhere, storeOption, whereOption } from "./options.ts";
+import { formatOption, isForPrograms, numberWhere, storeOption, whereOption } from "./options.ts";
 
 const binCount = numberWhere("a whole number from 1 to 1000", (n) => Number.isInteger(n) && n >= 1 && n <= 1000);
 
@@ -27,7 +27,7 @@ export function register(program: Command): void {
           "right from wrong. n_needed is roughly the total n that would settle an open verdict; for ranking, that takes 30 tasks with each outcome." +
           (poolsModels ? " Where a row pools models, a good verdict must also hold within them." : "") +
           (bins === 10 ? "" : ` ece uses ${bins} bins, but the verdicts use ten.`) +
-          (["csv", "json"].includes(options.format) ? "" : " --format csv adds the intervals."),
+          (isForPrograms(options.format) ? "" : " --format csv adds the intervals."),
       });
     });
 }

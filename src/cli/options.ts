@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from "@commander-js/extra-typings";
+import type { Format } from "../text/formats.ts";
 
 /** `--store DIR`, for every command that reads or writes episodes. */
 export function storeOption(): Option<"--store <dir>", undefined, string, string> {
@@ -10,11 +11,20 @@ export function storeOption(): Option<"--store <dir>", undefined, string, string
     });
 }
 
+export const FORMATS = ["table", "csv", "json", "markdown", "latex", "xlsx"] as const;
+
 /** `--format`, for every command that prints rows. */
 export function formatOption() {
-  return new Option("--format <format>", "how to print rows")
-    .choices(["table", "csv", "json", "markdown"] as const).default("table" as const);
+  const option = new Option("--format <format>", "how to print rows; send xlsx to a file with >").choices(FORMATS);
+  const parseChoice = option.parseArg!;
+  return option.default("table" as const).argParser((name): Format => {
+    if (name !== "xlsx" || !Deno.stdout.isTerminal()) return parseChoice(name, "table") as Format;
+    throw new InvalidArgumentError("A workbook cannot be shown in a terminal. Add > result.xlsx to the command.");
+  });
 }
+
+/** These formats get every column, unrounded. The others are for reading, and get the main ones. */
+export const isForPrograms = (format: Format): boolean => ["csv", "json", "xlsx"].includes(format);
 
 /** `--where SQL`, for every command that reads figures. `withFiltered` applies it. */
 export function whereOption(): Option<"--where <sql>"> {

@@ -14,6 +14,7 @@ export function print(text: string | Uint8Array): void {
 
 /** Prints rows in the chosen format, fitted to the terminal if there is one. */
 export async function printTable(table: Table, format: Format): Promise<void> {
+  if (format === "xlsx") return await printStream({ columns: table.columns, parts: [table.rows] }, format);
   const { formatTable } = await import("../text/formats.ts");
   print(formatTable(table, format, terminalWidth()));
 }
@@ -23,6 +24,7 @@ const MOST_TABLE_ROWS = 2000;
 
 /** Prints a result of any size. A terminal table stops after its first rows, and says so. */
 export async function printStream({ columns, parts, csv }: TableStream, format: Format): Promise<void> {
+  if (format === "xlsx") return print(await (await import("../text/xlsx.ts")).workbook([{ columns, parts }], "result"));
   const { formatStream, formatTable } = await import("../text/formats.ts");
   if (format !== "table") {
     for await (const text of formatStream({ columns, parts }, format)) print(text);

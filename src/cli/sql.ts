@@ -1,6 +1,6 @@
-import { type Command, Option } from "@commander-js/extra-typings";
+import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
-import { storeOption } from "./options.ts";
+import { formatOption, storeOption } from "./options.ts";
 import { print, printStream, withProgress } from "./output.ts";
 import { snapshotToQuery } from "./store_notice.ts";
 
@@ -10,17 +10,11 @@ export function register(program: Command): void {
     .argument("[query]", "DuckDB SQL, such as 'from metrics_by_source'; - is stdin")
     .option("--file <file>", "read the SQL from a file")
     .option("--no-cache", "compute the tallies afresh, and use none that were kept")
-    .addOption(
-      new Option("--format <format>", "how to print rows; send xlsx to a file with >")
-        .choices(["table", "csv", "json", "markdown", "latex", "xlsx"] as const).default("table" as const),
-    )
+    .addOption(formatOption())
     .addOption(storeOption())
     .action(async (query, { file, format, store, cache }) => {
       if (query !== undefined && file !== undefined) {
         throw new InputError("both a query and --file are given", "Keep one.");
-      }
-      if (format === "xlsx" && Deno.stdout.isTerminal()) {
-        throw new InputError("a workbook cannot be shown in a terminal", "Send it to a file: add > result.xlsx");
       }
       const snapshot = snapshotToQuery(store);
       if ((query ?? file) === undefined && format !== "xlsx" && Deno.stdin.isTerminal()) {

@@ -10,7 +10,7 @@ import { unlessMissing } from "./snapshot.ts";
 import { writeParquet } from "./staged.ts";
 import { runStatements } from "./statements.ts";
 
-export type FileFormat = Format | "parquet" | "xlsx";
+export type FileFormat = Format | "parquet";
 
 const EXTENSIONS: Partial<Record<FileFormat, string>> = { markdown: "md", table: "txt", latex: "tex" };
 

@@ -4,11 +4,12 @@
  * @module
  */
 import { stringify } from "csv-stringify/sync";
-import { escapeLatex, latexTable } from "./latex.ts";
+import { escapeLatex, latexNumber, latexTable } from "./latex.ts";
 import defer * as terminal from "./terminal_table.ts";
 
 export type Cell = string | number | bigint | boolean | null | Cell[] | { [key: string]: Cell };
-export type Format = "table" | "csv" | "json" | "markdown" | "latex";
+export type TextFormat = "table" | "csv" | "json" | "markdown" | "latex";
+export type Format = TextFormat | "xlsx";
 
 /** Column names are kept apart from the rows, so that an empty result still has a header. */
 export interface Table {
@@ -35,7 +36,7 @@ export function toTable(records: readonly object[], columns: string[] = Object.k
  * assert.equal(formatTable({ columns: ["model", "n"], rows: [["=1+1", -2]] }, "csv"), "model,n\n'=1+1,-2\n");
  * ```
  */
-export function formatTable(table: Table, format: Format, width: number = Infinity): string {
+export function formatTable(table: Table, format: TextFormat, width: number = Infinity): string {
   switch (format) {
     case "csv":
       return csvLines([table.columns, ...table.rows]);
@@ -44,7 +45,7 @@ export function formatTable(table: Table, format: Format, width: number = Infini
     case "markdown":
       return markdownTable([table.columns, ...table.rows].map(asMarkdown), numericColumns(table));
     case "latex":
-      return latexTable([table.columns, ...table.rows].map(asLatex), numericColumns(table));
+      return latexTable(asLatex(table), numericColumns(table));
     case "table":
       return terminal.terminalTable(
         table.columns,
@@ -66,7 +67,7 @@ export interface TableStream {
 /** The text of `formatTable`, in pieces. A terminal table and a LaTeX one need all of their rows at once. */
 export async function* formatStream(
   { columns, parts }: TableStream,
-  format: Format,
+  format: TextFormat,
   width?: number,
 ): AsyncGenerator<string> {
   if (format === "table" || format === "latex") {
@@ -135,11 +136,18 @@ function asMarkdown(row: Cell[]): string[] {
   return row.map((cell) => escapeMarkdown(readable(cell)));
 }
 
-function asLatex(row: Cell[]): string[] {
-  return row.map((cell) => {
-    if (typeof cell === "number" || typeof cell === "bigint") return readable(cell).replace("-", () => "$-$");
+/** The numbers of a column get as many decimals as any of them needs, up to four, so that their points line up. */
+function asLatex({ columns, rows }: Table): string[][] {
+  const needed = (cell: Cell | undefined): number =>
+    typeof cell === "number" && Number.isFinite(cell) && !Number.isInteger(cell)
+      ? cell.toFixed(4).replace(/(?<!\.0*)0+$/, "").split(".")[1]!.length
+      : 0;
+  const decimals = columns.map((_, index) => rows.reduce((most, row) => Math.max(most, needed(row[index])), 0));
+  const latex = (cell: Cell, index: number): string => {
+    if (typeof cell === "number" || typeof cell === "bigint") return latexNumber(cell, decimals[index]!);
     return cell === null ? "--" : escapeLatex(readable(cell));
-  });
+  };
+  return [columns, ...rows].map((row) => row.map(latex));
 }
 
 function numericColumns({ columns, rows }: Table): boolean[] {

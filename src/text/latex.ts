@@ -33,6 +33,15 @@ export function escapeLatex(text: string): string {
     .replace(/([-,])(?=\1)/g, "$1{}").replace(/^ ?([[*])/, "{$1}");
 }
 
+/** A number with so many decimals. A share near 0 or 1 is not rounded to it. */
+export function latexNumber(value: number | bigint, decimals: number): string {
+  const signed = (digits: string): string => digits.replace("-", () => "$-$");
+  if (typeof value === "bigint") return signed(String(value));
+  const [shown, step] = [Number(value.toFixed(decimals)), 10 ** -decimals];
+  if (shown === value || !(shown === 0 || (shown === 1 && value < 1))) return signed(value.toFixed(decimals));
+  return value > shown ? `$<$${step.toFixed(decimals)}` : `$>$${signed((shown - step).toFixed(decimals))}`;
+}
+
 /** A table of cells that are LaTeX already. The first row is the header. */
 export function latexTable([head = [], ...body]: string[][], isNumeric: boolean[]): string {
   const line = (row: string[]): string => `${row.join(" & ")} \\\\\n`;

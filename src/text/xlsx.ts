@@ -7,7 +7,7 @@ export const XLSX_LIMITS = { rows: 2 ** 20, cells: 2_000_000, cellLength: 32_767
 const SHEET_NAME_LENGTH = 31;
 
 /** An `.xlsx` workbook with a sheet for each result. Text is stored as text, so none of it is ever a formula. */
-export async function workbook(results: AsyncIterable<TableStream>, name: string): Promise<Uint8Array> {
+export async function workbook(results: AsyncIterable<TableStream> | TableStream[], name: string): Promise<Uint8Array> {
   const sheets = [];
   let cells = 0;
   for await (const { columns, parts } of results) {

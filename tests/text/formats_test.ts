@@ -75,6 +75,16 @@ model & n\_\# \\
   );
 });
 
+Deno.test("LaTeX gives the numbers of a column even decimals, and rounds no share to 0 or 1", () => {
+  const rows = [[0.5, 3, 0.12345678], [0.125, 40, 1e-9], [1, null, 0.9999993], [-2, 5, -1e-9]];
+  assert.deepEqual(formatTable({ columns: ["a", "n", "p"], rows }, "latex").split("\n").slice(4, 8), [
+    "0.500 & 3 & 0.1235 \\\\",
+    "0.125 & 40 & $<$0.0001 \\\\",
+    "1.000 & -- & $>$0.9999 \\\\",
+    "$-$2.000 & 5 & $>$$-$0.0001 \\\\",
+  ]);
+});
+
 Deno.test("a workbook keeps text as text and numbers as numbers, within its limits", async () => {
   const of = (...rows) => workbook(ReadableStream.from([{ columns: ["a", "b", "c"], parts: [rows] }]), "result");
   const bytes = await of(["=1+1", 1 / 3, true], ["007", 2n ** 60n, null], ["_x0041_ <&>", NaN, [1]]);
