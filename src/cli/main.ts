@@ -63,7 +63,7 @@ const COMMANDS: Record<string, Entry[]> = {
 };
 
 /** After these, the store's cache is brought up to date. */
-const ADD_BATCHES = ["import", "ingest", "undo", "fit", "apply"];
+const ADD_BATCHES = ["import", "ingest", "undo"];
 
 /** The command line, with every command or only the one named. */
 export async function buildProgram(name?: string): Promise<Command> {
