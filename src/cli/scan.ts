@@ -27,7 +27,9 @@ export function register(program: Command): void {
     .addOption(storeOption())
     .action(async (paths, { store, out, set, doneTool, mine, ...options }, command) => {
       if (mine) paths = [...paths, ...await myLogs()];
-      const imported = paths.length ? await importPaths(paths, { store, set, doneTool, leaveOut: [out] }) : undefined;
+      const imported = paths.length
+        ? await importPaths(paths, { command: "scan", store, set, doneTool, leaveOut: [out] })
+        : undefined;
       await fit(store, imported?.summary.batch);
       const { writeAnswer } = await import("../report/mod.ts");
       const { answer } = await withProgress("Writing the report", () => writeAnswer(store, out, options));

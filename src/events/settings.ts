@@ -23,6 +23,12 @@ export const SETTABLE_FIELDS = Object.keys(settable.shape).filter((field) => fie
   "tags"
 >[];
 
+/** The fields that the settings give a value, if any. */
+export function setFields(settings: Settings): string[] | undefined {
+  const fields = SETTABLE_FIELDS.filter((field) => settings[field] !== undefined);
+  return fields.length ? fields : undefined;
+}
+
 /** An episode with the settings laid over it. It keeps its other tags. */
 export function withSettings(episode: Episode, settings: Settings = {}): Episode {
   return { ...episode, ...settings, ...(settings.tags && { tags: { ...episode.tags, ...settings.tags } }) };

@@ -92,13 +92,13 @@ export function prepareBatch(
   workDir: string,
   stage: Stager,
   onProgress: (text: string) => void = () => {},
-): Promise<{ files: BatchFile[]; summary: AppendSummary } & Pick<Manifest, "numbered" | "tags">> {
+): Promise<{ files: BatchFile[]; summary: AppendSummary } & Pick<Manifest, "numbered" | "set" | "tags">> {
   return withSnapshot(snapshot, { memory_limit: IMPORT_MEMORY, temp_directory: join(workDir, "spill") }, async (db) => {
     onProgress("Reading");
     const staged = await stage(db, workDir);
     onProgress("Comparing with the store");
     const { files, summary } = await keepNew(db, workDir, staged);
-    return { files, summary, numbered: staged.numbered, tags: await tagsIn(db, files) };
+    return { files, summary, numbered: staged.numbered, set: staged.set, tags: await tagsIn(db, files) };
   });
 }
 

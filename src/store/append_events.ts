@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { shown } from "../errors.ts";
 import type { Doubt, LogRecord, Origin, Run } from "../events/records.ts";
 import type { Event } from "../events/schema.ts";
-import { type Settings, withSettings } from "../events/settings.ts";
+import { setFields, type Settings, withSettings } from "../events/settings.ts";
 import { validateEvent } from "../events/validate.ts";
 import { append, type AppendOptions, type AppendSummary } from "./append.ts";
 import type { Database } from "./database.ts";
@@ -72,7 +72,11 @@ export async function appendEvents(
         `${nDoubted} stored outcomes are now unknown, as their logs disown them. \`metacog undo\` takes this import back.`,
       );
     }
-    return { ...await spool.finish((position) => places.at(position)), restates: options.restates };
+    return {
+      ...await spool.finish((position) => places.at(position)),
+      restates: options.restates,
+      set: setFields(settings),
+    };
   });
   noteOrigins(store, origins);
   return summary;

@@ -31,6 +31,8 @@ export interface Manifest {
   inputs?: string[];
   /** For a table whose rows are known by their numbers: the name under which they are counted, and the file's hash. */
   numbered?: { dataset: string; sha256: string };
+  /** The fields to which the user gave a value with `--set`. */
+  set?: string[];
   /** The names of the tags in its rows. */
   tags?: string[];
   /** The batch of the same command with which this one is undone. */

@@ -34,6 +34,7 @@ export interface Staged {
   /** A table expression with `episode_id` and `trait`. */
   traits?: string;
   numbered?: Manifest["numbered"];
+  set?: Manifest["set"];
   /** Where an episode stands in the input, such as `runs.jsonl:12`, from the first time that it does to the last. */
   locate(episodeId: string): Promise<string[]>;
   /** What to do about two different episodes under one id. */

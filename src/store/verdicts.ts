@@ -7,6 +7,7 @@ import { InputError, shown } from "../errors.ts";
 import type { Cell } from "../text/formats.ts";
 import { EPISODE_COLUMNS, FIELDS, RESULT } from "./columns.ts";
 import type { Database } from "./database.ts";
+import { batchesInForce } from "./snapshot.ts";
 import { hasTrait, type Staged } from "./staged.ts";
 
 /** The first row that applies decides. */
@@ -23,7 +24,7 @@ const DECISION_TABLE = [
 /** Signals and tags are compared one by one, since a table with one more score column fills these differently. */
 const ITEMISED = ["predicted_success", "predicted_error", "prediction_source", "signals", "tags"];
 
-/** The fields in which two records of an episode must agree, if both have a value. */
+/** The fields in which two records of an episode must agree. */
 export const FIXED_FIELDS = Object.keys(EPISODE_COLUMNS).filter((name) =>
   ![...ITEMISED, "episode_id", "knowledge_boundary", "is_synthetic"].includes(name)
 );
@@ -39,7 +40,7 @@ const FEW = 50_000;
  * Creates `verdicts`, with a row for each episode of the view `rows` that the store knows, or has outcomes for.
  * `known` holds the stored ones; `changed` and `superseded` are the two sides of those that differ.
  */
-export async function judge(db: Database, rows: string, staged: Pick<Staged, "traits">): Promise<void> {
+export async function judge(db: Database, rows: string, staged: Pick<Staged, "traits" | "set">): Promise<void> {
   const digests = (source: string): string =>
     `(select episode_id, hash(${FIELDS}) as fields, if(outcome is null, null, hash(${RESULT})) as result, is_withdrawn from ${source})`;
   const isFew = await db.value(`select count(*) from ${rows}`) <= FEW;
@@ -80,7 +81,11 @@ export async function judge(db: Database, rows: string, staged: Pick<Staged, "tr
   const side = (source: string): string =>
     `(
     select episode_id, ${COMPARED}, outcome, coalesce(predicted_success, -predicted_error) as forecast from ${source})`;
-  const differs = [...FIXED_FIELDS, "knowledge_boundary"].map((name) => `incoming."${name}" <> stored."${name}"`);
+  // A value from --set stays when its record comes again without it, and may be given later.
+  const set = new Set([staged, ...batchesInForce(db.snapshot)].flatMap(({ set = [] }) => set));
+  const differs = [...FIXED_FIELDS, "knowledge_boundary"].map((name) =>
+    `incoming."${name}" ${set.has(name) ? "<>" : "is distinct from"} stored."${name}"`
+  );
   const fills = FIXED_FIELDS.map((name) => `(incoming."${name}" is null) <> (stored."${name}" is null)`);
   await db.run(`
     update verdicts
@@ -96,7 +101,7 @@ export async function judge(db: Database, rows: string, staged: Pick<Staged, "tr
         episode_id in (select episode_id from superseded where is_withdrawn) as is_withdrawn,
         incoming.forecast <> stored.forecast and (stored.outcome <> 'unknown'
           or episode_id in (select episode_id from stored_outcomes where outcome <> 'unknown')) as rewrites_forecast,
-        -- A record with other fields and another outcome is more likely another episode than a fuller one.
+        -- With another outcome, though, it is more likely another episode.
         coalesce(${differs.join(" or ")} or (incoming.outcome <> stored.outcome and (${fills.join(" or ")}))
           or episode_id in (select episode_id from (${CONTRADICTIONS}))
           or (${

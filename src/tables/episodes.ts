@@ -5,7 +5,7 @@
  */
 import { join } from "node:path";
 import { InputError, shown } from "../errors.ts";
-import type { Settings } from "../events/settings.ts";
+import { setFields, type Settings } from "../events/settings.ts";
 import { answerHash } from "../store/agreement.ts";
 import type { Stager } from "../store/append.ts";
 import { episodeRow } from "../store/columns.ts";
@@ -114,6 +114,7 @@ export function stageTable(
       answers,
       restates: "over tables",
       numbered,
+      set: setFields(settings),
       refusesCorrections: numbered !== undefined,
       locate: (episodeId) => selection.locate(ids.episode, episodeId),
       conflictAdvice: numbered

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { undo } from "../../src/store/mod.ts";
+import { appendEvents, undo } from "../../src/store/mod.ts";
 import { episode, outcome, query, scratch } from "../support.ts";
 import { add, answered, forecast } from "./support.ts";
 
@@ -46,17 +46,20 @@ Deno.test("a new grade is a correction, and each import can be undone alone", as
   assert.deepEqual(states, [[3, "success", 1], [2, "failure"], [2, "failure"], []]);
 });
 
-Deno.test("an event may say more or less than the stored one, but nothing else", async () => {
+Deno.test("a value from --set may come later and is never dropped, but no other field may change", async () => {
   using tmp = scratch();
-  await add(tmp.store, ...answered("a", "success", { is_synthetic: true }));
-  assert.equal((await add(tmp.store, forecast("a", 0.8, { steps: 2 }))).episodesRevised, 1);
+  const addWith = (settings, ...events) => appendEvents(tmp.store, events, { source: "test", settings });
+  await addWith({ is_synthetic: true }, ...answered("a"));
+  assert.equal((await addWith({ model: "m" }, forecast("a", 0.8))).episodesRevised, 1);
   assert.equal((await add(tmp.store, episode("a"))).batch, undefined);
-  await assert.rejects(add(tmp.store, forecast("a", 0.8, { steps: 3 })), {
-    message: /steps is 3 here and 2/,
+  await assert.rejects(addWith({ model: "n" }, episode("a")), {
+    message: /model is "n" here and "m"/,
     advice: /undo 1 2/,
   });
-  assert.deepEqual(await query(tmp.store, "select steps, is_synthetic, y from episodes"), [{
-    steps: 2,
+  await assert.rejects(add(tmp.store, forecast("a", 0.8, { steps: 3 })), /steps is 3 here and absent/);
+  await assert.rejects(add(tmp.store, ...answered("a", "failure")), /different episode/);
+  assert.deepEqual(await query(tmp.store, "select model, is_synthetic, y from episodes"), [{
+    model: "m",
     is_synthetic: true,
     y: 1,
   }]);

@@ -77,10 +77,10 @@ Deno.test("verify", async (t) => {
   });
 
   await t.step("a newer format is refused by name, and left alone", async () => {
-    const store = damaged((s) => edit(batch(s, 3, "manifest.json"), '"format": 2', '"format": 3'));
+    const store = damaged((s) => edit(batch(s, 3, "manifest.json"), '"format": 3', '"format": 4'));
     const before = await fileHashes(store);
-    await assert.rejects(verifyStore(store), /has format 3, and this metacog reads up to format 2/);
-    await assert.rejects(add(store, ...answered("d")), /has format 3/);
+    await assert.rejects(verifyStore(store), /has format 4, and this metacog reads up to format 3/);
+    await assert.rejects(add(store, ...answered("d")), /has format 4/);
     assert.deepEqual(await fileHashes(store), before);
   });
 

@@ -146,7 +146,7 @@ Deno.test("a second import adds a score and a tag to the stored rows, with or wi
   });
 });
 
-Deno.test("agreement is the share of a model's other repeats with the same answer, which is not stored", async () => {
+Deno.test("agreement is the share of a model's other repeats with the same answer, of which only a hash within its task is stored", async () => {
   using tmp = scratch();
   const mapping = { id: ["id"], answer: "answer", columns: { task_id: "task", model: "model" } };
   const table =
@@ -160,11 +160,9 @@ Deno.test("agreement is the share of a model's other repeats with the same answe
   assert.deepEqual(await agreement(table), [["1", 0.5], ["2", 0.5], ["3", 0]]);
   assert.deepEqual(await agreement(`${table}7,a,q,boston\n`), ["1", "2", "3", "7"].map((id) => [id, 1 / 3]));
 
-  using other = scratch();
-  await importTable(other.store, other.write("t.csv", table.replaceAll("Boston", "Paris")), mapping);
-  const stored = (store) =>
-    query(store, `from read_parquet('${store}/batches/00000001/*.parquet', union_by_name = true)`);
-  assert.deepEqual(await stored(other.store), await stored(tmp.store));
+  const hashes = await query(tmp.store, "select episode_id, answer_hash::varchar as hash from _stored_answer_hashes");
+  const hashOf = (id) => hashes.find(({ episode_id }) => episode_id === id).hash;
+  assert.notEqual(hashOf("3"), hashOf("6"));
   await assert.rejects(agreement(`${table}1,a,q,Paris\n`), /t\.csv:8: the id "1" has different answers/);
   await assertRefused(table, /--answer needs --task-id/, { scores: [], outcome: undefined, answer: "answer" });
 });

@@ -4,7 +4,7 @@
  * @module
  */
 import { InputError } from "../../errors.ts";
-import { REFS, type Run } from "../../events/records.ts";
+import { REFS, REPLAYED, type Run } from "../../events/records.ts";
 import type { Source } from "../adapter.ts";
 import { MODEL_GRADE } from "./grades.ts";
 import { Stated } from "./stated.ts";
@@ -62,7 +62,10 @@ export function evalSource(tool: EvalTool, options: EvalOptions = {}): Source {
   };
 }
 
-function remarksOn({ doubt, result }: Sample): string[] {
+function remarksOn({ doubt, result, episode }: Sample): string[] {
+  if (episode.stop_reason === REPLAYED && !doubt) {
+    return ["replayed from the tool's cache, and so no repeats in pass_k."];
+  }
   if (result?.outcome === "mixed") {
     return ["partial credit, stored as mixed. pass_1 leaves these out; pass_1_min counts them as failures."];
   }

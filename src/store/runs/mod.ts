@@ -98,7 +98,7 @@ export async function spoolRuns(
     if (result) {
       spool.add({ type: "outcome", episode_id: episode.episode_id, ...result }, position);
       spool.mark(episode.episode_id, "graded");
-      if (before && isChanged && !before.facts.isBare && earlier?.outcome !== result.outcome) {
+      if (before && isChanged && (earlier || !before.facts.isBare) && earlier?.outcome !== result.outcome) {
         spool.mark(episode.episode_id, "regraded");
       }
     } else if (earlier) settled.doubts.push({ type: "doubt", episode_id: episode.episode_id, of: earlier });

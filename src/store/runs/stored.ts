@@ -85,7 +85,17 @@ export async function bareRuns(db: Database, rows: string, values: string[]): Pr
     `'${name}': ${name === "observed_at" ? "strftime(observed_at, '%Y-%m-%dT%H:%M:%S.%fZ')" : `"${name}"`}`
   );
   const found = await db.rows<{ json: string; batch: number } & NonNullable<Facts["result"]>>(
-    `select to_json({${fields}})::varchar as json, batch, outcome, outcome_source from (${rows})`,
+    // The log's own outcome came with the episode, or is marked as a later edit of the log.
+    `with bare as (${rows}),
+     from_log as (
+       select episode_id, late.outcome as late_outcome, late.outcome_source as late_source
+       from stored_outcomes as late join bare using (episode_id)
+       where outcome_path = 'actual' and (late.batch = bare.batch or late.outcome_refs[1].kind = 'log_edit')
+       qualify row_number() over (partition by episode_id order by late.batch desc, position desc) = 1
+     )
+     select to_json({${fields}})::varchar as json, batch,
+       coalesce(late_outcome, outcome) as outcome, coalesce(late_source, outcome_source) as outcome_source
+     from bare left join from_log using (episode_id)`,
     values,
   );
   return found.map(({ json, batch, outcome, outcome_source }) => {

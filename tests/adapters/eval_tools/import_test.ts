@@ -104,21 +104,21 @@ Deno.test("a role that tau-bench does not have is refused, not left out of the s
 Deno.test("another tool's file is refused by name, with the command that reads it", async () => {
   for (const [tool] of FILES) {
     for (const [, command, file] of FILES.filter(([writer]) => writer !== tool)) {
-      await assertRefused(read(tool, sampleFile(file)), new RegExp(`is not a[^]*import ${command}`));
+      await assertRefused(read(tool, sampleFile(file)), new RegExp(`holds no [^]*import ${command}`));
     }
-    await assertRefused(read(tool, sampleFile("README.md")), /is not a/);
+    await assertRefused(read(tool, sampleFile("README.md")), /holds no /);
     await assertRefused(read(tool, sampleFile("absent.json")), /no such file/);
   }
 });
 
-Deno.test("in a folder, a foreign file is reported and skipped, but some file must be readable", async () => {
-  assert.match((await read(inspect, sampleFile())).notes, /Skipped: .*repeat_2.json is not an Inspect log/);
+Deno.test("in a folder, a foreign file is skipped, but some file must be readable", async () => {
+  assert.equal((await read(inspect, sampleFile())).episodes.length, 120);
   await assertRefused(read(inspect, sampleFile("promptfoo")), /holds no Inspect log/);
 });
 
 Deno.test("a newer format version is refused", async () => {
   using tmp = scratch();
-  const [log, output] = [inspectLog([{}], {}, { version: 3 }), { results: { version: 4 } }];
+  const [log, output] = [inspectLog([{}], {}, { version: 3 }), { evalId: "e", results: { version: 4 } }];
   await assertRefused(read(inspect, tmp.write("a.json", JSON.stringify(log))), /version 3, which is newer/);
   await assertRefused(read(promptfoo, tmp.write("b.json", JSON.stringify(output))), /version 4, which is newer/);
 });

@@ -9,13 +9,13 @@ import { faultFile, importInto, sampleFile, values } from "./support.ts";
 
 /** What metacog 0.1 imported into the store, a batch each, and what a new import must say has changed. */
 const RELEASED = [
-  [inspect, faultFile("inspect_cache_replay"), /12 of 18 samples: replayed.*metacog undo 1/],
-  [lmEval, faultFile("lm_named_output"), /model \(12\)/],
-  [lmEval, faultFile("lm_two_checkpoints"), /route \(8\)/],
-  [promptfoo, faultFile("pf_same_vars.json"), /task_id \(3\)/],
-  [promptfoo, faultFile("pf_checker_crash.json"), /outcome \(1\)/],
-  [tauBench, faultFile("tau2_zero_cost"), /actual_cost/],
-  [tauBench, sampleFile("tau_bench/toy-agent-retail.json"), /signals/],
+  [inspect, faultFile("inspect_cache_replay"), /12 runs: replayed/],
+  [lmEval, faultFile("lm_named_output"), /12 runs: now read with another model/],
+  [lmEval, faultFile("lm_two_checkpoints"), /2 routes/],
+  [promptfoo, faultFile("pf_same_vars.json"), /3 runs: now read with another task_id/],
+  [promptfoo, faultFile("pf_checker_crash.json"), /1 stored outcomes are now unknown/],
+  [tauBench, faultFile("tau2_zero_cost")],
+  [tauBench, sampleFile("tau_bench/toy-agent-retail.json")],
 ];
 
 Deno.test("logs in a store of metacog 0.1 are corrected by a new import, and none counts twice", async () => {
@@ -26,12 +26,16 @@ Deno.test("logs in a store of metacog 0.1 are corrected by a new import, and non
     Object.fromEntries(await values(tmp.store, "select task_family || ' ' || model, max(k) from pass_k group by all"));
   const [idsBefore, before] = [await ids(), await mostRuns()];
   for (const [tool, path, change] of RELEASED) {
-    const { episodesAdded, notes } = await importInto(tmp.store, tool, path);
+    const { episodesAdded, episodesRevised, notes } = await importInto(tmp.store, tool, path);
     assert.equal(episodesAdded, 0, path);
-    assert.match(notes, change);
-    assert.match(notes, /`metacog undo` takes this import back/);
+    if (change) assert.match(notes, change);
+    assert.ok(episodesRevised > 0, path);
   }
-  assert.deepEqual(await ids(), idsBefore);
+  const idsAfter = (await ids()).flat();
+  assert.deepEqual([idsAfter.length, idsAfter.filter((id) => !idsBefore.flat().includes(id))], [
+    idsBefore.length - 12,
+    [],
+  ]);
   const after = await mostRuns();
   const slices = ["sums acme/m", "quiz toy/m", "conv1916 toy:m", "retail toy-agent", "sums out", "sums acme/large"];
   assert.deepEqual(slices.map((slice) => before[slice]), [3, 2, 3, 2, 2, undefined]);

@@ -5,8 +5,6 @@ import { fixture, scratch } from "../../support.ts";
 import { exchange, PROMPT, read, rows } from "./support.ts";
 
 const input = (name) => fixture("transcript_faults", name, "input");
-/** Only the store can know that a response is another run's too. Its own tests have this case. */
-const ACROSS_RUNS = ["claude_fork"];
 const COUNTED = {
   episodes: () => true,
   successes: ({ outcome }) => outcome === "success",
@@ -18,7 +16,6 @@ const COUNTED = {
 };
 
 for (const { name } of Deno.readDirSync(fixture("transcript_faults"))) {
-  if (ACROSS_RUNS.includes(name)) continue;
   Deno.test(`the logs of ${name} give the right totals`, async () => {
     const expected = JSON.parse(Deno.readTextFileSync(fixture("transcript_faults", name, "expected.json")));
     const { runs } = await read(input(name), expected.import && otelSource({ outcome: expected.import.at(-1) }));
