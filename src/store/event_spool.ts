@@ -46,6 +46,8 @@ export class EventSpool {
   readonly #waiting = new Map<string, Spooled>();
   readonly #texts = { episode: "", outcome: "", signal: "", run: "", trait: "" };
   readonly #kinds = new Set<Kind>();
+  readonly #traits = new Set<Trait>();
+  #nUnsettled = 0;
   #longestLine = 2 ** 24;
   #hasContested = false;
 
@@ -65,11 +67,14 @@ export class EventSpool {
       this.#waiting.delete(event.episode_id);
     } else this.#run.push(spooled);
     if (event.type !== "episode") return;
+    this.#nUnsettled++;
     this.#waiting.set(event.episode_id, spooled);
     if (event.recorded_at && !event.observed_at) this.mark(event.episode_id, "undated");
   }
 
   mark(episode_id: string, trait: Trait): void {
+    this.#traits.add(trait);
+    if (trait === "settled") this.#nUnsettled--;
     this.addRow("trait", { episode_id, trait });
   }
 
@@ -99,7 +104,7 @@ export class EventSpool {
       create temp table given as
       select ${episodeRow(EPISODE)}, position, hash(${FIELDS}) as digest from ${this.#scan("episode")};
       create temp table first_given as from given qualify position = min(position) over (partition by episode_id)`);
-    await judge(this.db, "first_given", { traits: this.#traits() });
+    await judge(this.db, "first_given", Infinity, { traits: await this.#loadTraits() });
     await this.db.run(`
       create temp table contested as
       select episode_id as id, min(position) as since
@@ -109,6 +114,7 @@ export class EventSpool {
         from given anti join first_given using (episode_id, digest)
       )
       group by id`);
+    await this.db.run("drop view changed; drop view superseded; drop view known");
     const contested = await this.db.rows<{ id: string; since: number }>("from contested order by since");
     this.#hasContested = contested.length > 0;
     return contested;
@@ -131,14 +137,16 @@ export class EventSpool {
       ...files,
       signals: this.#kinds.has("signal") ? await convert("signal", signalRow(asGiven(SIGNAL_FILE_COLUMNS))) : undefined,
       runs: this.#kinds.has("run") ? await convert("run", "*") : undefined,
-      traits: this.#traits(),
+      traits: await this.#loadTraits(),
+      areAllSettled: this.#nUnsettled === 0,
       locate,
       conflictAdvice: "Give each decision an id of its own, and send what comes later as an outcome or signal event.",
     };
   }
 
-  #traits(): string | undefined {
-    return this.#kinds.has("trait") ? this.#scan("trait") : undefined;
+  async #loadTraits(): Promise<Set<Trait>> {
+    if (this.#traits.size) await this.db.run(`create or replace temp table traits as from ${this.#scan("trait")}`);
+    return this.#traits;
   }
 
   /** An outcome in a row has no position, and makes copies of an episode differ. So it stays only if both are unique. */

@@ -54,6 +54,8 @@ export async function stageHeld(db: Database, workDir: string): Promise<Staged> 
     from (from again union all by name select *, 0 as rank from _first_episodes semi join again using (episode_id))
     semi join lost using (episode_id) anti join (from _run_versions where is_offered) using (episode_id);
     create temp view first_offers as from offers qualify rank = min(rank) over (partition by episode_id)`);
+  await db.run(`create temp table if not exists traits (episode_id varchar, trait varchar);
+    insert into traits select episode_id, 'restored' from first_offers`);
   const fields = {
     ...Object.fromEntries(Object.keys(EPISODE_COLUMNS).map((name) => [name, `arg_min_null("${name}", rank)`])),
     ...Object.fromEntries(FIXED_FIELDS.map((name) => [name, `arg_min("${name}", rank)`])),
@@ -121,9 +123,8 @@ export async function stageHeld(db: Database, workDir: string): Promise<Staged> 
     outcomes,
     signals,
     answers: answers.rows ? answers : undefined,
-    traits: `(select episode_id, 'restored' as trait from offers ${
-      runs.traits ? `union all from ${runs.traits}` : ""
-    })`,
+    traits: new Set([...runs.traits!, "restored"]),
+    areAllSettled: true,
     restates: "yes",
   };
 }

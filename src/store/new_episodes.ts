@@ -8,7 +8,9 @@ import { InputError, shown } from "../errors.ts";
 import {
   asGiven,
   EPISODE_COLUMNS,
+  EPISODE_FILE_COLUMNS,
   FIELDS,
+  noRows,
   outcomeRow,
   RESULT,
   RESULT_COLUMNS,
@@ -31,8 +33,9 @@ export interface NewEpisodes {
   outcomesPresent: number;
   /** Queries, if the input touches the store. */
   known?: {
-    episodes: string;
-    outcomes: string;
+    /** Those that are no runs, which keep their own versions. */
+    episodes?: string;
+    outcomes?: string;
     /** The ids that came without an outcome. */
     bare: string;
     /** Outcomes that came in an episode's row, but must be weighed against stored ones. */
@@ -50,9 +53,9 @@ export async function keepNewEpisodes(
 ): Promise<NewEpisodes> {
   const distinct = await withoutRepeats(db, workDir, incoming, staged);
   const untouched = { file: distinct, present: 0, stale: 0, withdrawn: 0, outcomesPresent: 0 };
-  if (db.snapshot.batches.length === 0 || (distinct.rows === 0 && !staged.traits)) return untouched;
+  if (db.snapshot.batches.length === 0 || (distinct.rows === 0 && !staged.traits?.has("withdrawn"))) return untouched;
   await db.run(`create temp view incoming_episodes as from ${distinct.scan}`);
-  await judge(db, "incoming_episodes", staged);
+  await judge(db, "incoming_episodes", distinct.rows, staged);
   const [{ touched, conflict, changed, ...counts }] = await db.rows(`
     select count(*) as touched, min(episode_id) filter (verdict = 'conflict') as conflict,
       count(*) filter (is_changed) as changed,
@@ -76,16 +79,18 @@ export async function keepNewEpisodes(
     // A new episode is in `verdicts` only if outcomes have been waiting for it.
     file: await write(
       "new-episodes.parquet",
-      `select incoming.* replace (${withheld}) from incoming_episodes as incoming left join verdicts using (episode_id)
+      counts.present === distinct.rows
+        ? noRows(EPISODE_FILE_COLUMNS)
+        : `select incoming.* replace (${withheld}) from incoming_episodes as incoming left join verdicts using (episode_id)
        where coalesce(verdict, 'new') = 'new'`,
     ),
     revisions: changed + counts.withdrawn ? await write("revisions.parquet", revisionsQuery(staged)) : undefined,
     known: {
-      episodes: those(`verdict <> 'new' and ${isPlain}`),
-      outcomes: outcomesOf("has_same_result"),
+      episodes: staged.areAllSettled ? undefined : those(`verdict <> 'new' and ${isPlain}`),
+      outcomes: counts.outcomesPresent ? outcomesOf("has_same_result") : undefined,
       bare: `select episode_id ${those("verdict <> 'new'")} where outcome is null`,
       detachedOutcomes: outcomesOf("not has_same_result"),
-      signals: changed
+      signals: changed && !staged.areAllSettled
         ? `select ${signalRow(asGiven({ episode_id: 0, source: 0, name: 0, value: 0, kind: 0, spread: 0, repeats: 0 }))}
            from _own_signals(changed) anti join _own_signals(superseded) using (episode_id, key)
            semi join (from verdicts where verdict = 'grown' and ${isPlain}) using (episode_id)`
@@ -108,7 +113,9 @@ function revisionsQuery(staged: Staged): string {
   };
   const isReplaced = hasTrait(staged, "settled", "restored");
   const fields = Object.entries(filled).map(([name, value]) =>
-    `if(is_replaced, incoming.${identifier(name)}, ${value}) as ${identifier(name)}`
+    staged.areAllSettled
+      ? `incoming.${identifier(name)}`
+      : `if(is_replaced, incoming.${identifier(name)}, ${value}) as ${identifier(name)}`
   );
   const result = Object.values(asGiven(RESULT_COLUMNS, "stored."));
   return `

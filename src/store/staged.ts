@@ -31,8 +31,10 @@ export interface Staged {
   signalsAreChecked?: boolean;
   runs?: ParquetFile;
   answers?: ParquetFile;
-  /** A table expression with `episode_id` and `trait`. */
-  traits?: string;
+  /** The traits that occur in the table `traits`, of `episode_id` and `trait`. */
+  traits?: Set<Trait>;
+  /** Set when every episode is settled or restored, which spares the comparison field by field. */
+  areAllSettled?: boolean;
   numbered?: Manifest["numbered"];
   set?: Manifest["set"];
   /** Where an episode stands in the input, such as `runs.jsonl:12`, from the first time that it does to the last. */
@@ -52,7 +54,8 @@ export interface Staged {
 
 /** A condition on `episode_id`. */
 export function hasTrait({ traits }: Pick<Staged, "traits">, ...wanted: Trait[]): string {
-  return traits ? `episode_id in (select episode_id from ${traits} where trait in (${wanted.map(literal)}))` : "false";
+  if (!wanted.some((trait) => traits?.has(trait))) return "false";
+  return `episode_id in (select episode_id from traits where trait in (${wanted.map(literal)}))`;
 }
 
 /** Writes the rows of a query. */

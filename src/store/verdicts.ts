@@ -7,6 +7,7 @@ import { InputError, shown } from "../errors.ts";
 import type { Cell } from "../text/formats.ts";
 import { EPISODE_COLUMNS, FIELDS, RESULT } from "./columns.ts";
 import type { Database } from "./database.ts";
+import { identifier } from "./quote.ts";
 import { batchesInForce } from "./snapshot.ts";
 import { hasTrait, type Staged } from "./staged.ts";
 
@@ -28,10 +29,7 @@ const ITEMISED = ["predicted_success", "predicted_error", "prediction_source", "
 export const FIXED_FIELDS = Object.keys(EPISODE_COLUMNS).filter((name) =>
   ![...ITEMISED, "episode_id", "knowledge_boundary", "is_synthetic"].includes(name)
 );
-const COMPARED = [
-  ...FIXED_FIELDS.map((name) => `"${name}"`),
-  "replace(knowledge_boundary, 'monitor_dark', 'unknown') as knowledge_boundary",
-].join(", ");
+const boundaryOf = (prefix: string): string => `replace(${prefix}knowledge_boundary, 'monitor_dark', 'unknown')`;
 
 /** Up to this many, the stored episodes are read once and kept in memory. */
 const FEW = 50_000;
@@ -40,23 +38,24 @@ const FEW = 50_000;
  * Creates `verdicts`, with a row for each episode of the view `rows` that the store knows, or has outcomes for.
  * `known` holds the stored ones; `changed` and `superseded` are the two sides of those that differ.
  */
-export async function judge(db: Database, rows: string, staged: Pick<Staged, "traits" | "set">): Promise<void> {
+export async function judge(
+  db: Database,
+  rows: string,
+  nRows: number,
+  staged: Pick<Staged, "traits" | "areAllSettled" | "set">,
+): Promise<void> {
   const digests = (source: string): string =>
     `(select episode_id, hash(${FIELDS}) as fields, if(outcome is null, null, hash(${RESULT})) as result, is_withdrawn from ${source})`;
-  const isFew = await db.value(`select count(*) from ${rows}`) <= FEW;
+  const kind = nRows <= FEW ? "table" : "view";
+  const time = `if(${hasTrait(staged, "undated")}, stored.observed_at, incoming.observed_at)`;
   await db.run(`
-    drop table if exists _known_rows;
-    create or replace temp view _all_known as
+    create or replace temp ${kind} known as
     from (
       select *, false as is_withdrawn from stored_episodes
       union all by name
       select * exclude (batch, first_batch), first_batch as batch from _latest_revisions where is_withdrawn
     )
-    where episode_id in (select episode_id from ${rows} ${
-    staged.traits ? `union all select episode_id from ${staged.traits}` : ""
-  });
-    ${isFew ? "create temp table _known_rows as from _all_known;" : ""}
-    create or replace temp view known as from ${isFew ? "_known_rows" : "_all_known"};
+    where episode_id in (select episode_id from ${rows}) or ${hasTrait(staged, "withdrawn")};
 
     create or replace temp table verdicts as
     select
@@ -70,50 +69,49 @@ export async function judge(db: Database, rows: string, staged: Pick<Staged, "tr
     left join (select distinct episode_id from stored_outcomes) as history using (episode_id)
     where is_stored or history.episode_id is not null;
 
-    create or replace temp view superseded as from known semi join (from verdicts where is_changed) using (episode_id);
-    create or replace temp view changed as
-    select incoming.* replace (if(${
-    hasTrait(staged, "undated")
-  }, stored.observed_at, incoming.observed_at) as observed_at)
-    from ${rows} as incoming join superseded as stored using (episode_id)`);
+    create or replace temp ${kind} superseded as from known semi join (from verdicts where is_changed) using (episode_id);
+    create or replace temp ${kind} changed as
+    select incoming.* replace (${time} as observed_at) from ${rows} as incoming join superseded as stored using (episode_id)`);
   if (!await db.value<boolean>("select exists (from verdicts where is_changed)")) return;
 
-  const side = (source: string): string =>
-    `(
-    select episode_id, ${COMPARED}, outcome, coalesce(predicted_success, -predicted_error) as forecast from ${source})`;
-  // A value from --set stays when its record comes again without it, and may be given later.
-  const set = new Set([staged, ...batchesInForce(db.snapshot)].flatMap(({ set = [] }) => set));
-  const differs = [...FIXED_FIELDS, "knowledge_boundary"].map((name) =>
-    `incoming."${name}" ${set.has(name) ? "<>" : "is distinct from"} stored."${name}"`
-  );
-  const fills = FIXED_FIELDS.map((name) => `(incoming."${name}" is null) <> (stored."${name}" is null)`);
+  const forecast = (side: string): string => `coalesce(${side}.predicted_success, -${side}.predicted_error)`;
+  const isTentative = hasTrait(staged, "tentative");
+  const facts = {
+    is_restored: hasTrait(staged, "restored"),
+    is_settled: hasTrait(staged, "settled"),
+    is_tentative: isTentative,
+    is_withdrawn: "stored.is_withdrawn",
+    rewrites_forecast: `${forecast("incoming")} <> ${forecast("stored")} and (stored.outcome <> 'unknown'
+      or episode_id in (select episode_id from stored_outcomes where outcome <> 'unknown'))`,
+    contradicts: !staged.areAllSettled &&
+      `${fieldsDiffer(db, staged)} or episode_id in (select episode_id from (${CONTRADICTIONS}))
+        or (${isTentative} and ${forecast("incoming")} is distinct from ${forecast("stored")})`,
+    is_earlier_version: !staged.areAllSettled && `episode_id in (
+      select episode_id from (select episode_id, hash(${FIELDS}) as digest from changed)
+      semi join (select episode_id, hash(${FIELDS}) as digest from _episode_history where not is_undone) using (episode_id, digest))`,
+  };
+  const cases = DECISION_TABLE.map(([verdict, condition]) => `when ${condition} then '${verdict}'`);
   await db.run(`
-    update verdicts
-    set verdict = case ${
-    DECISION_TABLE.map(([verdict, condition]) => `when ${condition} then '${verdict}'`).join(" ")
-  } end
+    update verdicts set verdict = case ${cases.join(" ")} end
     from (
-      select
-        episode_id,
-        ${hasTrait(staged, "restored")} as is_restored,
-        ${hasTrait(staged, "settled")} as is_settled,
-        ${hasTrait(staged, "tentative")} as is_tentative,
-        episode_id in (select episode_id from superseded where is_withdrawn) as is_withdrawn,
-        incoming.forecast <> stored.forecast and (stored.outcome <> 'unknown'
-          or episode_id in (select episode_id from stored_outcomes where outcome <> 'unknown')) as rewrites_forecast,
-        -- With another outcome, though, it is more likely another episode.
-        coalesce(${differs.join(" or ")} or (incoming.outcome <> stored.outcome and (${fills.join(" or ")}))
-          or episode_id in (select episode_id from (${CONTRADICTIONS}))
-          or (${
-    hasTrait(staged, "tentative")
-  } and incoming.forecast is distinct from stored.forecast), false) as contradicts,
-        episode_id in (
-          select episode_id from (select episode_id, hash(${FIELDS}) as digest from changed)
-          semi join (select episode_id, hash(${FIELDS}) as digest from _episode_history where not is_undone) using (episode_id, digest)
-        ) as is_earlier_version
-      from ${side("changed")} as incoming join ${side("superseded")} as stored using (episode_id)
+      select episode_id, ${Object.entries(facts).map(([name, fact]) => `coalesce(${fact}, false) as ${name}`)}
+      from changed as incoming join superseded as stored using (episode_id)
     ) as facts
     where verdicts.episode_id = facts.episode_id`);
+}
+
+/** A value from `--set` may be missing on one side, unless the outcome differs too, as that of another episode would. */
+function fieldsDiffer(db: Database, staged: Pick<Staged, "set">): string {
+  const set = new Set([staged, ...batchesInForce(db.snapshot)].flatMap(({ set = [] }) => set));
+  const differs = (names: string[], how: string): string[] =>
+    names.map((name) => `incoming."${name}" ${how} stored."${name}"`);
+  const [lenient, strict] = [true, false].map((isSet) => FIXED_FIELDS.filter((name) => set.has(name) === isSet));
+  return [
+    ...differs(strict!, "is distinct from"),
+    ...differs(lenient!, "<>"),
+    ...differs(lenient!, "is distinct from").map((differ) => `(incoming.outcome <> stored.outcome and ${differ})`),
+    `${boundaryOf("incoming.")} <> ${boundaryOf("stored.")}`,
+  ].join(" or ");
 }
 
 const itemsOf = (rows: string): string =>
@@ -133,7 +131,11 @@ const CONTRADICTIONS = `
 /** The error for an episode that `judge` found in conflict. */
 export async function conflictError(db: Database, id: string, staged: Staged): Promise<InputError> {
   const [where] = await staged.locate(id);
-  const version = (rows: string): string => `select ${COMPARED} from ${rows} where episode_id = $1`;
+  // What was set is named last, as it may only be missing.
+  const set = batchesInForce(db.snapshot).flatMap(({ set = [] }) => set);
+  const fields = FIXED_FIELDS.toSorted((a, b) => Number(set.includes(a)) - Number(set.includes(b))).map(identifier);
+  const version = (rows: string): string =>
+    `select ${boundaryOf("")} as knowledge_boundary, ${fields} from ${rows} where episode_id = $1`;
   const isRun = await db.value<boolean>(`select ${hasTrait(staged, "settled")} from (select $1 as episode_id)`, [id]);
   const difference =
     await db.value<string | null>(`select min(difference) from (${CONTRADICTIONS}) where episode_id = $1`, [id]) ??

@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
+import { basename } from "node:path";
+import { findLogs } from "../../src/adapters/auto.ts";
+import { filesUnder } from "../../src/adapters/walk.ts";
+import { merged, versionOf } from "../../src/store/runs/versions.ts";
+import { eventsIn } from "../adapters/support.ts";
 import { batchesDir } from "../../src/store/layout.ts";
-import { locateSources, verifyStore } from "../../src/store/mod.ts";
+import { locateSources, readSnapshot, verifyStore, withFiltered } from "../../src/store/mod.ts";
 import { inspectLog } from "../adapters/eval_tools/support.ts";
 import { exchange, PROMPT } from "../adapters/transcripts/support.ts";
 import { fixture, metacog, query, scratch } from "../support.ts";
@@ -35,17 +40,8 @@ Deno.test("calls has a row for each call of Inspect, tau-bench and a list of mes
     ),
     [[1, 1, "bash", "check", "failed", 3], [1, 2, "submit", "submit", null, 3]],
   );
-  const { stdout } = await metacog([
-    "sql",
-    "select count(*) from calls",
-    "--where",
-    "task_family = 'retail'",
-    "--format",
-    "csv",
-    "--store",
-    tmp.store,
-  ]);
-  assert.match(stdout, /\n2\r?\n/);
+  const where = "task_family = 'retail'";
+  assert.equal(await withFiltered(readSnapshot(tmp.store), where, (db) => db.value("select count(*) from calls")), 2);
   const stored = JSON.stringify(await query(tmp.store, `from '${batchesDir(tmp.store)}/00000001/logged_runs.parquet'`));
   assert.match(stored, /bash/);
   assert.doesNotMatch(stored, RegExp(`PROSE|pytest|${tmp.dir}`));
@@ -131,4 +127,22 @@ Deno.test("a store of format 3 verifies, shows its steps, and knows its own inpu
   assert.deepEqual(await values(tmp.store, "select step, is_error from calls order by all"), [[1, true], [2, false]]);
   assert.deepEqual(await values(tmp.store, "select value from signals where source = 'agreement'"), [[0], [0]]);
   assert.equal((await logs(tmp.store, [FORK, PARENT])).episodesAdded, 0);
+});
+
+Deno.test("the logs of real agents, imported after every line, end as they do when imported whole", async () => {
+  using tmp = scratch();
+  const countsOf = (
+    { facts: { episode: { steps, input_tokens, output_tokens } }, steps: { calls, turns } },
+  ) => [steps, input_tokens, output_tokens, calls.length, turns.length];
+  for (const path of filesUnder(fixture("real_agents/logs")).filter((path) => path.endsWith(".jsonl"))) {
+    const [lines, versions] = [Deno.readTextFileSync(path).trimEnd().split("\n"), []];
+    for (let end = 1; end <= lines.length; end++) {
+      const { runs } = await eventsIn(findLogs([tmp.write(basename(path), lines.slice(0, end).join("\n"))]), []);
+      versions.push(...runs.map(({ steps, ...facts }) => versionOf(facts, steps)));
+    }
+    const whole = versions.at(-1);
+    const own = versions.filter(({ facts }) => facts.episode.episode_id === whole.facts.episode.episode_id);
+    assert.deepEqual(countsOf(own.reduce(merged)), countsOf(whole), path);
+    assert.deepEqual(own.reduce(merged).steps, whole.steps, path);
+  }
 });

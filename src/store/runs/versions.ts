@@ -122,17 +122,24 @@ function filledFrom(older: Episode, newer: Episode, isSameLog: boolean): Episode
   };
 }
 
+/** These stay as stored. The others stay where the log has no value for them. */
 const LABELS = ["task_family", "decision_seam", "model", "route", "run_id", "trial", "is_synthetic"] as const;
+const OTHER_LABELS = ["task_id", "model_family", "monitor_version", "config_hash", "observed_at", "cycle"] as const;
 
 function labelsToKeep({ episode: stored }: Facts, { episode, formerModel }: Facts): Settings {
   const isRenamed = stored.model === formerModel || stored.model === `@${episode.model}`;
-  const kept = Object.entries(stored).filter(([field, value]) =>
-    (field !== "model" || !isRenamed) && value !== episode[field as keyof Episode] &&
-    (LABELS.some((label) => label === field) || (field === "task_id" && stored.task_family !== episode.task_family) ||
-      (/^(task_id|model_family|monitor_version|config_hash|observed_at|cycle|\w+_control)$/.test(field) &&
-        episode[field as keyof Episode] == null))
+  const fields = [
+    ...LABELS.filter((field) => field !== "model" || !isRenamed),
+    // In a family of the user's making, a task's id holds its benchmark.
+    ...OTHER_LABELS.filter((field) =>
+      episode[field] == null || (field === "task_id" && stored.task_family !== episode.task_family)
+    ),
+  ];
+  return Object.fromEntries(
+    fields.filter((field) => stored[field] != null && stored[field] !== episode[field]).map((
+      field,
+    ) => [field, stored[field]]),
   );
-  return Object.fromEntries(kept);
 }
 
 /** Refuses a value of `--set` that contradicts the one that a stored run was given. */
