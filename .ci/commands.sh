@@ -39,5 +39,8 @@ echo '{ "version": 1 }' >audited/.metacog-audit.json
 try "secrets" audit audited
 try "" review --budget 5 "${trivia[@]}"
 start "Watching" watch fixtures/real_agents/logs/codex --store watched
+try "added" import auto fixtures/transcripts/harbor/converted --store shown
+try "Timeline" show converted --store shown
+start "http://127.0.0.1:" review "${trivia[@]}"
 try "" verify
 try "episode_id" schema

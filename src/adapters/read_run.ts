@@ -36,6 +36,7 @@ export interface StepText {
 export interface CallText extends StoredCall {
   /** A shell's command, or else a line for each argument. */
   input: string;
+  args: Record<string, unknown>;
   /** Undefined if the call has no result. */
   output?: string;
   /** What an editing tool was given. */
@@ -76,15 +77,16 @@ export async function readRun({ source, paths, key }: Origin): Promise<RunText |
   };
 }
 
-function textOfCall(call: ToolCall): Pick<CallText, "input" | "output" | "files"> {
-  const kind = kindOf(call);
+function textOfCall(call: ToolCall): Pick<CallText, "input" | "args" | "output" | "files"> {
+  const [kind, args] = [kindOf(call), argumentsOf(call)];
   const asText = (value: unknown): string => typeof value === "string" ? value : JSON.stringify(value, null, 2) ?? "";
-  const lines = Object.entries(argumentsOf(call)).map(([name, value]) => `${name}: ${asText(value)}`);
+  const lines = Object.entries(args).map(([name, value]) => `${name}: ${asText(value)}`);
   // A script of Codex's does more than the commands in it.
   const command = kind === "shell" && call.name !== "exec" ? commandOf(call) : undefined;
   const isData = isObject(call.output) && !Array.isArray(call.output);
   return {
     input: command || lines.join("\n") || asText(call.input),
+    args,
     output: call.output === undefined ? undefined : outputOf(call) || (isData ? asText(call.output) : ""),
     files: kind === "edit" || kind === "editor" ? filesOf(call) : undefined,
   };

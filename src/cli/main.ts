@@ -13,6 +13,7 @@ const COMMANDS: Record<string, Entry[]> = {
   ],
   "Check the doubtful claims, and know when to stop:": [
     [["review"], () => import("./review.ts" as string)],
+    [["show"], () => import("./show.ts" as string)],
   ],
   "Keep watch over a running agent:": [
     [["watch"], () => import("./watch.ts" as string)],
@@ -110,9 +111,10 @@ function acceptStoreEverywhere(command: CommandUnknownOpts): void {
   command.addOption(command.createOption("--store <dir>").hideHelp());
 }
 
-// Only a command that was given an endpoint may use the network, and only three start programs.
+// Only the review page and a command with an endpoint may use the network, and only three start programs.
 function dropUnusedPermissions(command: CommandUnknownOpts): void {
-  if (command.getOptionValue("endpoint") === undefined) Deno.permissions.revokeSync({ name: "net" });
+  const usesNetwork = command.getOptionValue("endpoint") !== undefined || command.name() === "review";
+  if (!usesNetwork) Deno.permissions.revokeSync({ name: "net" });
   if (!["run", "audit", "watch"].includes(command.name())) Deno.permissions.revokeSync({ name: "run" });
 }
 

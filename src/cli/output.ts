@@ -78,7 +78,7 @@ export async function withProgress<T>(text: string, work: (update: (text: string
   }
 }
 
-function terminalWidth(): number {
+export function terminalWidth(): number {
   const declared = Number(Deno.env.get("COLUMNS"));
   if (declared >= 20) return declared;
   return Deno.stdout.isTerminal() ? Math.max(20, Deno.consoleSize().columns || 80) : Infinity;

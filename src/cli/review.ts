@@ -6,7 +6,7 @@ import { describeStatus, percent } from "../review/words.ts";
 import type { Format } from "../text/formats.ts";
 import { shellWord } from "../text/shell.ts";
 import { formatOption, fraction, numberWhere, positiveInteger, storeOption, whereOption } from "./options.ts";
-import { printTable, say, withProgress } from "./output.ts";
+import { print, printTable, say, withProgress } from "./output.ts";
 import { snapshotToQuery } from "./store_notice.ts";
 
 /** A count or a percentage, as the number of labels for a batch of a given size. */
@@ -20,7 +20,7 @@ function budget(text: string): (nClaims: number) => number {
 
 export function register(program: Command): void {
   program.command("review")
-    .description("check the doubtful claims of a batch, until the rest may go out unchecked")
+    .description("check the doubtful claims of a batch on a page, until the rest may go out unchecked")
     .addOption(
       new Option("--next <n>", "print the next claims to check, as a sheet for `import outcomes`")
         .argParser(positiveInteger).conflicts(["status", "accepted", "budget", "replay"]),
@@ -52,6 +52,11 @@ export function register(program: Command): void {
       ]),
     )
     .option("--restart", "replace an unfinished review, to take other claims; the labels stay")
+    .addOption(
+      new Option("--port <n>", "the page's port on 127.0.0.1 (default: a free one)")
+        .argParser(numberWhere("a port, from 1 to 65535", (port) => Number.isInteger(port) && port > 0 && port < 65536))
+        .conflicts(["next", "status", "accepted", "budget", "replay", "format"]),
+    )
     .addOption(formatOption())
     .addOption(storeOption())
     .action(async ({ next, status, accepted, budget, replay, replays, store, ...options }, command) => {
@@ -105,12 +110,28 @@ export function register(program: Command): void {
         if (review.status().is_certified) return;
         say("There is no certificate yet, so only the claims that were found right are listed.");
         Deno.exitCode = 1;
+      } else if (!status && !isGiven("format")) {
+        await serve(review, storeFlag, options.port);
       } else {
         const { toTable } = await import("../text/formats.ts");
         await printTable(toTable([review.status()]), options.format);
         sayStatus(review, storeFlag);
       }
     });
+}
+
+const acceptCommand = (review: Review, storeFlag: string): string =>
+  `metacog review --accepted --id ${review.journal.number}${storeFlag}`;
+
+async function serve(review: Review, storeFlag: string, port?: number): Promise<void> {
+  const { servePage } = await import("../review/page/server.ts");
+  await using page = await servePage(review, acceptCommand(review, storeFlag), port);
+  const stopped = new Promise<void>((stop) => Deno.addSignalListener("SIGINT", stop));
+  sayStatus(review, storeFlag);
+  say("Open this address in your browser. Each label is saved at once, and Ctrl-C stops the page.");
+  print(`${page.url}\n`);
+  await stopped;
+  sayStatus(review, storeFlag);
 }
 
 function sayStatus(review: Review, storeFlag: string): void {
@@ -123,7 +144,7 @@ function sayStatus(review: Review, storeFlag: string): void {
   const nWithdrawn = review.journal.header.claims.length - status.n_claims;
   if (nWithdrawn) say(`note: ${nWithdrawn} claims were undone or have changed, and are no longer part of this review.`);
   if (review.nWaiting) say(`note: ${review.nWaiting} other claims wait for the next review.`);
-  if (status.is_certified) say(`To list what may go out: metacog review --accepted --id ${status.review}${storeFlag}`);
+  if (status.is_certified) say(`To list what may go out: ${acceptCommand(review, storeFlag)}`);
 }
 
 async function printReplays(store: string, options: ReplayOptions, format: Format): Promise<void> {

@@ -18,7 +18,11 @@ Deno.test("every source gives its runs again, with the stored calls and their te
       const { origin, steps } = own.find(hasResults) ?? own[0];
       const run = await readRun(origin);
       const calls = run.steps.flatMap(({ calls }) => calls);
-      assert.deepEqual(calls.map(({ input: _, output: __, files: ___, ...stored }) => stored), steps.calls, source);
+      assert.deepEqual(
+        calls.map(({ input: _i, args: _a, output: _o, files: _f, ...stored }) => stored),
+        steps.calls,
+        source,
+      );
       // The traces were recorded without their text.
       if (source !== "otel") assert.ok(run.requests[0], source);
       if (source !== "otel" && own.some(hasResults)) assert.ok(calls.some(({ output }) => output), source);

@@ -1,0 +1,70 @@
+import type { Command } from "@commander-js/extra-typings";
+import { InputError, shown } from "../errors.ts";
+import type { Database } from "../store/database.ts";
+import { positiveInteger, storeOption } from "./options.ts";
+import { print } from "./output.ts";
+import { snapshotToQuery } from "./store_notice.ts";
+
+interface Found {
+  episode_id: string;
+  name: string | null;
+  model: string | null;
+  outcome: string;
+  outcome_source: string | null;
+}
+
+const MOST_LISTED = 10;
+
+export function register(program: Command): void {
+  program.command("show")
+    .description("print one run: its task, final answer, edits, last check, timeline and outcome")
+    .argument("<id>", "an episode id, a trial's name, the start of either, or a task with one run")
+    .option("--turn <n>", "only this turn of a conversation", positiveInteger)
+    .option("--full", "shorten nothing, and print each call with its output")
+    .addOption(storeOption())
+    .action(async (id, { turn, full = false, store }) => {
+      const [{ withSnapshot }, { describeRun, readSubjects }, { runAsText }] = await Promise.all([
+        import("../store/database.ts"),
+        import("../review/description.ts"),
+        import("./show_text.ts"),
+      ]);
+      const { found, subject } = await withSnapshot(snapshotToQuery(store), {}, async (db) => {
+        const found = await findEpisode(db, id);
+        return { found, subject: (await readSubjects(db, [found.episode_id])).get(found.episode_id)! };
+      });
+      if (turn && subject.turn && turn !== subject.turn) {
+        throw new InputError(`this episode is turn ${subject.turn}`, `Try: metacog show ${subject.run} --turn ${turn}`);
+      }
+      const description = await describeRun(store, { ...subject, turn: turn ?? subject.turn });
+      print(runAsText(description, { ...found, isOfWholeRun: Boolean(turn && !subject.turn) }, full));
+    });
+}
+
+/** A whole id goes before a whole name, that before a task, and that before the start of an id or a name. */
+async function findEpisode(db: Database, given: string): Promise<Found> {
+  const found = await db.rows<Found>(
+    `select episode_id, if(refs[1].kind in ('trial', 'transcript', 'trace'), refs[1].id, null) as name,
+       model, outcome, outcome_source,
+       case when episode_id = $1 then 1 when name = $1 then 2 when task_id = $1 then 3
+         when starts_with(episode_id, $1) or starts_with(name, $1) then 4 end as closeness
+     from _episodes
+     where closeness is not null
+     qualify closeness = min(closeness) over ()
+     order by episode_id limit ${MOST_LISTED + 1}`,
+    [given],
+  );
+  if (found.length === 1) return found[0]!;
+  if (found.length === 0) {
+    throw new InputError(
+      `no episode has an id or a name that begins with ${shown(given)}`,
+      `To list them: metacog sql "select episode_id, task_id, model from episodes"`,
+    );
+  }
+  const lines = found.slice(0, MOST_LISTED).map((one) =>
+    [one.episode_id, one.name, one.model].filter(Boolean).join("  ")
+  );
+  throw new InputError(
+    `${shown(given)} fits ${found.length > MOST_LISTED ? `more than ${MOST_LISTED}` : found.length} episodes`,
+    ["Name one:", ...lines].join("\n    "),
+  );
+}
