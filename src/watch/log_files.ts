@@ -56,9 +56,9 @@ export class LogFiles {
       const { changedAt } = this.#entries.get(path)!;
       return changedAt !== undefined && (!moving.has(path) || now - changedAt > LONGEST_WAIT_MS);
     });
-    if (!due.length) return [];
+    // If a file vanishes meanwhile, the others are tried again.
+    if (!due.length || !this.#orNone(() => [this.#group(due)]).length) return [];
     for (const path of due) this.#entries.get(path)!.changedAt = undefined;
-    this.#group(due);
     return [...new Set(due.flatMap((path) => this.#entries.get(path)!.log ?? []))];
   }
 
@@ -107,7 +107,7 @@ export class LogFiles {
     const paths = new Set(near.flatMap((path) => [...logOf(path)?.files ?? [], path]));
     const readable = [...paths].filter((path) => this.#orNone(() => [new Probe(path)]).length).sort();
     for (const path of due) this.#entries.get(path)!.log = undefined;
-    for (const [format, files] of this.#orNone(() => groupsOf(readable, QUIET))) {
+    for (const [format, files] of groupsOf(readable, QUIET)) {
       const log = { format, files };
       for (const file of files) Object.assign(this.#entries.get(file) ?? {}, { log });
     }

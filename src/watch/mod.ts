@@ -5,6 +5,7 @@
  * @module
  */
 import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { agentFolders } from "../adapters/agent_folders.ts";
 import { Probe } from "../adapters/probe.ts";
@@ -83,7 +84,7 @@ class Watcher {
   ) {
     const { paths, note } = options;
     this.#files = paths.length ? new LogFiles(() => paths, () => true, note) : new LogFiles(agentFolders, (path) => {
-      const folder = /"cwd":\s*("(?:[^"\\]|\\.)*")/.exec(new Probe(path).head)?.[1];
+      const folder = /"cwd":\s*("(?:[^"\\\p{Cc}]|\\\\)*")/u.exec(new Probe(path).head)?.[1];
       return folder === undefined ? undefined : this.#isInProject(JSON.parse(folder));
     }, note);
   }
@@ -98,7 +99,11 @@ class Watcher {
 
     // The snapshots come before the import, which takes a moment in which the files may move on.
     const sightings = new Map<SeenTurn, Sighting | undefined>();
-    const isOurs = ({ folder }: SeenTurn): boolean => this.#isInProject(folder);
+    // A log that the user named and that names no folder is taken to be this project's.
+    const isOurs = ({ folder }: SeenTurn): boolean => folder === undefined || this.#isInProject(folder);
+    for (const { folder } of outcomes ? ended.filter((turn) => !isOurs(turn)) : []) {
+      this.options.note(`Turns in ${folder} are not checked, as that is outside ${this.options.project}.`);
+    }
     await outcomes?.notice(turns.filter(isOurs));
     for (const turn of ended.filter(isOurs).filter(isRecent)) sightings.set(turn, await outcomes?.sight(turn));
     await this.#import(which !== "usual" || finished.length > 0);
@@ -151,7 +156,8 @@ class Watcher {
     if (!logs.some(({ dueAt }) => isDue || dueAt <= Date.now())) return;
     const onlyRuns = new Set(logs.flatMap(({ conversations }) => [...conversations]));
     const paths = logs.flatMap(({ log }) => log.files).filter((path) => existsSync(path));
-    const note = (message: string): void => void (/Skipped: |left out\.$/.test(message) && this.options.note(message));
+    const note = (message: string): void =>
+      void (/Skipped: |not valid JSON/.test(message) && this.options.note(message));
     try {
       await importLogs(this.options.store, paths, { command: "watch", isLenient: true, onlyRuns, note });
       this.#unstored.clear();
@@ -166,12 +172,12 @@ class Watcher {
     try {
       await work();
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof InputError || error instanceof Deno.errors.NotFound)) throw error;
       this.options.note(`Skipped: ${error.message}`);
     }
   }
 
   #isInProject(folder: string | undefined): boolean {
-    return folder !== undefined && holds(this.options.project, realPath(folder));
+    return folder !== undefined && isAbsolute(folder) && holds(this.options.project, realPath(folder));
   }
 }

@@ -118,7 +118,8 @@ export class Outcomes {
     if (this.#editors.some((other) => keyOf(other) !== keyOf(turn) && other.lastEditAt! > turn.startedAt!)) {
       return "another turn edited the files before the snapshot";
     }
-    if (!turn.endedAt) return "the log does not say when the turn ended";
+    // Some logs give local time without its zone.
+    if (!turn.endedAt || turn.endedAt > Date.now() + 5000) return "the log does not say when the turn ended";
     if (this.#nQueued >= MOST_SNAPSHOTS) return "too many checks were waiting";
     const snapshot = await this.check.snapshot(turn.endedAt);
     if (snapshot.doubt) await discard(snapshot);
@@ -161,7 +162,7 @@ export class Outcomes {
 }
 
 /** The conversation's episode holds the usage. No `ending` is given, as a hand-back is no claim of being done. */
-function eventsOf({ seen, row, result, before }: Ended, project: string): Event[] {
+export function eventsOf({ seen, row, result, before }: Ended, project: string): Event[] {
   const episode_id = stableId("turn", keyOf(seen), `${seen.nSteps}`);
   const evidence = ["passed", "failed", "stale", "none"].map((
     value,

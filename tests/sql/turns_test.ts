@@ -25,7 +25,7 @@ const CASES = [
 Deno.test("a turn's evidence is its last test run, unless code was edited after it", async () => {
   using temp = scratch();
   const agent = new Agent(temp.path("logs"), "/home/user/shop");
-  for (const [work] of CASES) work(agent.ask());
+  for (const [work] of CASES) work(agent.ask()).cwd = "/home/user/shop/src";
   new Agent(temp.path("logs"), "/home/user/blog").ask().edit().test(true).handBack();
   await importLogs(temp.store, [temp.path("logs")]);
 

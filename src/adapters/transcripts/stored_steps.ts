@@ -92,7 +92,12 @@ export function storedSteps(run: RunSteps, doneTools: string[] = []): StoredStep
   const turns = (run.turns ?? []).map((turn, index): StoredTurn => {
     const steps = stepsByTurn.get(index + 1) ?? [];
     const model = commonestModel(steps) ?? run.model;
-    const project = turn.folder?.split(/[\\/]/).findLast(Boolean);
+    // Claude Code logs where its shell is, which may be deeper in the project.
+    const start = run.turns![0]!.folder;
+    const folder = start && turn.folder?.startsWith(start) && /^[\\/]/.test(turn.folder.slice(start.length))
+      ? start
+      : turn.folder;
+    const project = folder?.split(/[\\/]/).findLast(Boolean);
     return {
       turn: index + 1,
       turn_id: turn.id ? asLabel(turn.id) : null,
