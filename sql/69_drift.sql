@@ -41,7 +41,13 @@ periodic as materialized (
   from chosen
   where if(_period_kind = 'run', has_runs, has_days)
 ),
-_all as not materialized (from _forecasts_and_episodes())
+_all as not materialized (
+  select columns(
+    ['task_family', 'signal_source', 'model', 'kind', 'is_synthetic', 'task_id', 'score', 'y', 'observed_at', 'batch', 'run_id']
+      || slicing::varchar[]
+  )
+  from _forecasts_and_episodes()
+)
 select
   *,
   _period_kind as period_kind,

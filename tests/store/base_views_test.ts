@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { drawInteger, seededRandom } from "../../bench/random.ts";
-import { viewsScript } from "../../src/store/catalogue.ts";
-import { appendEvents, undo, withStore } from "../../src/store/mod.ts";
+import { definitionsFor, sqlDefinitions } from "../../src/store/definitions.ts";
+import { appendEvents, readSnapshot, undo, withStore } from "../../src/store/mod.ts";
+import { storeDefinitions } from "../../src/store/stored_views.ts";
 import { outcome, scratch } from "../support.ts";
 import { add, answered, forecast, signal } from "./support.ts";
 
@@ -42,7 +43,9 @@ Deno.test("any mix of imports, late events, revisions and undos gives the foreca
   inForce.set(1, answered("first"));
   const instance = await DuckDBInstance.create();
   const notebook = await instance.connect();
-  await notebook.run(await withStore(tmp.store, viewsScript));
+  // Only the part of it that this query needs: the whole takes long to load, and has a test of its own.
+  const script = [...storeDefinitions(readSnapshot(tmp.store), "live"), ...sqlDefinitions()];
+  await notebook.run(definitionsFor(FORECASTS, script, ({ sql }) => sql).map(({ sql }) => sql).join("\n"));
 
   const seen = { undos: 0, revisions: 0 };
   for (let step = 0; step < 14; step++) {
