@@ -108,6 +108,12 @@ with _part_rows as not materialized (
   select hash(slice_id, part_key) as slice_id, slice_id as pool_id, part, _task_key(task_id) as task_id, score, y
   from query_table(pool_rows)
 ),
-_named as (select slice_id, any_value(pool_id) as pool_id, any_value(part) as part from _part_rows group by slice_id),
-_part_tallies as materialized (from _tallies(_part_rows))
+_named as materialized (
+  select slice_id, any_value(pool_id) as pool_id, any_value(part) as part
+  from _part_rows
+  group by slice_id
+  qualify count(*) over (partition by any_value(pool_id)) > 1
+),
+_pooled_rows as not materialized (from _part_rows semi join _named using (slice_id)),
+_part_tallies as materialized (from _tallies(_pooled_rows))
 from _within_parts(_named, _part_tallies, _part_rows, least_auroc, closed, tolerance);

@@ -9,7 +9,7 @@ export function register(program: Command): void {
     .description("query the views; without a query, open a prompt")
     .argument("[query]", "DuckDB SQL, such as 'from metrics_by_source'; - is stdin")
     .option("--file <file>", "read the SQL from a file")
-    .option("--no-cache", "compute the tallies afresh, and use none that were kept")
+    .option("--no-cache", "compute every figure afresh from the episodes")
     .addOption(formatOption())
     .addOption(storeOption())
     .action(async (query, { file, format, store, cache }) => {

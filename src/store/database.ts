@@ -97,6 +97,11 @@ export class Database {
     return this.#defining = this.#defining.catch(() => {}).then(() => this.#views.dropStages({ forGood: false }));
   }
 
+  /** Puts no more stages into the store's cache. */
+  keepNoStages(): void {
+    if (this.#views.kept) this.#views.kept.mayWrite = false;
+  }
+
   close(): void {
     this.connection.closeSync();
     this.instance.closeSync();

@@ -28,6 +28,7 @@ export function keptStages(connection: DuckDBConnection, { dir, batches }: Snaps
 /** A file is named STAGE.DEFINITIONS.HISTORY.CHECKSUM.stage, which says what its rows were computed from. */
 export class KeptStages {
   #definitions?: string;
+  mayWrite = true;
 
   constructor(
     private readonly connection: DuckDBConnection,
@@ -69,6 +70,7 @@ export class KeptStages {
 
   /** Writes `table` in place of the older files of its stage. A stage by slice notes the digests of its slices. */
   async save(table: string, name: string, isBySlice: boolean): Promise<void> {
+    if (!this.mayWrite) return;
     const draft = join(this.dir, `${this.#prefix(name)}${crypto.randomUUID()}.stage`);
     try {
       const digests = isBySlice &&

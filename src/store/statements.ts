@@ -47,6 +47,8 @@ export async function* runStatements(db: Database, sql: string, isForCsv = false
       const isQuery = await db.value<boolean>("select json_serialize_sql($1::varchar) ->> 'error' = 'false'", [
         statement,
       ]);
+      // A setting or a macro of the analyst's may change what a stage computes.
+      if (!isQuery) db.keepNoStages();
       await using csv = isQuery && isForCsv ? await csvStream(db, statement) : undefined;
       yield* csv ? [csv] : resultOf(db, statement, isQuery);
     }

@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
-import { cpSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { drawInteger, seededRandom } from "../../bench/random.ts";
 import { sqlDefinitions } from "../../src/store/definitions.ts";
 import { cacheDir } from "../../src/store/layout.ts";
 import { appendEvents, readSnapshot, withStore } from "../../src/store/mod.ts";
 import { batchesInForce } from "../../src/store/snapshot.ts";
+import { runStatements } from "../../src/store/statements.ts";
 import { undo } from "../../src/store/undo.ts";
 import { applyWhere } from "../../src/store/where.ts";
-import { episode, outcome, query, scratch } from "../support.ts";
+import { episode, metacog, outcome, query, scratch } from "../support.ts";
 import { overwrite } from "./support.ts";
 
 const keptStages = (kind) => sqlDefinitions().filter(({ stage }) => stage?.kind === kind).map(({ name }) => name);
@@ -34,16 +35,16 @@ function randomEvents(random) {
     });
   return {
     pick,
-    episode: (id) =>
-      episode(id, {
-        ...{
-          task_family: pick("a", "b", "c", "d", "e", "f"),
-          model: pick("gpt-4o", "o3", null),
-          route: pick("x", null),
-        },
-        ...{ task_id: pick(null, `t${drawInteger(random, 0, 20)}`), is_synthetic: random() < 0.1 },
+    episode: (id) => {
+      // Some families have tasks and some have endings, so that their candidates come from rows and not from tallies.
+      const task_family = pick("plain", "plain too", "tasks", "tasks too", "endings", "tasks and endings");
+      return episode(id, {
+        ...{ task_family, model: pick("gpt-4o", "o3", null), route: pick("x", null), is_synthetic: random() < 0.1 },
+        task_id: task_family.includes("tasks") ? pick(null, `t${drawInteger(random, 0, 20)}`) : null,
+        ...task_family.includes("endings") ? pick({}, { ending: "done" }, { stop_reason: "limit" }) : {},
         ...{ predicted_success: score(), prediction_source: "stated", signals: pick([], [{ name: "s", ...signal() }]) },
-      }),
+      });
+    },
     outcome: (id) => outcome(id, pick("success", "failure", "mixed"), { outcome_cycle: pick(null, 1) }),
     signal: (id) => ({
       type: "signal",
@@ -99,6 +100,11 @@ Deno.test("no mix of appends, late events, revisions and undos makes kept stages
       .flatMap((name) => [`from ${name} order by all`, `describe ${name}`]);
     const computed = await ask(tmp.store, all);
     assert.deepEqual(await ask(tmp.store, all), computed);
+    // The macros use no stage.
+    assert.deepEqual(
+      await ask(tmp.store, ["from thresholds", "from metrics_by_source"]),
+      await ask(tmp.store, ["from thresholds_by(['model_family', 'model'])", "from metrics()"]),
+    );
   }
   assert.equal(seen.size, 5);
 });
@@ -111,10 +117,10 @@ Deno.test("kept stages are used only where they are right", async (t) => {
     ) => [episode(id, { predicted_success: 0.75, prediction_source: "stated" }), outcome(id, result)]);
   const SUCCESSES = "select n_success from metrics_by_model";
   const successes = async (store) => (await query(store, SUCCESSES))[0].n_success;
-  await appendEvents(tmp.store, answers("success"), { source: "test" });
-  assert.equal(await successes(tmp.store), 50);
+  const log = tmp.write("log.jsonl", answers("success").map((event) => `${JSON.stringify(event)}\n`).join(""));
+  await metacog(["ingest", log, "--store", tmp.store]);
 
-  await t.step("they answer without the episodes being counted", async () => {
+  await t.step("an import leaves them, and they answer without the episodes being counted", async () => {
     cpSync(tmp.store, tmp.path("blanked"), { recursive: true });
     const file = tmp.path("blanked/batches/00000001/episodes.parquet");
     // The footer stays, as it gives the views their types.
@@ -137,6 +143,15 @@ Deno.test("kept stages are used only where they are right", async (t) => {
     rmSync(file(tmp.store));
     assert.equal(await successes(tmp.store), 50);
     assert.equal(readdirSync(cacheDir(tmp.store)).filter((name) => name.startsWith("_model_metrics.")).length, 1);
+  });
+
+  await t.step("none is kept that was computed under the analyst's own settings", async () => {
+    rmSync(cacheDir(tmp.store), { recursive: true });
+    await withStore(tmp.store, async (db) => {
+      await Array.fromAsync(runStatements(db, "set integer_division = true"));
+      await db.run(SUCCESSES);
+    });
+    assert.equal(existsSync(cacheDir(tmp.store)), false);
   });
 
   await t.step("nor are they under --where, or over a view that the analyst has replaced", async () => {
