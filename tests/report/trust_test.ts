@@ -11,9 +11,11 @@ Deno.test("the view pooling compares a success only with the failures of its own
     ...answers({ task_family: "undivided", run_id: "a" }, [0.2, 5, 15], [0.4, 15, 5]),
   ]);
   const [row, ...others] = await query(tmp.store, "from pooling");
-  // The runs are of one size, with AUROCs of 0.75 and 0.5. Under chance, each has a variance of 41 / (12 × 20 × 20).
-  const auroc_within_low = 0.625 - 1.959964 * Math.sqrt(41 / 4800 / 2);
-  assertFields(row, { n_parts: 2, auroc_within: 0.625, auroc_within_low, ranking_holds: false }, 1e-6);
+  // The runs are of one size, with AUROCs of 0.75 and 0.5. Under chance, each has a variance of 41 / (12 × 20 × 20),
+  // less the share that two ties of 20 take. An imaginary row adds a quarter to the weighted sum.
+  const variance = 41 / 4800 * (1 - 2 * (20 ** 3 - 20) / (40 ** 3 - 40));
+  const auroc_within_low = 0.625 - 1.959964 * Math.sqrt(variance / 2 + (0.25 / (2 * 400 / 41)) ** 2);
+  assertFields(row, { n_parts: 2, auroc_within: 0.625, auroc_within_low, ranking_holds: true }, 1e-6);
   assert.deepEqual(others, []);
 });
 
