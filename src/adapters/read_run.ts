@@ -49,7 +49,9 @@ export interface CallText extends StoredCall {
  */
 export async function readRun({ source, paths, key }: Origin): Promise<RunText | undefined> {
   let run: RunSteps | undefined;
-  const records = sourcesWith().find(({ name }) => name === source)?.adapter(paths)({
+  // A trial's result leads to its other files.
+  const given = source === "harbor" ? paths.slice(0, 1) : paths;
+  const records = sourcesWith().find(({ name }) => name === source)?.adapter(given)({
     settings: {},
     namedPaths: paths,
     note: () => {},

@@ -4,7 +4,7 @@
  * @module
  */
 import { styleText } from "node:util";
-import { counted, type Description, type Entry, oneLine, printable } from "../review/description.ts";
+import { type Description, type Entry, oneLine, printable, summaryOf } from "../review/description.ts";
 import { terminalWidth } from "./output.ts";
 
 interface Outcome {
@@ -52,10 +52,6 @@ export function runAsText({ overview, timeline, failedTests }: Description, outc
     return [paint(style, start + oneLine(text, Math.max(20, Math.min(140, terminalWidth()) - start.length)))];
   }
 
-  const [nCalls, nErrors] = [
-    timeline.filter(({ call }) => call).length,
-    timeline.filter(({ isError }) => isError).length,
-  ];
   return [
     line(title, "bold"),
     line(facts.join(" · "), "dim"),
@@ -68,7 +64,7 @@ export function runAsText({ overview, timeline, failedTests }: Description, outc
       isReplaced && !isFull ? [] : quoted(lines.join("\n"), true),
     ]),
     check ? [heading("Last check", check.note), check.entry ? row(check.entry, true) : []] : [],
-    timeline.length ? heading("Timeline", `${counted(nCalls, "call")}, ${nErrors} failed`) : [],
+    timeline.length ? heading("Timeline", summaryOf(timeline)) : [],
     timeline.map((entry) => row(entry, isFull)),
     heading(outcome.isOfWholeRun ? "Outcome of the whole run" : "Outcome", "from the store, not from the agent"),
     `  ${outcome.outcome}${outcome.outcome_source ? ` (${outcome.outcome_source})` : ""}`,

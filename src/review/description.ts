@@ -5,6 +5,7 @@
  */
 import { type CallText, readRun, type RunText } from "../adapters/read_run.ts";
 import type { StoredCall } from "../adapters/transcripts/stored_steps.ts";
+import { kindOf } from "../adapters/transcripts/tools.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { type Database, withStore } from "../store/database.ts";
 import { locateSources } from "../store/origins.ts";
@@ -61,7 +62,7 @@ export interface Description {
 
 const MOST_EDITS = 30;
 
-export const counted = (n: number, noun: string): string => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const counted = (n: number, noun: string): string => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 export async function readSubjects(db: Database, episodeIds: string[]): Promise<Map<string, Subject>> {
   const rows = await db.rows<Subject>(
@@ -92,24 +93,26 @@ export async function describeRun(store: string, subject: Subject): Promise<Desc
     unknown: "This machine does not know where the log lies. Import it again to see its text.",
     gone: "The log is gone.",
     changed: "The log has changed since it was imported. Import it again to see its text.",
-    present: "The log no longer holds this run.",
+    present: "The log holds no transcript of this run.",
   }[state ?? "unknown"];
   // A conversation's log grows while its earlier turns stay as they are.
   const run = state === "present" || state === "changed" && turn
     ? await readRun(location!).catch((error) => void (problem = `The log cannot be read: ${messageOf(error)}.`))
     : undefined;
-  if (run && state === "present") return describeText(head, run, turn);
+  if (run?.steps.length && state === "present") return describeText(head, run, turn);
 
   const stored = subject.has_calls ? await readCalls(store, subject) : [];
   const shapeOf = (calls: StoredCall[]): string =>
     calls.map(({ call, tool, exit_code }) => [call, tool, exit_code]).join();
-  if (run && shapeOf(stepsOf(run, turn).flatMap(({ calls }) => calls)) === shapeOf(stored)) {
+  if (
+    run && turn && state === "changed" && shapeOf(stepsOf(run, turn).flatMap(({ calls }) => calls)) === shapeOf(stored)
+  ) {
     const notice = "The log has changed since it was imported. This turn still has the calls that were stored.";
     return describeText({ ...head, notice }, run, turn);
   }
   const calls = stored.map((call) => ({ ...call, input: call.tool, args: {} }));
   const notice = subject.has_calls
-    ? `${problem} These are the stored calls, which hold no text.`
+    ? problem + (stored.length ? " These are the stored calls, which hold no text." : "")
     : `No transcript was imported with this episode, so judge it from your own records.${
       state === "gone" || state === "changed" ? ` Its source ${state === "gone" ? "is gone" : "has changed"}.` : ""
     }`;
@@ -183,7 +186,7 @@ function finalAnswer(steps: RunText["steps"]): Passage {
   const text = [own[at]?.message.trim(), submitted?.replace(/^\{\}$/, "")].filter(Boolean).join("\n\n");
   const nLater = own.length - 1 - at;
   const timing = at >= 0 && nLater ? `, ${counted(nLater, "step")} before the end` : "";
-  return { title: "Final answer", text, note: text ? `the agent's last words${timing}` : "The agent said nothing." };
+  return { title: "Final answer", text, note: text ? `the agent's last words${timing}` : "The log holds none." };
 }
 
 /** The agent's last test run or, if there is none, the last command that may have been one. */
@@ -204,10 +207,10 @@ function lastCheck(calls: CallText[]): Overview["check"] {
 }
 
 function entryOf(
-  { call, action, tool, input, args, output, is_error, exit_code, check_result, ...more }: CallText,
+  { call, action, tool, input, output, is_error, exit_code, check_result, ...more }: CallText,
 ): Entry {
   const failure = exit_code ? `exit ${exit_code}` : is_error && "error";
-  const isCommand = input === tool || Object.values(args).includes(input);
+  const isCommand = input === tool || kindOf({ name: tool }) === "shell";
   return {
     kind: action,
     call,
@@ -223,16 +226,21 @@ function entryOf(
   };
 }
 
+export function summaryOf(timeline: Entry[]): string {
+  const calls = timeline.filter(({ call }) => call);
+  return `${counted(calls.length, "call")}, ${calls.filter(({ isError }) => isError).length} failed`;
+}
+
 /** The exit code is shown apart from the output. */
 function withoutFrame(output: string): string {
   const inner = /^<returncode>-?\d+<\/returncode>\s*<output>\n?(.*)<\/output>\s*$/s.exec(output)?.[1] ?? output;
   return inner.slice(0, inner.length - (/\(exit_code=-?\d+\)\s*$/.exec(inner.slice(-30))?.[0].length ?? 0)).trimEnd();
 }
 
-/** Without colour codes, and with a mark for each character that would steer a terminal or reorder the text. */
+/** Without the codes for colour and cursor, and with a mark for each character that would steer a terminal or reorder the text. */
 export function printable(text: string): string {
   // deno-lint-ignore no-control-regex
-  return text.replace(/\x1b\[[\d;]*[mK]/g, "").replace(/\r\n?/g, "\n")
+  return text.replace(/\x1b\[[\d;?]*[a-z]/gi, "").replace(/\r\n?/g, "\n")
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }
 

@@ -54,7 +54,7 @@ function changesOf({ input, args, files }: CallText): Change[] {
   const textIn = (from: Record<string, unknown>, ...names: string[]): string | undefined =>
     names.map((name) => from?.[name]).find((value) => typeof value === "string");
   const patch = textIn(args, "patch", "patchText", "diff", "input") ?? input;
-  if (/^(\*\*\* (Add|Update|Delete) File:|@@ -\d)/m.test(patch)) {
+  if (/^(\*\*\* (Add|Update|Delete) File:|@@ -\d)/m.test(patch) && !textIn(args, "content", "file_text")) {
     const lines = patch.split("\n").filter((line) => !/^\*\*\* (Begin|End) Patch/.test(line));
     const marked = (line: string): string => /^(\*\*\*|---|\+\+\+|@@)/.test(line) ? `@${line}` : `$${line}`;
     return [{ lines: lines.map((line) => /^(?!(---|\+\+\+) )([-+ ]|$)/.test(line) ? line : marked(line)) }];

@@ -42,7 +42,7 @@ export async function trialRun(trial: Trial, path: string, folder: string | unde
     model: await trial.settleModel?.(named) ?? named,
     turns: transcript?.turns?.map((turn) => ({ ...turn, isFinished: true })),
     totals: { ...transcript?.totals, ...Object.fromEntries(known) },
-  }, [path]);
+  }, [path, ...transcript?.includes ?? []]);
   return {
     ...run,
     episode: {
@@ -55,6 +55,7 @@ export async function trialRun(trial: Trial, path: string, folder: string | unde
   };
 }
 
+/** Its `includes` are all the files that it was read from. */
 export async function transcriptIn(folder: string, context: ReadContext): Promise<Transcript | undefined> {
   const under = (name: string): string[] => statOf(join(folder, name)) ? filesUnder(join(folder, name)) : [];
   // The log of a request holds a part of the conversation at most.
@@ -78,7 +79,9 @@ export async function transcriptIn(folder: string, context: ReadContext): Promis
     const parts = read.flatMap(([, { includes }]) => includes ?? []);
     const whole = read.filter(([path]) => !parts.includes(path)).map(([, transcript]) => transcript);
     if (whole.length > 1) context.note("Some trials have several transcripts, of which the longest is counted.");
-    return whole.sort((a, b) => b.steps.length - a.steps.length)[0];
+    const longest = whole.sort((a, b) => b.steps.length - a.steps.length)[0];
+    return longest && { ...longest, includes: [...new Set([...read.map(([path]) => path), ...parts])] };
   }
-  return episodeLogs(logs, context);
+  const joined = await episodeLogs(logs, context);
+  return joined && { ...joined, includes: logs };
 }

@@ -3,9 +3,17 @@
  *
  * @module
  */
-import { InputError, shown } from "../../errors.ts";
+import { InputError, messageOf, shown } from "../../errors.ts";
 import { withStore } from "../../store/database.ts";
-import { describeRun, type Description, type Entry, oneLine, readSubjects, type Subject } from "../description.ts";
+import {
+  describeRun,
+  type Description,
+  type Entry,
+  oneLine,
+  readSubjects,
+  type Subject,
+  summaryOf,
+} from "../description.ts";
 import type { Judgement, Review } from "../review.ts";
 import { describeStatus } from "../words.ts";
 
@@ -90,8 +98,7 @@ export class Desk {
       const match = holder === text && start === 0 ? undefined : `…${oneLine(holder.slice(start), ROW_LENGTH)}`;
       return { ...entry, index, line, match };
     });
-    const nCalls = timeline.filter(({ call }) => call).length;
-    return { rows, nFound: found.length, nCalls, nErrors: timeline.filter(({ isError }) => isError).length };
+    return { rows, nFound: found.length, summary: summaryOf(timeline) };
   }
 
   async entry(id: string, index: number): Promise<Entry> {
@@ -103,7 +110,14 @@ export class Desk {
   #describe(id: string): Promise<Description> {
     const subject = this.subjects.get(id);
     if (!subject) throw new InputError(`${shown(id)} is not in this review`);
-    if (this.#open?.id !== id) this.#open = { id, description: describeRun(this.review.journal.store, subject) };
+    // A run that cannot be shown must still be open to a label, or the review could not go on.
+    const blank = (error: unknown): Description => ({
+      overview: { ...subject, notice: `This run cannot be shown: ${messageOf(error)}`, passages: [] },
+      timeline: [],
+    });
+    if (this.#open?.id !== id) {
+      this.#open = { id, description: describeRun(this.review.journal.store, subject).catch(blank) };
+    }
     return this.#open.description;
   }
 }

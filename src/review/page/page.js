@@ -186,7 +186,7 @@ function article({ id, number, title, facts, source, notice, reasons, passages, 
     timeline.nFound &&
       section(
         "Timeline",
-        note(`${count(timeline.nCalls)} calls, ${count(timeline.nErrors)} failed`),
+        note(timeline.summary),
         searchable(id, timeline),
       ),
     h("p.note.source", `Episode ${id}`, source && `\n${source}`),
