@@ -13,6 +13,9 @@ import type { ToolCall } from "./transcripts/steps.ts";
 import { type RunSteps, type StoredCall, storedSteps } from "./transcripts/stored_steps.ts";
 import { argumentsOf, commandOf, filesOf, kindOf } from "./transcripts/tools.ts";
 
+const HOLD_MANY = ["inspect", "tau-bench"];
+const SHELF_BYTES = 200e6;
+
 export interface RunText {
   /** The request of each turn, of which the first is the task. Empty where the log does not hold it. */
   requests: string[];
@@ -47,18 +50,9 @@ export interface CallText extends StoredCall {
  * Undefined if the files no longer hold the run, or their source has no transcripts. Files that cannot be read are
  * an `InputError`.
  */
-export async function readRun({ source, paths, key }: Origin): Promise<RunText | undefined> {
-  let run: RunSteps | undefined;
-  // A trial's result leads to its other files.
-  const given = source === "harbor" ? paths.slice(0, 1) : paths;
-  const records = sourcesWith().find(({ name }) => name === source)?.adapter(given)({
-    settings: {},
-    namedPaths: paths,
-    note: () => {},
-    soughtKey: key,
-    onTranscript: (found, transcript) => void (found === key && (run = transcript)),
-  });
-  for await (const _ of records ?? []) if (run) break;
+export async function readRun(origin: Origin, shelf?: Shelf): Promise<RunText | undefined> {
+  const { source, paths, key } = origin;
+  const run = (await (shelf && HOLD_MANY.includes(source!) ? shelf.runsIn(origin) : runsIn(origin, key))).get(key);
   if (!run) return undefined;
 
   const stored = storedSteps(run);
@@ -77,6 +71,40 @@ export async function readRun({ source, paths, key }: Origin): Promise<RunText |
       ? await failedTestsOfTrial(paths[0]!, task)
       : await failedTestsIn(paths.slice(1), task),
   };
+}
+
+/** By their keys: all runs in the files, or just the one that is sought. */
+async function runsIn({ source, paths }: Origin, soughtKey?: string): Promise<Map<string, RunSteps>> {
+  const runs = new Map<string, RunSteps>();
+  // A trial's result leads to its other files.
+  const given = source === "harbor" ? paths.slice(0, 1) : paths;
+  const records = sourcesWith().find(({ name }) => name === source)?.adapter(given)({
+    settings: {},
+    namedPaths: paths,
+    note: () => {},
+    soughtKey,
+    onTranscript: (key, transcript) => void (key === (soughtKey ?? key) && runs.set(key, transcript)),
+  });
+  for await (const _ of records ?? []) if (soughtKey && runs.size) break;
+  return runs;
+}
+
+/** Keeps the latest files that hold a whole batch, so that they are not read again for each of its runs. */
+export class Shelf {
+  readonly #files = new Map<string, { bytes: number; runs: Map<string, RunSteps> }>();
+
+  async runsIn(origin: Origin): Promise<Map<string, RunSteps>> {
+    const { size, mtime } = Deno.statSync(origin.paths[0]!);
+    const stamp = JSON.stringify([origin.paths, size, mtime]);
+    if (this.#files.has(stamp)) return this.#files.get(stamp)!.runs;
+    let total = size;
+    for (const [other, { bytes }] of [...this.#files].reverse()) {
+      if ((total += bytes) > SHELF_BYTES) this.#files.delete(other);
+    }
+    const runs = await runsIn(origin);
+    this.#files.set(stamp, { bytes: size, runs });
+    return runs;
+  }
 }
 
 function textOfCall(call: ToolCall): Pick<CallText, "input" | "args" | "output" | "files"> {

@@ -3,10 +3,11 @@
  *
  * @module
  */
-import { type CallText, readRun, type RunText } from "../adapters/read_run.ts";
+import { type CallText, readRun, type RunText, type Shelf } from "../adapters/read_run.ts";
 import type { StoredCall } from "../adapters/transcripts/stored_steps.ts";
 import { kindOf } from "../adapters/transcripts/tools.ts";
 import { InputError, messageOf } from "../errors.ts";
+import { REFS } from "../events/records.ts";
 import { type Database, withStore } from "../store/database.ts";
 import { locateSources } from "../store/origins.ts";
 import { type Edit, editsOf } from "./edits.ts";
@@ -71,7 +72,8 @@ export async function readSubjects(db: Database, episodeIds: string[]): Promise<
        coalesce(task_id, refs[1].id, episode_id) as title,
        [fact for fact in [model, task_family, 'trial ' || trial, strftime(observed_at, '%Y-%m-%d %H:%M UTC'),
          'ending: ' || ending, if(is_synthetic, 'synthetic', null)]
-         || [ref.kind || ' ' || ref.id for ref in coalesce(refs, []) if ref.kind not in ('trial', 'transcript', 'turn')]
+         || [ref.kind || ' ' || ref.id for ref in coalesce(refs, [])
+           if ref.kind not in ('trial', 'transcript', 'turn', '${REFS.question}', '${REFS.attempt}')]
          || [tag.key || ': ' || tag.value for tag in coalesce(map_entries(tags), [])] if fact is not null] as facts,
        if(refs[1].kind = 'conversation', refs[1].id, episode_id) as run,
        if(refs[1].kind = 'conversation' and refs[2].kind = 'turn', try_cast(refs[2].id as integer), null) as turn,
@@ -84,7 +86,7 @@ export async function readSubjects(db: Database, episodeIds: string[]): Promise<
 }
 
 /** Reads the log where it lies. If that is gone or has changed, the calls are the stored ones, without text. */
-export async function describeRun(store: string, subject: Subject): Promise<Description> {
+export async function describeRun(store: string, subject: Subject, shelf?: Shelf): Promise<Description> {
   const { title, facts, turn } = subject;
   const location = locateSources(store, [subject.run]).get(subject.run);
   const head = { title: turn ? `${title}, turn ${turn}` : title, facts, source: location?.paths[0] };
@@ -97,7 +99,7 @@ export async function describeRun(store: string, subject: Subject): Promise<Desc
   }[state ?? "unknown"];
   // A conversation's log grows while its earlier turns stay as they are.
   const run = state === "present" || state === "changed" && turn
-    ? await readRun(location!).catch((error) => void (problem = `The log cannot be read: ${messageOf(error)}.`))
+    ? await readRun(location!, shelf).catch((error) => void (problem = `The log cannot be read: ${messageOf(error)}.`))
     : undefined;
   if (run?.steps.length && state === "present") return describeText(head, run, turn);
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { findLogs } from "../../src/adapters/auto.ts";
-import { readRun } from "../../src/adapters/read_run.ts";
+import { readRun, Shelf } from "../../src/adapters/read_run.ts";
 import { fixture, scratch } from "../support.ts";
 import { eventsIn } from "./support.ts";
 import { jsonLines } from "./transcripts/support.ts";
@@ -85,4 +85,15 @@ Deno.test("a SWE-bench run shows the failed tests of its report", async () => {
   temp.write("logs/run_evaluation/run/gpt-4.1/toy__toy-1/report.json", JSON.stringify(report));
   temp.write("gpt-4.1.run.json", JSON.stringify({ resolved_ids: [], unresolved_ids: ["toy__toy-1"] }));
   for (const path of [temp.dir, temp.path("run")]) assert.deepEqual((await shown(path)).failedTests, ["b", "c"]);
+});
+
+Deno.test("a shelf gives the same runs, and reads a file again only when it has changed", async () => {
+  using temp = scratch();
+  cpSync(fixture("real_tools/logs/inspect/agent"), temp.dir, { recursive: true });
+  const [shelf, origins] = [new Shelf(), (await runsIn(temp.dir)).map(({ origin }) => origin).slice(0, 3)];
+  for (const origin of origins) assert.deepEqual(await readRun(origin, shelf), await readRun(origin) ?? "missing");
+  const kept = await shelf.runsIn(origins[0]);
+  assert.equal(await shelf.runsIn(origins[0]), kept);
+  Deno.utimeSync(origins[0].paths[0], 1, 1);
+  assert.notEqual(await shelf.runsIn(origins[0]), kept);
 });

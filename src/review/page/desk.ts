@@ -3,6 +3,7 @@
  *
  * @module
  */
+import { Shelf } from "../../adapters/read_run.ts";
 import { InputError, messageOf, shown } from "../../errors.ts";
 import { withStore } from "../../store/database.ts";
 import {
@@ -29,6 +30,7 @@ interface Search {
 }
 
 export class Desk {
+  readonly #shelf = new Shelf();
   #open?: { id: string; description: Promise<Description> };
   #labelling: Promise<unknown> = Promise.resolve();
 
@@ -116,7 +118,7 @@ export class Desk {
       timeline: [],
     });
     if (this.#open?.id !== id) {
-      this.#open = { id, description: describeRun(this.review.journal.store, subject).catch(blank) };
+      this.#open = { id, description: describeRun(this.review.journal.store, subject, this.#shelf).catch(blank) };
     }
     return this.#open.description;
   }

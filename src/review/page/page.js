@@ -199,7 +199,7 @@ const result = (entry) =>
   entry.result &&
   h(`span.result.${entry.isError ? "problem" : entry.result.endsWith("passed") ? "good" : ""}`, entry.result);
 
-/** Of many edits, those to a file that the task or the answer names are unfolded, or else the last. */
+/** Of many long edits, those to a file that the task or the answer names are unfolded, or else the last. */
 function editBoxes(edits, passages) {
   const standing = edits.filter(({ isReplaced }) => !isReplaced);
   const named = standing.filter(({ file }) =>
@@ -212,11 +212,12 @@ function editBoxes(edits, passages) {
     const [nAdded, nRemoved] = ["+", "-"].map((sign) => lines.filter((line) => line[0] === sign).length);
     const summary = h(
       "summary",
-      h("code", file || (lines[0]?.[0] === "$" ? lines[0].slice(1, 60) : "patch")),
+      h("code", file || (lines[0]?.[0] === "$" ? "command" : "patch")),
       h("span.note", `call ${call}`, note && `, ${note}`),
       h("span.result", nAdded && `+${nAdded} `, nRemoved && `−${nRemoved}`),
     );
-    if (unfolded.includes(edit)) return h("details.box", { open: "" }, summary, h("div.clamped", diff()));
+    const isShort = lines.length <= 8 && !edit.isReplaced;
+    if (isShort || unfolded.includes(edit)) return h("details.box", { open: "" }, summary, h("div.clamped", diff()));
     return h("details.box", { ontoggle: ({ target }) => target.children[1] || target.append(diff()) }, summary);
   });
 }
