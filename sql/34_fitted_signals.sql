@@ -19,7 +19,7 @@ with made as materialized (
     if(bool_or(_is_out_of_fold(name, kind)), null, max(signal_batch)) as applied_in
   from (
     select *, _fit_key(task_family, model, name, signal_batch) not in (from _void_fits) as is_standing
-    from _fitted_rows join _with_answers('episodes') using (episode_id)
+    from _fitted_rows join (select episode_id, task_family, model, is_answer from _with_answers('episodes')) using (episode_id)
   )
   group by task_family, model, source
 ),

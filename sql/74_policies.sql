@@ -17,9 +17,9 @@ qualify coalesce(ending, stop_reason) is not null or not bool_or(ending is not d
 -- Per task, the runs that a policy cannot tell apart, with their means. A null signal_source goes by the claim alone.
 create or replace macro _alike_runs(runs) as table
 with scores as materialized (
-  select episode_id, family_id, scored.model, signal_source, score
+  select episode_id, run.family_id, scored.model, signal_source, score
   from forecasts as scored
-  join query_table(runs) using (episode_id)
+  join query_table(runs) as run using (episode_id)
   -- A task's record is made of outcomes.
   anti join (from fitted_signals where uses_record or not is_current) as fit
     on hash(fit.task_family, fit.model, fit.signal_source) = hash(scored.task_family, scored.model, scored.signal_source)

@@ -13,4 +13,4 @@ export const EVENT_LIMITS = {
 
 /** Columns that the views put beside an episode's fields. No tag may be called so. */
 export const VIEW_COLUMNS: string[] = `batch n_signals outcome outcome_source outcome_cycle outcome_refs y plain_outcome
-  shadow_outcome signal_source kind p score slice_id labels answer_y n n_episodes verdict`.split(/\s+/);
+  shadow_outcome signal_source kind p score slice_id labels answer_y is_answer n n_episodes verdict`.split(/\s+/);

@@ -53,5 +53,9 @@ const VERSION_CHECK =
 /** A script that creates every view over this store, batches added later included. */
 export async function viewsScript(db: Database): Promise<string> {
   const definitions = [...storeDefinitions(db.snapshot, "live"), ...sqlDefinitions()];
-  return `${[VERSION_CHECK, ...definitions.map(({ sql }) => sql), ...await db.defineAll()].join("\n")}\n`;
+  const statements = definitions.map(({ sql }) => sql);
+  // DuckDB plans each view as it creates it, which is several times quicker while flags such as _has_tasks() are false.
+  const flags = statements.filter((sql) => /^create or replace macro _\w+\(\) as true;$/.test(sql));
+  const unflagged = statements.map((sql) => (flags.includes(sql) ? sql.replace(/true;$/, "false;") : sql));
+  return `${[VERSION_CHECK, ...unflagged, ...await db.defineAll(), ...flags].join("\n")}\n`;
 }

@@ -92,6 +92,11 @@ export class Database {
     return done;
   }
 
+  /** Creates every view, though not yet the macros that it calls. */
+  nameViews(): Promise<unknown> {
+    return this.#defining = this.#defining.catch(() => {}).then(() => this.#views.createViews());
+  }
+
   /** Computes every stage afresh from now on, and keeps none in the store's cache. */
   forgetStages(): Promise<unknown> {
     return this.#defining = this.#defining.catch(() => {}).then(() => this.#views.dropStages({ forGood: false }));

@@ -47,6 +47,10 @@ export class OnDemand {
     return definitionsFor(stages.join(" "), this.definitions, ({ sql }) => sql).map(({ name }) => name!);
   }
 
+  createViews(): Promise<void> {
+    return this.#create(this.definitions.filter(({ sql }) => sql.startsWith(CREATE_VIEW)));
+  }
+
   /** Creates every view, macro and comment, and returns the statements of the inherited comments. */
   createAll(): Promise<string[]> {
     return this.#inherited ??= this.#create(this.definitions).then(() => this.#inheritComments());

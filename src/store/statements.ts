@@ -59,12 +59,15 @@ export async function* runStatements(db: Database, sql: string, isForCsv = false
 
 async function* resultOf(db: Database, statement: string, isQuery: boolean): AsyncGenerator<TableStream> {
   const start = (): Promise<DuckDBResult> => (isQuery ? db.connection.stream(statement) : perform(db, statement));
-  const result = await start().catch(async (error) => {
-    // DuckDB suggests a near name only among the views that exist, and they are created on demand.
-    if (!messageOf(error).includes("Catalog Error")) throw error;
-    await db.defineAll();
+  // DuckDB suggests a near name only among those that exist, and they are created on demand. The views are quick to make.
+  const retry = (pattern: RegExp, create: () => Promise<unknown>) => async (error: unknown): Promise<DuckDBResult> => {
+    if (!pattern.test(messageOf(error))) throw error;
+    await create();
     return await start();
-  });
+  };
+  const result = await start()
+    .catch(retry(/Catalog Error: Table with name/, () => db.nameViews()))
+    .catch(retry(/Catalog Error: (?!Table with name)/, () => db.defineAll()));
   if (result.returnType !== ResultReturnType.QUERY_RESULT) return;
   yield { columns: result.deduplicatedColumnNames(), parts: partsOf(result) };
   // A connection takes no new query while a result is open.
