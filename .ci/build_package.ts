@@ -65,12 +65,15 @@ function declarations(names: string[]): string[] {
   const options = { target: "esnext", module: "preserve", strict: true, preserveSymlinks: true, skipLibCheck: true };
   const config = join(work, "tsconfig.json");
   writeFileSync(config, JSON.stringify({ compilerOptions: options, files: ["src/mod.ts"] }));
-  const { emitSkipped } = ts.createProgram(names.map((name) => join(work, `src/${name}.ts`)), {
+  const { diagnostics } = ts.createProgram(names.map((name) => join(work, `src/${name}.ts`)), {
     ...ts.convertCompilerOptionsFromJson(options, work).options,
     // `deno check` has checked the source, with Deno's own types.
     ...{ rootDir: work, outDir: types, declaration: true, emitDeclarationOnly: true, noCheck: true },
   }).emit();
-  if (emitSkipped) throw new Error("the types could not be written");
+  if (diagnostics.length > 0) {
+    const host = { getCanonicalFileName: String, getCurrentDirectory: () => work, getNewLine: () => "\n" };
+    throw new Error(`the types could not be written:\n${ts.formatDiagnostics(diagnostics, host)}`);
+  }
   const output = { noBanner: true, exportReferencedTypes: false };
   const entries = names.map((name) => ({ filePath: join(types, `src/${name}.d.ts`), output }));
   return generateDtsBundle(entries, { preferredConfigPath: config, followSymlinks: false });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { joniAdapter } from "../../src/adapters/joni/mod.ts";
+import { joniSource } from "../../src/adapters/joni/mod.ts";
 import { parsePolicy, readPolicy, registerPolicy } from "../../src/gate/mod.ts";
 import { readSnapshot, verifyStore } from "../../src/store/mod.ts";
 import { fixture, hasRealData, realData, scratch } from "../support.ts";
@@ -81,7 +81,7 @@ Deno.test(
     // Registered as if before Joni ran, so that the lack is one of evidence and not of dates.
     await registerPolicy(tmp.store, await readPolicy(fixture("policies/joni.json")), () => new Date(0));
     for (const day of ["06-15", "06-16", "06-20", "07-02"]) {
-      await add(tmp.store, joniAdapter(realData(`joni/2026-${day}`))({ settings: {}, note() {} }));
+      await add(tmp.store, joniSource().adapter([realData(`joni/2026-${day}`)])({ settings: {}, note() {} }));
     }
     const { verdict, familiesMet, conditions } = await check(tmp.store);
     assert.deepEqual([verdict, familiesMet], ["insufficient_evidence", []]);
