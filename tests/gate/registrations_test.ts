@@ -66,7 +66,7 @@ Deno.test("parsePolicy() names the field that is wrong", () => {
       [{ min_families: 3 }, /min_families must not exceed/],
       [{ margins: { ...policy.margins, safety: 0 } }, /margins.safety must be above 0/],
       [{ utilities: { success: 0.4, withhold: 0.5, failure: 0 } }, /utilities must run from/],
-      [{ families: policy.families.slice(1) }, /families must have a length of at least 2/],
+      [{ families: policy.families.slice(1) }, /families must list two or more/],
       [{ families: [policy.families[0], policy.families[0]] }, /families\[1\].task_family must be listed only once/],
       [policyFor({ a: { above: "abstain" }, b: {} }), /families\[0\] must have different actions/],
     ]
