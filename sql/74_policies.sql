@@ -18,7 +18,7 @@ qualify coalesce(ending, stop_reason) is not null or not bool_or(ending is not d
 create or replace macro _alike_runs(runs) as table
 with scores as materialized (
   select episode_id, run.family_id, scored.model, signal_source, score
-  from forecasts as scored
+  from (select episode_id, task_family, model, signal_source, score from forecasts) as scored
   join query_table(runs) as run using (episode_id)
   -- A task's record is made of outcomes.
   anti join (from fitted_signals where uses_record or not is_current) as fit
