@@ -65,7 +65,7 @@ async function undoBatches(store: string, numbers: number[]): Promise<void> {
       say(`Took back batch ${entry.batch} (${entry.command}): ${counts.join(", ")}.`);
     }
     if (undone.length > MOST_LINES) say(`Took back ${undone.length - MOST_LINES} more batches.`);
-    if (episodesKept) say(`${episodesKept} of those episodes stay, since another import holds them too.`);
+    if (episodesKept) say(`Episodes that stay, because another import holds them too: ${episodesKept}.`);
     const waiting = await batchesReferringTo(db, undone.map((entry) => entry.batch));
     if (waiting.length) {
       say(

@@ -30,7 +30,7 @@ export interface Run {
   loggedAt?: string;
   /** Whether the answer came from a cache. Undefined where the source has none. */
   isReplay?: boolean;
-  /** For a run that is known only by its content. It is an early copy of a run whose trail begins with its own. */
+  /** For a run that is known only by its content. It is a lesser copy of a run whose trail begins with its own. */
   content?: { opening: string; trail: string };
   /** The ids under which an earlier release may have stored it. */
   formerIds?: string[];

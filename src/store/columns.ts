@@ -101,7 +101,7 @@ export const RUN_FILE_COLUMNS = {
   is_offered: "boolean",
   is_current: "boolean",
   facts: "varchar",
-  /** Runs that share one of these may be copies of each other, in whole or in part. */
+  /** Runs that share one of these may be copies of each other, in whole or in part. A version lists only its new ones. */
   links: "varchar[]",
   ...STEP_COLUMNS,
   /** What counts in another run. */

@@ -15,7 +15,7 @@ import { mergeBatches } from "./merged_batches.ts";
 import { OnDemand } from "./on_demand.ts";
 import { literal } from "./quote.ts";
 import { episodesIn, readSnapshot, type Snapshot } from "./snapshot.ts";
-import { listedRows, storeDefinitions } from "./stored_views.ts";
+import { rowsToMerge, storeDefinitions } from "./stored_views.ts";
 
 type Value = string | number | bigint | boolean | null | Value[];
 
@@ -165,7 +165,7 @@ export async function withSnapshot<T>(
     await mergeBatches(
       snapshot,
       (batches, file, path) =>
-        db.connection.run(`copy (${listedRows(snapshot, batches, file)}) to ${literal(path)} (format parquet)`),
+        db.connection.run(`copy (${rowsToMerge(snapshot, batches, file)}) to ${literal(path)} (format parquet)`),
     );
     return await work(db);
   } finally {

@@ -40,7 +40,7 @@ export async function stageHeld(db: Database, workDir: string): Promise<Staged> 
     db,
     spool,
     await list("episode_id", "lost semi join _run_versions using (episode_id)"),
-    await list("link", `(select unnest(links) as link from _run_files where ${UNDONE})`),
+    await list("link", "(select unnest(links) as link from _run_files semi join lost using (episode_id))"),
   );
   await spoolDoubts(db, spool, doubts, 2 ** 40);
   const runs = await spool.finish(() => "undo");

@@ -109,6 +109,15 @@ export function listedRows({ dir, merges = [] }: Snapshot, batches: Batch[], fil
     `select ${selectList(file, "null::integer", Object.keys(TABLES[file].columns))} where false`;
 }
 
+/** The same for a merged copy. That leaves out the steps of a run's earlier versions, which would grow with their square. */
+export function rowsToMerge(snapshot: Snapshot, batches: Batch[], file: DataFile): string {
+  const rows = listedRows(snapshot, batches, file);
+  if (file !== "logged_runs.parquet") return rows;
+  const lists = ["responses", "tool_calls", "turns"].map((name) => `if(batch = newest, ${name}, null) as ${name}`);
+  return `select * exclude (newest) replace (${lists}) from (${rows})
+    left join (select episode_id, max(batch) as newest from (${rows}) where is_current group by episode_id) using (episode_id)`;
+}
+
 function liveRows(store: string, file: DataFile): string {
   // A pattern must match some file, so it also takes in one of the two that the first batch always has.
   const anchor = "task_family" in TABLES[file].columns ? "episodes" : "outcomes";

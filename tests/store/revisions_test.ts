@@ -73,3 +73,21 @@ Deno.test("a decision that is recorded again keeps its first time, and is no rev
   assert.deepEqual(await query(tmp.store, "select hour(observed_at) as hour from episodes"), [{ hour: 1 }]);
   await assert.rejects(add(tmp.store, episode("a", { observed_at: "2026-01-01T04:00:00Z" })), /observed_at is/);
 });
+
+Deno.test("a run that grew over enough batches to be merged has the steps of its newest version in force", async () => {
+  using tmp = scratch();
+  const stepsOf = (n) => {
+    const numbers = Array.from({ length: n }, (_, index) => ({ turn: 1, step: index + 1 }));
+    return {
+      responses: numbers.map((one) => ({ ...one, response_id: `r${one.step}` })),
+      calls: numbers.map((one) => ({ ...one, call: one.step, tool: "bash" })),
+      turns: [],
+    };
+  };
+  for (let n = 1; n <= 16; n++) await add(tmp.store, { ...run(n), steps: stepsOf(n) });
+  const counts = () =>
+    query(tmp.store, "select (select count(*) from calls) as calls, count(tool_calls) as versions from _run_files");
+  assert.deepEqual(await counts(), [{ calls: 16, versions: 1 }]);
+  await undo(tmp.store, [15, 16]);
+  assert.deepEqual(await counts(), [{ calls: 14, versions: 2 }]);
+});

@@ -4,11 +4,9 @@
  * @module
  */
 import { InputError } from "../../errors.ts";
+import { documentOf, LAYOUT_ADVICE } from "../transcripts/records.ts";
 
-export { documentOf } from "../transcripts/records.ts";
-
-/** The advice for a file that is the right tool's, but not as expected. */
-export const LAYOUT_ADVICE = "The file was edited, or comes from a newer version of the tool than metacog knows.";
+export { documentOf, LAYOUT_ADVICE };
 
 /** Refuses a file whose format version is not the one that is known. */
 export function requireVersion(path: string, found: unknown, known: number): void {

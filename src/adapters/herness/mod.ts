@@ -6,7 +6,8 @@
 import { basename } from "node:path";
 import { InputError } from "../../errors.ts";
 import { configHash, stableId } from "../../events/ids.ts";
-import type { Episode, Event, Outcome, Signal } from "../../events/schema.ts";
+import type { LogRecord, Result } from "../../events/records.ts";
+import type { Episode, Signal } from "../../events/schema.ts";
 import type { Adapter, Source } from "../adapter.ts";
 import { endingOf, hasError } from "./ending.ts";
 import { looksLikeJournal } from "./journal.ts";
@@ -28,7 +29,7 @@ export function hernessSource(criterionFiles: string[] = []): Source {
 
 /** `path` is a journal, a folder of them, or a list of journals. */
 export function hernessAdapter(path: string | string[], criterionFiles: string[] = []): Adapter {
-  return async function* ({ settings, note }): AsyncGenerator<Event> {
+  return async function* ({ settings, note }): AsyncGenerator<LogRecord> {
     const runs = await readRuns(Array.isArray(path) ? path : await findJournals(path, note), criterionFiles, note);
     if (!runs.length) {
       throw new InputError(`${path} holds no herness run`, "Give an HSJ1 or HSJ2 journal, or their folder.");
@@ -42,8 +43,16 @@ export function hernessAdapter(path: string | string[], criterionFiles: string[]
         label ?? null
       );
       const id = stableId("herness", content, copies.get(content)!, ...labels);
-      yield episodeOf(run, id);
-      if (run.judgement) yield outcomeOf(run, id);
+      // Read without the model and family that it was once given, it is that same run.
+      const [opening, names] = [stableId(content, copies.get(content)!, ...labels.slice(2)), labels.slice(0, 2)];
+      yield {
+        type: "run",
+        where: run.path,
+        episode: episodeOf(run, id),
+        result: run.judgement && resultOf(run),
+        content: { opening, trail: names.some(Boolean) ? stableId(...names) : "" },
+        origin: { paths: [run.path], key: id },
+      };
     }
     const nOpen = runs.filter(({ isCommitted }) => !isCommitted).length;
     if (nOpen) note(`Runs with no commit: ${nOpen}. If one is resumed and imported again, that adds a second episode.`);
@@ -85,11 +94,9 @@ export function episodeOf(run: Run & { path: string }, id: string): Episode {
   };
 }
 
-function outcomeOf({ criterion, judgement }: JudgedRun, id: string): Outcome {
+function resultOf({ criterion, judgement }: JudgedRun): Result {
   const { outcome, hernessVerdict } = judgement!;
   return {
-    type: "outcome",
-    episode_id: id,
     outcome,
     outcome_source: outcome === "unknown" ? null : "deterministic_checker",
     outcome_refs: [{ kind: "criterion", id: configHash(criterion) }, { kind: "herness_verdict", id: hernessVerdict }],

@@ -118,7 +118,7 @@ function smallText(path: string): string | undefined {
   }
 }
 
-const LAYOUT_ADVICE = "The file was edited, or was written by a newer version than metacog knows.";
+export const LAYOUT_ADVICE = "The file was edited, or was written by a newer version than metacog knows.";
 
 /** A function that checks a value against a schema. It is compiled, because it runs on every record. */
 export function checker<Schema extends z.ZodType>(schema: Schema): (value: unknown, where: string) => z.output<Schema> {

@@ -4,22 +4,16 @@
  *
  * @module
  */
-import { InputError } from "../../errors.ts";
-import { canonicalJson } from "../../events/ids.ts";
 import type { Doubt, Origin, Run } from "../../events/records.ts";
-import type { Episode, Outcome } from "../../events/schema.ts";
 import type { Settings } from "../../events/settings.ts";
-import { RESULT } from "../columns.ts";
 import type { Database } from "../database.ts";
 import type { EventSpool } from "../event_spool.ts";
-import { undoAdvice } from "../verdicts.ts";
-import { linksOf, type Standing, standingsOf } from "./doubles.ts";
+import { linksOf, type Standing } from "./doubles.ts";
 import { keepFormerIds } from "./former_ids.ts";
-import { among, bareRuns, currentRuns, offeredRuns, type StoredRun } from "./stored.ts";
-import { taskNames } from "./task_names.ts";
-import { compareAges, compareLists, labelled, merged, refuseOtherChoice, type Version, versionOf } from "./versions.ts";
-
-const idOf = ({ facts }: Version): string => facts.episode.episode_id;
+import { Pool } from "./pool.ts";
+import { changedFields, pooledRoutes, refuseOtherChoice, refuseOtherGrade, REMARKS } from "./remarks.ts";
+import { among, bareRuns, offeredRuns, type StoredRun } from "./stored.ts";
+import { compareAges, compareLists, idOf, labelled, merged, type Version, versionOf } from "./versions.ts";
 
 export interface Settled {
   /** Where the runs lie, unless the store holds a newer version. */
@@ -60,19 +54,12 @@ export async function spoolRuns(
     if (rival) refuseOtherGrade(newest, rival);
     const incoming = copies.map(({ version }) => version).reduce(merged);
     const stored = pool.before.get(id);
-    try {
-      if (stored) refuseOtherChoice(stored.facts, incoming.facts, newest.where);
-    } catch (error) {
-      throw new InputError(
-        (error as Error).message,
-        `Leave that option out, and the stored value stays. ${await undoAdvice(db, id)}`,
-      );
-    }
+    if (stored) await refuseOtherChoice(db, stored, incoming, newest.where);
     pool.versions.set(id, stored ? merged(stored, incoming) : incoming);
-    if (rival) remark("found more than once, and counted once.");
+    if (rival) remark(REMARKS.repeated);
     const isStale = stored && compareAges(incoming, stored) < 0;
     if (isStale && pool.versions.get(id)!.facts.stepsDigest === stored.facts.stepsDigest) {
-      remark("the store holds a newer or longer version, which stays.");
+      remark(REMARKS.stale);
     } else if (newest.origin) settled.origins.set(id, newest.origin);
     if (stored && !isStale) {
       for (const field of changedFields(stored, pool.versions.get(id)!)) remark(`now read with another ${field}.`);
@@ -84,9 +71,9 @@ export async function spoolRuns(
     const [copies = [], before] = [offersById.get(episode.episode_id), pool.before.get(episode.episode_id)];
     const position = place(copies.at(-1)?.where ?? "a stored run");
     const isChanged = spoolVersions(spool, standing, before, copies.map(({ version }) => version));
-    if (copies.length && double) remark(DOUBLES[double]);
-    else if (copies.length && copied) remark("they repeat responses of another run, as a fork does. Those count once.");
-    if (episode.task_id !== labelled(version.facts).task_id) remark(RENAMED);
+    if (copies.length && double) remark(REMARKS[double]);
+    else if (copies.length && copied) remark(REMARKS.forked);
+    if (episode.task_id !== labelled(version.facts).task_id) remark(REMARKS.renamed);
     if (double) spool.mark(episode.episode_id, "withdrawn");
     else if (!version.facts.isBare || episode.task_id !== version.facts.episode.task_id) {
       spool.add({ ...episode }, position);
@@ -114,12 +101,6 @@ export async function spoolRuns(
   return settled;
 }
 
-const DOUBLES = {
-  copy: "left out, as another run holds the same responses.",
-  replay: "replayed from the tool's cache, and left out because another run of the task counts.",
-};
-const RENAMED = "another run gave their task's id to another question, so they are matched by their question.";
-
 /** Makes the runs with these ids what the imports in force alone would have made them. */
 export async function respoolRuns(db: Database, spool: EventSpool, ids: string[], links: string[]): Promise<Doubt[]> {
   const offers = Map.groupBy(await offeredRuns(db, ids), idOf);
@@ -138,7 +119,8 @@ export async function respoolRuns(db: Database, spool: EventSpool, ids: string[]
   for (const standing of await pool.settle()) {
     const { version: { facts }, episode, double } = standing;
     const { episode_id } = episode;
-    spoolVersions(spool, standing, pool.before.get(episode_id), []);
+    // It is written even if unchanged, since a merged copy of batches lacks the steps of what was superseded.
+    spoolVersions(spool, standing, offers.has(episode_id) ? undefined : pool.before.get(episode_id), []);
     spool.mark(episode_id, double ? "withdrawn" : "restored");
     if (double || facts.isBare) continue;
     spool.add({ ...episode }, 0);
@@ -155,80 +137,6 @@ export async function respoolRuns(db: Database, spool: EventSpool, ids: string[]
   return doubts;
 }
 
-/** The runs of an import, and all stored runs that have a bearing on them. */
-class Pool {
-  readonly before = new Map<string, StoredRun>();
-  readonly versions = new Map<string, Version>();
-  readonly #atHand: Map<string, Version>;
-  readonly #asked = new Set<string>();
-  #heirs = new Map<string, string>();
-
-  constructor(private readonly db: Database, atHand: Version[]) {
-    this.#atHand = new Map(atHand.map((version) => [version.digest, version]));
-  }
-
-  async load(ids: string[], links: string[]): Promise<void> {
-    if (this.db.snapshot.batches.length === 0) return;
-    const unasked = links.filter((link) => this.#asked.size < this.#asked.add(link).size);
-    if (ids.length + unasked.length === 0) return;
-    const found = await currentRuns(this.db, { ids, links: unasked, except: [...this.before.keys()] }, this.#atHand);
-    for (const run of found) this.#add(run);
-    const missing = ids.filter((id) => !this.before.has(id));
-    if (missing.length) await this.#loadBare(among("episode_id", "$1"), missing);
-  }
-
-  async #loadBare(condition: string, list: string[]): Promise<void> {
-    const rows = `from stored_episodes anti join _current_runs using (episode_id) where ${condition}`;
-    for (const run of await bareRuns(this.db, rows, [JSON.stringify(list)])) {
-      if (!this.before.has(idOf(run))) this.#add(run);
-    }
-  }
-
-  #add(run: StoredRun): void {
-    this.before.set(idOf(run), run);
-    if (!this.versions.has(idOf(run))) this.versions.set(idOf(run), run);
-  }
-
-  async settle(): Promise<Standing[]> {
-    const episodes = (): Episode[] => [...this.versions.values()].map(({ facts }) => labelled(facts));
-    const samples = [...this.versions.values()].filter(({ facts }) => facts.isReplay !== undefined).map(({ facts }) =>
-      labelled(facts)
-    );
-    if (samples.length && this.db.snapshot.batches.some(({ format }) => format < 3)) {
-      await this.#loadBare(among("concat(task_family, model)", "$1"), [
-        ...new Set(samples.map((one) => one.task_family + (one.model ?? ""))),
-      ]);
-    }
-    const { nameTask, contestedIds } = await taskNames(this.db, episodes());
-    await this.load(contestedIds, []);
-    for (let size = 0; size < this.versions.size && this.before.size > 0;) {
-      size = this.versions.size;
-      await this.load([], [...this.versions.values()].flatMap(linksOf));
-    }
-    const standings = standingsOf([...this.versions.values()], nameTask);
-    this.#heirs = new Map(
-      standings.flatMap(({ episode, double, heir }) => (double && heir ? [[episode.episode_id, heir]] : [])),
-    );
-    return standings;
-  }
-
-  /** An outcome that the user gave to a copy, or to a run before it grew, goes to the run that counts. */
-  async passOnLabels(spool: EventSpool): Promise<void> {
-    if (this.#heirs.size === 0) return;
-    const labels = await this.db.rows<Outcome>(
-      `select episode_id, ${RESULT}, outcome_path from stored_outcomes where ${
-        among("episode_id", "$1")
-      } order by batch, position`,
-      [JSON.stringify([...this.#heirs.keys()])],
-    );
-    for (const [index, label] of labels.entries()) {
-      const episode_id = this.#heirs.get(label.episode_id)!;
-      spool.addRow("outcome", { ...label, episode_id, position: 2 ** 40 + index });
-      spool.mark(episode_id, "graded");
-    }
-  }
-}
-
 /** Writes the offered versions of a run, and its current one if that has changed. Returns whether it has. */
 function spoolVersions(
   spool: EventSpool,
@@ -240,11 +148,12 @@ function spoolVersions(
     ? double !== undefined
     : version.digest !== before?.digest || String(copied?.steps) !== String(before.copiedSteps);
   const versions = new Map([...offered, ...isChanged ? [version] : []].map((one) => [one.digest, one]));
+  const storedLinks = new Set(isChanged && before && !before.facts.isBare ? linksOf(before) : []);
   for (const [digest, one] of versions) {
     const is_current = isChanged && digest === version.digest;
     const body = (is_current || digest !== before?.digest) && {
       facts: JSON.stringify(one.facts),
-      links: linksOf(one),
+      links: linksOf(one).filter((link) => !storedLinks.has(link)),
       responses: one.steps?.responses,
       tool_calls: one.steps?.calls,
       turns: one.steps?.turns,
@@ -259,44 +168,4 @@ function spoolVersions(
     });
   }
   return isChanged;
-}
-
-function refuseOtherGrade(...[a, b]: { where: string; version: Version }[]): void {
-  const [mine, theirs] = [a!, b!].map(({ version }) => version.facts.result?.outcome);
-  if (!mine || !theirs || mine === theirs || compareAges(a!.version, b!.version) !== 0) return;
-  throw new InputError(
-    `${a!.where}: this run has the outcome ${mine} here and ${theirs} at ${b!.where}`,
-    "Neither says that it is the newer. Import the right one alone.",
-  );
-}
-
-/** Says so if a model of these samples now has several routes in one task family. */
-async function pooledRoutes(db: Database, samples: Episode[]): Promise<string | undefined> {
-  const stored = await db.rows<Episode>(
-    `select distinct task_family, model, route from stored_episodes where ${among("task_family", "$1")} and not ${
-      among("episode_id", "$2")
-    }`,
-    [[...new Set(samples.map(({ task_family }) => task_family))], samples.map(({ episode_id }) => episode_id)].map((
-      list,
-    ) => JSON.stringify(list)),
-  );
-  const sliceOf = ({ task_family, model }: Episode): string => `${model ?? "the agent"} on ${task_family}`;
-  const imported = new Set(samples.map(sliceOf));
-  const [first, ...others] = [...Map.groupBy(samples.concat(stored), sliceOf)]
-    .map(([slice, runs]) => ({ slice, n: new Set(runs.map(({ route }) => route ?? null)).size }))
-    .filter(({ slice, n }) => n > 1 && imported.has(slice));
-  return first &&
-    `The store now has ${first.n} routes for ${first.slice}${
-        others.length ? `, and several for ${others.length} more` : ""
-      }: ` +
-      "runs with other prompts, settings or checkpoints. They are never repeats of each other, but the metrics pool them. " +
-      "`metacog metrics --by route` keeps them apart.";
-}
-
-/** What a user would not expect to change when a log merely grows. */
-function changedFields(before: Version, after: Version): string[] {
-  if (before.digest === after.digest) return [];
-  const [was, is] = [before, after].map(({ facts }) => ({ ...labelled(facts), outcome: facts.result?.outcome }));
-  return (["model", "route", "task_id", "control", "outcome"] as const)
-    .filter((field) => was![field] != null && canonicalJson(was![field]) !== canonicalJson(is![field]));
 }

@@ -8,6 +8,7 @@ import type { Episode } from "../../events/schema.ts";
 import { EPISODE_COLUMNS } from "../columns.ts";
 import type { Database } from "../database.ts";
 import { batchesInForce } from "../snapshot.ts";
+import { listedRows } from "../stored_views.ts";
 import { type Facts, type Version, versionOf } from "./versions.ts";
 
 export interface StoredRun extends Version {
@@ -19,17 +20,20 @@ export interface StoredRun extends Version {
 export const among = (column: string, parameter: string): string =>
   `${column} in (select unnest(from_json(${parameter}::varchar, '["varchar"]')))`;
 
-const BODY = "facts, to_json({'responses': responses, 'calls': tool_calls, 'turns': turns})::varchar as steps";
-
-interface Row {
-  digest: string;
-  facts: string;
-  steps: string;
-}
-
-function parsed({ digest, facts: text, steps }: Row): Version {
-  const facts: Facts = JSON.parse(text);
-  return { digest, facts, steps: facts.stepsDigest ? JSON.parse(steps) as Steps : undefined };
+/** Versions by their digest. A watched run has one in thousands of batches, so only the batches named are opened. */
+async function readVersions(db: Database, places: { digest: string; batch: number }[]): Promise<Map<string, Version>> {
+  if (places.length === 0) return new Map();
+  const batches = [...new Set(places.map(({ batch }) => db.snapshot.batches[batch - 1]!))];
+  const rows = await db.rows<{ digest: string; facts: string; steps: string }>(
+    `select digest, facts, to_json({'responses': responses, 'calls': tool_calls, 'turns': turns})::varchar as steps
+     from (${listedRows({ ...db.snapshot, merges: [] }, batches, "logged_runs.parquet")})
+     where facts is not null and ${among("digest", "$1")}`,
+    [JSON.stringify(places.map(({ digest }) => digest))],
+  );
+  return new Map(rows.map(({ digest, facts: text, steps }) => {
+    const facts: Facts = JSON.parse(text);
+    return [digest, { digest, facts, steps: facts.stepsDigest ? JSON.parse(steps) as Steps : undefined }];
+  }));
 }
 
 /**
@@ -44,39 +48,34 @@ export async function currentRuns(
   atHand: Map<string, Version>,
 ): Promise<StoredRun[]> {
   if (!batchesInForce(db.snapshot).some(({ files }) => files["logged_runs.parquet"])) return [];
-  const rows = await db.rows<Row & { copied_steps: number[] | null }>(
-    `with found as (
-       select episode_id from _run_versions where ${among("episode_id", "$1")}
-       union
-       select episode_id from (select episode_id, unnest(links) as link from _run_versions) where ${among("link", "$2")}
-     )
-     select digest, copied_steps, ${BODY}
-     from (
-       select * replace (${
-      ["facts", "responses", "tool_calls", "turns"].map((name) =>
-        `if(${among("digest", "$4")}, null, ${name}) as ${name}`
-      )
-    })
-       from _current_runs semi join found using (episode_id) where not ${among("episode_id", "$3")}
-     )`,
-    [wanted.ids, wanted.links, wanted.except, [...atHand.keys()]].map((list) => JSON.stringify(list)),
+  const heads = await db.rows<
+    { digest: string; batch: number; copied_steps: number[] | null }
+  >(
+    `select digest, batch, copied_steps from _run_versions
+     where is_current and not ${among("episode_id", "$3")} and (${among("episode_id", "$1")} or episode_id in (
+       select episode_id from (select episode_id, unnest(links) as link from _run_files) where ${among("link", "$2")}
+     ))
+     qualify batch = max(batch) over (partition by episode_id)`,
+    [wanted.ids, wanted.links, wanted.except].map((list) => JSON.stringify(list)),
   );
-  return rows.map((row) => ({ ...atHand.get(row.digest) ?? parsed(row), copiedSteps: row.copied_steps ?? undefined }));
+  const read = await readVersions(db, heads.filter(({ digest }) => digest && !atHand.has(digest)));
+  return heads.flatMap(({ digest, copied_steps }) =>
+    digest ? { ...(atHand.get(digest) ?? read.get(digest))!, copiedSteps: copied_steps ?? undefined } : []
+  );
 }
 
 /** Every version of these runs that an import in force brought, oldest import first. */
 export async function offeredRuns(db: Database, ids: string[]): Promise<(Version & { batch: number })[]> {
-  const rows = await db.rows<Row & { batch: number }>(
-    `with offers as (
-       select episode_id, digest, max(batch) as batch from _run_versions where is_offered and ${
+  const offers = await db.rows<{ digest: string; batch: number; offered: number }>(
+    `select digest, min(batch) filter (facts is not null) as batch,
+       max(batch) filter (is_offered and batch not in (from _undone_batches)) as offered
+     from _run_files where ${
       among("episode_id", "$1")
-    } group by all
-     )
-     select distinct on (digest) digest, offers.batch, ${BODY}
-     from _run_files join offers using (episode_id, digest) where facts is not null order by offers.batch, digest`,
+    } group by digest having offered is not null order by offered, digest`,
     [JSON.stringify(ids)],
   );
-  return rows.map((row) => ({ ...parsed(row), batch: row.batch }));
+  const read = await readVersions(db, offers);
+  return offers.map(({ digest, offered }) => ({ ...read.get(digest)!, batch: offered }));
 }
 
 /** Episodes that were stored without their run, as by an earlier release. `rows` has the columns of an episodes file. */

@@ -4,8 +4,7 @@
  *
  * @module
  */
-import { InputError, shown } from "../../errors.ts";
-import { canonicalJson, configHash, sha256 } from "../../events/ids.ts";
+import { canonicalJson, sha256 } from "../../events/ids.ts";
 import { EVENT_LIMITS } from "../../events/limits.ts";
 import type { Run, Steps } from "../../events/records.ts";
 import type { Episode } from "../../events/schema.ts";
@@ -27,6 +26,8 @@ export interface Version {
   steps?: Steps;
   digest: string;
 }
+
+export const idOf = ({ facts }: Version): string => facts.episode.episode_id;
 
 export function versionOf(facts: Facts, steps?: Steps): Version {
   const whole = { ...facts, stepsDigest: facts.stepsDigest ?? (steps && sha256(JSON.stringify(steps)).slice(0, 16)) };
@@ -140,19 +141,4 @@ function labelsToKeep({ episode: stored }: Facts, { episode, formerModel }: Fact
       field,
     ) => [field, stored[field]]),
   );
-}
-
-/** Refuses a value of `--set` that contradicts the one that a stored run was given. */
-export function refuseOtherChoice({ chosen: stored = {} }: Facts, { chosen = {} }: Facts, where: string): void {
-  const flat = ({ tags, ...fields }: Settings): Record<string, unknown> => ({
-    ...fields,
-    ...Object.fromEntries(Object.entries(tags ?? {}).map(([name, value]) => [`the tag ${name}`, value])),
-  });
-  for (const [field, value] of Object.entries(flat(chosen))) {
-    const before = flat(stored)[field] ?? value;
-    if (configHash(before) === configHash(value)) continue;
-    throw new InputError(
-      `${where}: the store holds this run with ${field} ${shown(before)}, which is ${shown(value)} here`,
-    );
-  }
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { hernessAdapter } from "../../../src/adapters/herness/mod.ts";
+import { importLogs } from "../../../src/imports/mod.ts";
 import { appendEvents } from "../../../src/store/mod.ts";
 import { fixture, metacog, query, scratch } from "../../support.ts";
 import { done, journal, READ, sample, START, step } from "./support.ts";
@@ -9,7 +10,7 @@ const criteria = (...names) => names.map((name) => sample(`criterion-${name}.jso
 async function read(path, criterionFiles = [], settings = {}) {
   const notes = [];
   const events = await Array.fromAsync(hernessAdapter(path, criterionFiles)({ settings, note: (n) => notes.push(n) }));
-  const [episodes, outcomes] = ["episode", "outcome"].map((kind) => events.filter(({ type }) => type === kind));
+  const [episodes, outcomes] = [events.map(({ episode }) => episode), events.flatMap(({ result }) => result ?? [])];
   return { events, episodes, outcomes, notes: notes.join("\n") };
 }
 
@@ -52,7 +53,10 @@ Deno.test("a criterion that checks only shape never makes the wrong answer a suc
 
 Deno.test("no task, answer or tool result reaches an event", async () => {
   const { events } = await read(fixture("herness"), criteria("answer", "refuse"));
-  assert.doesNotMatch(JSON.stringify(events), /T-0\d{3}|ticket|boiler|\p{Script=Cyrillic}/iu);
+  assert.doesNotMatch(
+    JSON.stringify(events.map(({ where: _, origin: __, ...run }) => run)),
+    /T-0\d{3}|ticket|boiler|\p{Script=Cyrillic}/iu,
+  );
 });
 
 Deno.test("without a criterion there is no outcome; a later import with one adds outcomes only", async () => {
@@ -111,4 +115,15 @@ Deno.test("damage and stray files are reported, and a path with no run is bad in
   await assert.rejects(read(empty), /holds no herness run/);
   await assert.rejects(read(temp.path("c.bin")), /not a herness journal/);
   await assert.rejects(read(temp.path("gone")), /no such file/);
+});
+
+Deno.test("a journal that comes again without its --set values keeps them, and counts once", async () => {
+  using temp = scratch();
+  for (const settings of [{ model: "m", is_synthetic: true }, {}]) {
+    await importLogs(temp.store, [sample("done-v2.bin")], { settings });
+  }
+  assert.deepEqual(await query(temp.store, "select model, is_synthetic from episodes"), [{
+    model: "m",
+    is_synthetic: true,
+  }]);
 });
