@@ -8,6 +8,10 @@
 --
 -- A macro marked `stage: QUERY` is replaced by that query's value, so that a branch which cannot apply is not planned.
 
+-- A view that is read many times is best read from a copy, unless it is a table already.
+-- stage: select true
+create or replace macro _is_staged() as false;
+
 -- stage: select exists(from stored_episodes where task_id is not null)
 create or replace macro _has_tasks() as true;
 

@@ -169,7 +169,7 @@ comment on macro table metrics is 'Calibration and ranking per task family, sign
 -- kept stage, by slice
 create or replace view _model_metrics as
 with _tallied as (from _model_tallies), _none as (from _no_pools())
-from _metrics('_model_slices', _tallied, '_model_rows', _none, has_tasks := _has_tasks());
+from _metrics('_model_slices', if(_is_staged(), '_model_tallies', '_tallied'), '_model_rows', _none, has_tasks := _has_tasks());
 
 -- The same as metrics(slicing) for a slicing that is coarser than the models, but from their tallies.
 create or replace macro _pooled_metrics(slicing) as table

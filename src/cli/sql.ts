@@ -25,7 +25,11 @@ export function register(program: Command): void {
       if (!sql.trim()) throw new InputError("no query is given", 'Try: metacog sql "from metrics_by_source"');
       const { withSnapshot } = await import("../store/database.ts");
       // These load while DuckDB opens.
-      const loading = Promise.all([import("../store/statements.ts"), import("../text/formats.ts")]);
+      const loading = Promise.all([
+        import("../store/statements.ts"),
+        import("../text/formats.ts"),
+        format === "table" && import("../text/terminal_table.ts"),
+      ]);
       await withSnapshot(snapshot, {}, async (db) => {
         const [{ runStatements }] = await loading;
         if (!cache) await db.forgetStages();

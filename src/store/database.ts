@@ -147,7 +147,7 @@ export async function withSnapshot<T>(
   work: (db: Database) => Promise<T>,
 ): Promise<T> {
   const memoryLimit = Deno.env.get("METACOG_MEMORY");
-  const instance = await DuckDBInstance.create(":memory:", {
+  const opening = DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     // With these threads, DuckDB can hang when a copy is interrupted.
@@ -157,6 +157,8 @@ export async function withSnapshot<T>(
     ...settings,
     ...(memoryLimit ? { memory_limit: memoryLimit } : {}),
   });
+  sqlDefinitions(); // read while DuckDB opens
+  const instance = await opening;
   const db = new Database(instance, await instance.connect(), snapshot);
   try {
     // A metric scans each batch several times. Pulling up projections takes a seventh of its planning, for no gain.
