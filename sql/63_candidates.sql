@@ -120,6 +120,25 @@ _counts as (
 _all_counts as (from _answer_tallies(_other_answers) union all from _counts)
 from _candidates_of(_all_counts);
 
+-- Whether a candidate would be settled with `growth` times its outcomes, if its error rate held. Further outcomes first
+-- resolve the unknown answers, and then come from new tasks like those seen.
+create or replace macro _is_settled_by(growth, share_known, n, best_rate, worst_rate, half, miss, target) as [
+  _is_shown_above(_clamp01(best_rate / share_known) * least(1, known), n * greatest(1, known), target, half)
+    or n * greatest(1, known) >= _min_outcomes()
+      and _is_shown_below(1 - _clamp01((1 - worst_rate) / share_known) * least(1, known), n * greatest(1, known), target, miss)
+  for known in [share_known * growth]
+][1];
+
+-- The n that would settle a candidate, found by bisection to within 3%. Null beyond 3.6 million more.
+create or replace macro _n_to_settle(n, share_known, n_effective, best_rate, worst_rate, half, miss, target) as
+  n + ceil(pow(1.03, nullif(list_reduce(
+    if(share_known > 0, [256, 128, 64, 32, 16, 8, 4, 2, 1, 1], []),
+    lambda step, stride: if(
+      _is_settled_by(1 + ceil(pow(1.03, step - stride)) / n, share_known, n_effective, best_rate, worst_rate, half, miss, target::double),
+      step - stride, step),
+    512
+  ), 512)))::bigint;
+
 -- Rivals are the candidates of which one will be picked: every threshold of every signal of one model. The widest gets
 -- half of the allowed chance of a wrong yes, and the others share the rest, so all upper bounds hold at once.
 -- A candidate that is_stale rests on a fit that is out of date, and is not judged.
@@ -147,19 +166,6 @@ select
   _rate_low(best_rate, n_effective, half) as risk_low,
   greatest(_rate_high(worst_rate, n_effective, miss), error_rate) as risk_high,
   is_eligible and risk_high <= target as meets_target,
-  risk_low > target and not is_stale as misses_target
+  risk_low > target and not is_stale as misses_target,
+  _n_to_settle(n, share_known, n_effective, best_rate, worst_rate, half, miss, target) as n_needed
 from allowed;
-
--- By what factor a candidate's outcomes must grow to settle it, if its error rate held; null if none would. Further
--- outcomes first resolve the unknown answers, and then come from new tasks like those seen.
-create or replace macro _growth_to_settle(candidate, target) as list_min([
-  future.growth
-  for future in [
-    {'growth': growth, 'known': least(1, candidate.share_known * growth), 'n': candidate.n_effective * greatest(1, candidate.share_known * growth)}
-    for growth in [1 + ceil(pow(1.05, step)) / candidate.n for step in range(if(candidate.share_known > 0, 300, 0))]
-  ]
-  if _is_shown_above(_clamp01(candidate.best_rate / candidate.share_known) * future.known, future.n, target::double, candidate.half)
-    or (future.n >= _min_outcomes() and _is_shown_below(
-      1 - _clamp01((1 - candidate.worst_rate) / candidate.share_known) * future.known, future.n, target::double, candidate.miss
-    ))
-]);

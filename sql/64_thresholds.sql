@@ -13,10 +13,10 @@ with _rivals as (
 bounded as (
   select
     *,
-    if(bool_or(meets_target) over slice or misses_target or is_stale, null, _growth_to_settle(candidate, target)) as growth,
+    if(bool_or(meets_target) over slice or misses_target or is_stale, null, n_needed / n) as growth,
     -- A threshold that keeps a handful can be neither shown to work nor ruled out.
     is_eligible or n_kept * 20 >= max(n_kept) over slice as is_worth_testing
-  from _with_bounds(_rivals, target, confidence) as candidate
+  from _with_bounds(_rivals, target, confidence)
   window slice as (partition by slice_id)
 ),
 judged as (

@@ -104,8 +104,7 @@ select
     when whole.misses_target then 'do_not_trust'
     else 'insufficient_evidence'
   end as verdict,
-  if(verdict = 'insufficient_evidence' and failing_part is null, round(whole.n * _growth_to_settle(whole, target))::bigint, null)
-    as n_needed,
+  if(verdict = 'insufficient_evidence' and failing_part is null, whole.n_needed, null) as n_needed,
   if(best.is_widest, null, best.signal_source) as signal_source,
   if(best.keeps_all, null, best.threshold) as threshold,
   best.n_kept / n_episodes as coverage,
