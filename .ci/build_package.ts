@@ -23,7 +23,10 @@ const bundles = join(root, ".dist/bundles");
 const work = Deno.makeTempDirSync({ prefix: "metacog-build-" });
 const read = (path: string): string => readFileSync(path, "utf8");
 
-/** A copy of the source without two aids to a quick start, which would hide modules from the bundler. */
+// The bundler runs a required module only when it is first asked for, as `import defer` does.
+const DEFERRED = "const $1 = new Proxy({}, { get: (_, name) => require($2)[name] });";
+
+/** A copy of the source, with two aids to a quick start put in a form that the bundler can follow. */
 function copySource(): void {
   for (const name of ["src", "bench", "deno.json", "deno.lock"]) {
     cpSync(join(root, name), join(work, name), { recursive: true });
@@ -31,7 +34,10 @@ function copySource(): void {
   for (const path of globSync(join(work, "{src,bench}/**/*.ts"))) {
     writeFileSync(
       path,
-      read(path).replace(/^import defer /gm, "import ").replace(/(import\("[^"]+") as string/g, "$1"),
+      read(path).replace(/^import defer \* as (\w+) from (.*);/gm, DEFERRED).replace(
+        /(import\("[^"]+") as string/g,
+        "$1",
+      ),
     );
   }
 }
