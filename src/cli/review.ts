@@ -139,11 +139,13 @@ function sayStatus(review: Review, storeFlag: string): void {
   const scope = [status.task_family, where && `where ${where}`, status.is_synthetic && "synthetic"].filter(Boolean);
   say(`Review ${status.review} (${scope.join(", ")}). ${describeStatus(status).join(" ")}`);
   if (review.nSkipped() && !status.is_certified) {
-    say(`note: ${review.nSkipped()} skipped rows count as false until they have a label. --next lists them first.`);
+    say(
+      `note: a skipped draw (${review.nSkipped()} so far) counts as false until it has a label. --next lists it first.`,
+    );
   }
   const nWithdrawn = review.journal.header.claims.length - status.n_claims;
-  if (nWithdrawn) say(`note: ${nWithdrawn} claims were undone or have changed, and are no longer part of this review.`);
-  if (review.nWaiting) say(`note: ${review.nWaiting} other claims wait for the next review.`);
+  if (nWithdrawn) say(`note: claims that were undone or have changed (${nWithdrawn}) have left this review.`);
+  if (review.nWaiting) say(`note: other claims (${review.nWaiting}) are not covered, and wait for the next review.`);
   if (status.is_certified) say(`To list what may go out: ${acceptCommand(review, storeFlag)}`);
 }
 

@@ -13,7 +13,7 @@ for (const [name, batch] of Object.entries(BATCHES)) {
 
 for (const reviewer of ["selective", "wayward"]) {
   Deno.test(`at most 5% of certificates are wrong with a ${reviewer} reviewer`, () => {
-    const rates = failureRates(BATCHES["an inverted forecast"], REVIEWERS[reviewer], SEEDS);
+    const rates = failureRates(BATCHES["an inverted forecast"], REVIEWERS[reviewer], 4 * SEEDS);
     console.log(rates);
     assert.ok(rates.certificate <= 0.05 && rates.bound <= 0.05);
   });
