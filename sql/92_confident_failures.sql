@@ -1,28 +1,34 @@
--- The failures to read first: those of which the agent was surest.
+-- The failures to read first: those that looked safest.
 
 create or replace view confident_failures as
-with failed as (
-  select task_family, model, signal_source, score, episode_id
-  from forecasts
-  where y = 0 and not _is_withholding(control) and coalesce(p, 1) > 0.5
-  union all
-  select task_family, model, null, null, episode_id from episodes where y = 0 and ending = 'done'
+with wrong as (
+  select task_family, model, episode_id, task_id, trial, run_id, refs[1].id as ref, is_synthetic
+  from _with_answers('episodes')
+  where is_answer and y = 0
 ),
+-- What the agent logged comes before our own forecast, and a probability before a rank.
 surest as (
-  select
-    task_family, model, signal_source,
-    count(*) as n_failures,
-    unnest(min({'doubt': -score, 'episode_id': episode_id}, 10), recursive := true)
-  from failed
-  group by task_family, model, signal_source
+  select episode_id, unnest(max({
+    'is_logged': fit.signal_source is null, 'p': coalesce(p, -1), 'score': score, 'signal_source': scored.signal_source
+  }))
+  from (select episode_id, task_family, model, signal_source, p, score from forecasts where y = 0) as scored
+  left join fitted_signals as fit
+    on hash(fit.task_family, fit.model, fit.signal_source) = hash(scored.task_family, scored.model, scored.signal_source)
+  group by episode_id
 )
 select
-  surest.task_family, surest.model, signal_source, -doubt as score,
-  episode_id, task_id, trial, run_id, refs[1].id as ref, n_failures, is_synthetic
-from surest
-join (select episode_id, task_id, trial, run_id, refs, is_synthetic from episodes) using (episode_id)
-order by surest.task_family, surest.model, signal_source nulls first, doubt, episode_id;
+  task_family, model, signal_source, score, episode_id, task_id, trial, run_id, ref,
+  count(*) over (partition by task_family, model) as n_failures,
+  is_synthetic,
+  not is_logged as is_fitted
+from wrong
+left join surest using (episode_id)
+order by
+  p desc nulls last, score desc nulls last, count(task_id) over (partition by task_family, task_id) desc,
+  task_family, task_id, model, episode_id;
 
-comment on view confident_failures is 'Per task family, model and signal source, the ten failures with the highest score; a probability must be above 0.5. Rows with a null source are ten of the false "done" claims.';
+comment on view confident_failures is 'One row per false claim or wrong answer, with the highest score first. Those without a score follow, by how often their task had one.';
+comment on column confident_failures.signal_source is 'The logged signal that gave the answer its highest score, or else a fitted one. Null if there is none.';
 comment on column confident_failures.ref is 'The id of the episode''s first reference, such as its transcript or trial.';
-comment on column confident_failures.n_failures is 'All such failures of this source, listed or not.';
+comment on column confident_failures.n_failures is 'All wrong answers of the model in the task family, as n_errors in trust.';
+comment on column confident_failures.is_fitted is 'Whether the signal is metacog''s own forecast, and not something that the agent logged.';

@@ -32,7 +32,7 @@ export function register(program: Command): void {
     .addOption(storeOption())
     .action(async ({ store, out, ...options }) => {
       const { writeReport } = await import("../report/mod.ts");
-      const paths = await withProgress("Writing the report", () => writeReport(store, out, options));
+      const paths = await writeReport(store, out, options, { withProgress });
       const inFolder = (folder: string): number => paths.filter((path) => path.startsWith(folder)).length;
       say(
         `Wrote report.html, report.md, charts (${inFolder("charts/")}) and tables (${inFolder("tables/")}) to ${out}.`,

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
-import { plain, QUESTION } from "../report/document.ts";
-import type { Answer } from "../report/mod.ts";
+import { terminal } from "../report/render/terminal.ts";
 import { shellWord } from "../text/shell.ts";
 import { doneToolOption, importPaths } from "./import_auto.ts";
 import { setOption, storeOption } from "./options.ts";
@@ -31,14 +30,16 @@ export function register(program: Command): void {
         ? await importPaths(paths, { command: "scan", store, set, doneTool, leaveOut: [out] })
         : undefined;
       await fit(store, imported?.summary.batch);
-      const { writeAnswer } = await import("../report/mod.ts");
-      const { answer } = await withProgress("Writing the report", () => writeAnswer(store, out, options));
-      say("");
-      const lines = answerLines(answer, command.getOptionValueSource("store") === "cli" ? store : undefined);
-      // A name must not be able to steer the terminal.
-      print(
-        [...lines, `Report: ${join(out, "report.html")}`].map((line) => `${line.replace(/\p{Cc}/gu, "?")}\n`).join(""),
-      );
+      const flags = command.getOptionValueSource("store") === "cli" ? ` --store ${shellWord(store)}` : "";
+      const { writeReport } = await import("../report/mod.ts");
+      await writeReport(store, out, options, {
+        withProgress,
+        onAnswer(answer) {
+          say("");
+          print(terminal(answer, flags));
+        },
+      });
+      print(`Report: ${join(out, "report.html").replace(/\p{Cc}/gu, "?")}\n`);
     });
 }
 
@@ -63,16 +64,4 @@ async function fit(store: string, partOf?: number): Promise<void> {
   else if (slices.some(({ n }) => n > 0) && slices.every(({ verdict }) => verdict === "too_little_data")) {
     say("No monitor was fitted: too few tasks have an answer with an outcome. `metacog fit` gives the details.");
   }
-}
-
-/** @param store Goes into each command, so that it can be pasted as it stands. */
-function answerLines({ dataSet, sentences, verdicts, steps: [next] }: Answer, store?: string): string[] {
-  const flag = store === undefined ? "" : ` --store ${shellWord(store)}`;
-  return [
-    plain(dataSet),
-    ...sentences.map((sentence, index) => `${index ? "" : `${QUESTION} `}${plain(sentence)}`.trim()),
-    ...verdicts,
-    `Next: ${plain(next!.text)}`,
-    ...next!.commands.map((command) => `  ${command}${flag}`),
-  ];
 }

@@ -6,27 +6,26 @@
 import type { GateResult } from "../gate/mod.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { formatTable } from "../text/formats.ts";
-import { type Answer, answerOf } from "./answer/mod.ts";
-import { type Block, chartsOf, heading, note, paragraph, QUESTION } from "./document.ts";
-import { findingBlocks, findingsOf } from "./findings/mod.ts";
+import { answerOf } from "./answer/mod.ts";
+import { turnBlocks } from "./answer/turns.ts";
+import { wordsFor } from "./answer/words.ts";
+import { chartsOf, note, titled } from "./document.ts";
+import { count } from "./numbers.ts";
 import { csvPath, type ReportOptions, type Source } from "./queries.ts";
 import { html } from "./render/html.ts";
 import { markdown } from "./render/markdown.ts";
 import { svgFile } from "./render/svg.ts";
-import type { Results } from "./rows.ts";
-import { limits, provenance } from "./sections/closing.ts";
-import { familySections } from "./sections/family.ts";
-import { gateFindings, gateSection, gateSources } from "./sections/gate.ts";
-import { grid } from "./sections/grid.ts";
-import { layoutOf } from "./sections/layout.ts";
-import { modelSections } from "./sections/models.ts";
-import { overview } from "./sections/overview.ts";
+import { largest, type Results } from "./rows.ts";
+import { failuresSection, successSection, timeSection } from "./sections/agents.ts";
+import { limits, provenance, verdictCounts } from "./sections/closing.ts";
+import { controlsSection } from "./sections/controls.ts";
+import { findingsSection } from "./sections/findings.ts";
+import { gateSection, gateSources } from "./sections/gate.ts";
+import { signalsSection } from "./sections/signals.ts";
+import type { Page } from "./sections/table.ts";
 
-const INTERVALS = "The range after a figure is its 95% interval. An episode is resolved, and counts in n, " +
-  "when its outcome is success or failure. A case is one model in one task family.";
-const TERMS = "A slice is one signal of one model in one task family. AUROC is the chance that a success gets a " +
-  "higher confidence than a failure; 0.5 is a coin toss. ECE is the mean gap between confidence and success over " +
-  "ten equal bins, closed on the left; each end of its range is a one-sided 95% bound.";
+/** Without `--full`, only so many task families get charts. */
+const MOST_FAMILIES = 12;
 
 /** All that a report is made from. */
 export interface Evidence {
@@ -36,38 +35,41 @@ export interface Evidence {
   gates: GateResult[];
 }
 
-/** The report's answer, and the text of each file by its path within the report's folder. */
-export function compose(evidence: Evidence, options: ReportOptions): { answer: Answer; files: Map<string, string> } {
-  const { snapshot, results, gates } = evidence;
-  const findings = findingsOf(results, options.target, gateFindings(gates));
-  const answer = answerOf(snapshot, results, findings, options);
-  const layout = layoutOf(results, findings, options.full);
-  const counts = overview(results, layout, options.full);
-  const sources = [...evidence.sources, ...gateSources(gates), counts.source];
-  const tables = new Map(sources.map(({ name, table }) => [csvPath(name), formatTable(table, "csv")]));
-  const [first, ...rest] = answer.sentences;
-  const blocks: Block[] = [
-    { kind: "lead", text: first! },
-    paragraph([...rest, answer.trust].flatMap((sentence, index) => (index ? [" ", ...sentence] : sentence))),
-    ...grid(results, layout, options),
-    heading(2, "What to do next", "next"),
-    { kind: "steps", steps: answer.steps },
-    heading(2, "Findings, worst first", "findings"),
-    ...findingBlocks(findings, layout.mostCases),
-    ...counts.blocks,
-    note([results.metrics_by_model.length ? `${INTERVALS} ${TERMS}` : INTERVALS]),
-    ...familySections(results, layout, options),
-    ...modelSections(results, layout, options),
+/** The text of each file, by its path within the report's folder. */
+export function compose({ snapshot, results, sources, gates }: Evidence, options: ReportOptions): Map<string, string> {
+  const limit = (most: number): number => (options.full ? Infinity : most);
+  const troubled = new Set(results.findings.filter(({ level }) => level === "problem").map((row) => row.task_family));
+  const checked = results.task_families.filter(({ n }) => n > 0);
+  const drawn = largest(
+    checked,
+    limit(MOST_FAMILIES),
+    (row) => Number(troubled.has(row.task_family)) * 2 ** 40 + row.n,
+  );
+  const page: Page = { results, options, words: wordsFor(results), limit, drawn: drawn.map((row) => row.task_family) };
+  const allSources = [...sources, ...gateSources(gates), ...verdictCounts(results)];
+  const tables = new Map(allSources.map(({ name, table }) => [csvPath(name), formatTable(table, "csv")]));
+  const answer = answerOf(snapshot, results, options, "page");
+  const undrawn = `Charts are drawn for ${count(drawn.length)} of the ${count(checked.length)} task families with ` +
+    "outcomes: first those with a problem, then the largest. --full draws them all.";
+  const blocks = [
+    ...answer.blocks,
+    ...findingsSection(page),
+    ...failuresSection(page),
+    ...drawn.length < checked.length ? [note([undrawn])] : [],
+    ...controlsSection(page),
+    ...successSection(page),
+    ...signalsSection(page),
+    ...timeSection(page),
+    ...titled(2, "Was edited code tested?", turnBlocks(results, "with outcomes", limit), "turns"),
     ...gateSection(gates, options),
-    ...provenance(snapshot, sources, tables, options),
-    ...limits(results),
+    ...provenance(snapshot, allSources, tables, options),
+    ...limits(results, gates.length > 0),
   ];
-  const document = { title: QUESTION, subtitle: answer.dataSet, blocks };
-  const files = new Map([
+  const document = { ...answer, blocks };
+  return new Map([
     ...tables,
     ...chartsOf(blocks).map((chart) => [chart.path, svgFile(chart)] as const),
     ["report.md", markdown(document)],
     ["report.html", html(document)],
   ]);
-  return { answer, files };
 }

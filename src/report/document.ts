@@ -4,11 +4,13 @@
  * @module
  */
 
-export type Tone = "problem" | "open" | "good" | "neutral" | "synthetic";
+export type Tone = "problem" | "open" | "good" | "above" | "neutral" | "synthetic";
 
 export type Span =
   | string
-  | { kind: "name" | "strong" | "aside" | "code"; text: string }
+  | { kind: "name" | "strong" | "aside" | "code" | "command"; text: string }
+  /** A share with its bounds and its target, as a small picture beside the figures. */
+  | { kind: "bar"; text: ""; value: number | null; low: number; high: number; target: number }
   | { kind: "tag"; text: string; tone: Tone }
   | { kind: "link"; text: string; href: string };
 
@@ -26,44 +28,22 @@ export interface Chart {
   path: string;
   title: string;
   subtitle: string;
-  isThin: boolean;
   isSynthetic: boolean;
   /** What the colours stand for. */
   legend?: { label: string; colour: string }[];
-  /** Side by side. */
+  /** Side by side, as far as they fit. None is wider than a phone. */
   panels: Panel[];
-  /** The same chart for a phone, one panel below the other, where `panels` cannot be stacked. */
-  stacked?: Panel[];
 }
 
 export interface TableBlock {
   kind: "table";
   columns: { heading: string; isNumeric: boolean }[];
-  rows: { cells: Text[]; isThin: boolean }[];
+  rows: Text[][];
 }
 
-/** Verdicts by two labels. A null cell has no episodes. */
-export interface GridBlock {
-  kind: "grid";
-  corner: string;
-  columns: Text[];
-  rows: { label: Text; cells: (GridCell | null)[] }[];
-}
-
-export interface GridCell {
-  verdict: "trust" | "above" | "distrust" | "unknown";
+export interface Fact {
   label: string;
-  detail: string;
-  /** The evidence in a sentence. */
-  title: string;
-  href: string;
-}
-
-export interface FindingItem {
-  label: Span;
-  claim: Text;
-  cases: Text[];
-  isOpen: boolean;
+  text: Text;
 }
 
 /** Something to do, with the commands that do it. */
@@ -73,16 +53,15 @@ export interface Step {
 }
 
 export type Block =
-  | { kind: "heading"; level: 2 | 3 | 4; text: string; id?: string }
+  | { kind: "heading"; level: 2 | 3; text: string; id?: string }
   | { kind: "paragraph" | "note" | "lead"; text: Text }
   | { kind: "list"; items: Text[] }
-  | { kind: "findings"; items: FindingItem[] }
+  | { kind: "facts"; facts: Fact[] }
   | { kind: "steps"; steps: Step[] }
   | { kind: "download"; path: string; content: string; text: Text }
   | { kind: "command"; text: string }
   | { kind: "charts"; charts: Chart[] }
-  | { kind: "fold"; summary: Text; blocks: Block[]; id?: string }
-  | GridBlock
+  | { kind: "fold"; summary: string; blocks: Block[] }
   | TableBlock;
 
 export interface Document {
@@ -98,13 +77,14 @@ export const strong = (text: string): Span => ({ kind: "strong", text });
 /** What qualifies a figure, such as its interval. */
 export const aside = (text: string): Span => ({ kind: "aside", text });
 export const code = (text: string): Span => ({ kind: "code", text });
+/** A command that can be pasted into a shell. */
+export const command = (text: string): Span => ({ kind: "command", text });
 export const tag = (text: string, tone: Tone): Span => ({ kind: "tag", text, tone });
 export const link = (text: string, href: string): Span => ({ kind: "link", text, href });
 
 export const QUESTION = "Does the agent know when it is wrong?";
 
 export const SYNTHETIC: Span = tag("synthetic", "synthetic");
-export const THIN: Span = tag("thin", "open");
 
 /** A template of spans. Line breaks in the template itself are spaces; a false value adds nothing. */
 export function text(fixed: TemplateStringsArray, ...values: (Span | Text | false)[]): Text {
@@ -117,18 +97,25 @@ export function listed(items: Text[]): Text {
   return items.flatMap((item, index) => index === 0 ? item : [index === items.length - 1 ? " and " : ", ", ...item]);
 }
 
-export const heading = (level: 2 | 3 | 4, text: string, id?: string): Block => ({ kind: "heading", level, text, id });
+/** The items that are there, with a separator between them. */
+export function joined(items: (Text | string | false)[], separator: string): Text {
+  return items.filter((item) => item !== false).flatMap((item, index) => [index ? separator : [], item].flat());
+}
+
+export const heading = (level: 2 | 3, text: string, id?: string): Block => ({ kind: "heading", level, text, id });
 export const paragraph = (text: Text): Block => ({ kind: "paragraph", text });
 export const note = (text: Text): Block => ({ kind: "note", text });
 
+export const charts = (all: Chart[]): Block[] => (all.length ? [{ kind: "charts", charts: all }] : []);
+
 /** A heading and its blocks, or nothing where there are none. */
-export function titled(level: 2 | 3 | 4, title: string, blocks: Block[], id?: string): Block[] {
+export function titled(level: 2 | 3, title: string, blocks: Block[], id?: string): Block[] {
   return blocks.length ? [heading(level, title, id), ...blocks] : [];
 }
 
 /** Blocks that are shown on demand, or nothing where there are none. */
 export function folded(summary: string, blocks: Block[]): Block[] {
-  return blocks.length ? [{ kind: "fold", summary: [summary], blocks }] : [];
+  return blocks.length ? [{ kind: "fold", summary, blocks }] : [];
 }
 
 /** The words alone. */

@@ -1,31 +1,35 @@
 /**
- * The final report: findings, tables and charts from one snapshot of a store.
+ * The report: an answer, and the findings, tables and charts behind it, from one snapshot of a store.
  *
  * @module
  */
 import { InputError, shown } from "../errors.ts";
-import { checkGates } from "../gate/mod.ts";
+import { checkGates } from "../gate/check.ts";
 import { withStore } from "../store/database.ts";
 import { applyWhere } from "../store/where.ts";
-import type { Answer } from "./answer/mod.ts";
+import { answerOf } from "./answer/mod.ts";
+import type { Document } from "./document.ts";
 import { writeFolder } from "./folder.ts";
-import { readResults, type ReportOptions } from "./queries.ts";
+import { Reading, type ReportOptions } from "./queries.ts";
 
-export type { Answer, ReportOptions };
+export type { ReportOptions };
 
 const DEFAULTS: ReportOptions = { target: 0.1, confidence: 0.95, success: 1, withhold: 0.5, failure: 0, full: false };
 
-/** Writes `report.html`, `report.md`, `charts/` and `tables/` into `out`, and returns their paths within it. */
-export async function writeReport(store: string, out: string, given: Partial<ReportOptions> = {}): Promise<string[]> {
-  return (await writeAnswer(store, out, given)).paths;
+export interface Observer {
+  /** Gets the answer as soon as it is known, before anything is drawn. */
+  onAnswer?(answer: Document): void;
+  /** Runs each slow step. */
+  withProgress?<T>(text: string, work: () => Promise<T>): Promise<T>;
 }
 
-/** As `writeReport`, and also returns what the report opens with. */
-export async function writeAnswer(
+/** Writes `report.html`, `report.md`, `charts/` and `tables/` into `out`, and returns their paths within it. */
+export async function writeReport(
   store: string,
   out: string,
   given: Partial<ReportOptions> = {},
-): Promise<{ paths: string[]; answer: Answer }> {
+  { onAnswer, withProgress = (_, work) => work() }: Observer = {},
+): Promise<string[]> {
   const options = { ...DEFAULTS, ...given };
   const { success, withhold, failure } = options;
   if (!(failure <= withhold && withhold <= success && failure < success)) {
@@ -33,7 +37,7 @@ export async function writeAnswer(
       `--failure ${failure}, --withhold ${withhold} and --success ${success} must rise in that order`,
     );
   }
-  const reading = withStore(store, async (db) => {
+  const files = await withStore(store, async (db) => {
     if (await db.value("select count(*) from stored_episodes") === 0) {
       throw new InputError(
         `the store ${store} holds no episodes, so there is nothing to report`,
@@ -41,16 +45,21 @@ export async function writeAnswer(
       );
     }
     // No filter may pick a gate's evidence.
-    const gates = await checkGates(db);
+    const gatesOfAll = options.where === undefined ? undefined : await checkGates(db);
     await applyWhere(db, options.where);
     if (options.where !== undefined && !await db.value<boolean>("select exists(from episodes)")) {
       throw new InputError(`no episode meets --where ${shown(options.where)}`, "Nothing was written.");
     }
-    return { snapshot: db.snapshot, gates, ...await readResults(db, options) };
+    const reading = new Reading(db, options);
+    const results = await withProgress("Weighing the evidence", () => reading.forAnswer());
+    onAnswer?.(answerOf(db.snapshot, results, options, "terminal"));
+    return await withProgress("Writing the report", async () => {
+      // Plot and Arquero load while DuckDB works.
+      const [{ compose }] = await Promise.all([import("./compose.ts"), reading.rest()]);
+      const gates = gatesOfAll ?? await checkGates(db);
+      return compose({ snapshot: db.snapshot, results, sources: reading.sources, gates }, options);
+    });
   });
-  // Plot and Arquero load while DuckDB works.
-  const [evidence, { compose }] = await Promise.all([reading, import("./compose.ts")]);
-  const { files, answer } = compose(evidence, options);
   await writeFolder(out, files);
-  return { paths: [...files.keys()], answer };
+  return [...files.keys()];
 }

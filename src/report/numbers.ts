@@ -32,9 +32,6 @@ export const percent: Formatter = formatter((share) => {
 /** A setting is shown as it was given. */
 export const exactPercent = (share: number): string => `${Number((share * 100).toPrecision(12))}%`;
 
-/** An upper bound is never rounded down. */
-export const percentAtMost: Formatter = formatter((share) => `${(Math.ceil(share * 1000 - 1e-9) / 10).toFixed(1)}%`);
-
 /** For a glance: "38%", but "4.2%" below a tenth. */
 export const roughPercent: Formatter = formatter((share) =>
   share < 0.0995 || share > 0.99 ? percent(share) : `${Math.round(share * 100)}%`
@@ -59,26 +56,24 @@ export function roughCount(n: number): string {
  *
  * @param below The highest score that the threshold leaves out.
  */
-export function shortThreshold(threshold: number, below: number = -Infinity): string {
+export function shortThreshold(threshold: number, below: Figure = null): string {
   for (let digits = 3; digits < 16; digits++) {
     const options = { maximumSignificantDigits: digits, roundingMode: "floor", useGrouping: false } as const;
     const short = threshold.toLocaleString("en-US", options);
-    if (Number(short) > below) return short;
+    if (Number(short) > (below ?? -Infinity)) return short;
   }
   return String(threshold);
 }
+
+/** A difference of two shares, with its sign. */
+export const points: Formatter = formatter((share) => `${share > 0 ? "+" : ""}${(share * 100).toFixed(1)}`);
 
 /** "0.61 to 0.72", or nothing when an end is undefined. */
 export function range(format: Formatter, low: Figure, high: Figure): string {
   return low === null || high === null ? "" : `${format(low)} to ${format(high)}`;
 }
 
-/** "0.66 (0.61 to 0.72)". */
-export function estimate(format: Formatter, value: Figure, low: Figure, high: Figure): string {
-  return `${format(value)} (${range(format, low, high) || "no interval"})`;
-}
-
-/** "1 slice", "2 slices". */
+/** "1 task", "2 tasks". */
 export function counted(n: number, one: string, many: string = `${one}s`): string {
   return `${count(n)} ${n === 1 ? one : many}`;
 }

@@ -1,13 +1,12 @@
 /**
- * The query behind each table. The report computes no metric of its own.
+ * The query behind each table. The report computes no metric of its own, and changes none.
  *
  * @module
  */
 import type { Database } from "../store/database.ts";
-import type { Table } from "../text/formats.ts";
+import { type Table, toTable } from "../text/formats.ts";
 import { shellWord } from "../text/shell.ts";
-import { shortThreshold } from "./numbers.ts";
-import { agentKey, type Results, sliceKey, type Subject } from "./rows.ts";
+import { agentKey, isRepresentative, largest, MIN_OUTCOMES, type Results } from "./rows.ts";
 
 export interface ReportOptions {
   /** The highest acceptable error rate. */
@@ -36,108 +35,139 @@ export interface Source {
 
 export const csvPath = (table: string): string => `tables/${table}.csv`;
 
-// No query holds a user's text, and none holds ", $, ! or a backslash, so that each can go between double quotes.
-function queries({ target, confidence, success, withhold, failure }: ReportOptions): Record<keyof Results, string> {
+/** The longest lists stop here. Their views hold the rest. */
+export const MOST_LISTED = 100_000;
+const MOST_REPLAYED_MODELS = 3;
+
+/** What the episodes hold, which tells the tables that can have a row. */
+const PRESENCE = `
+  select
+    count(y) > 0 as outcomes,
+    count(*) filter (y = 0 and ending = 'done' and task_id is not null) > 0 as false_claims,
+    count(*) filter (y = 0) > 0 as failures,
+    count(plain_control) > 0 as plain_paths,
+    count(y) > 0 and count(task_id) > 0 and count(actual_cost) + count(output_tokens) > 0 as prices,
+    count(distinct hash(task_family, model, task_id)) filter (task_id is not null and y is not null)
+      < count(y) filter (task_id is not null) as repeats,
+    exists(from forecasts) as signals,
+    exists(select 1 from forecasts group by task_family, model having min(signal_source) < max(signal_source)) as pairs,
+    exists(from _stored_turns) as turns,
+    _has_periods() as periods,
+    _has_rivals() as rivals,
+    _has_scores() and _is_divided() as parts
+  from episodes`;
+
+interface Query {
+  /** Holds no user's text, and no ", $, ! or backslash, so that it can go between double quotes. */
+  sql: string;
+  /** Columns of `PRESENCE`. Unless one of them is true, the query is not even planned. */
+  needs?: string[];
+  /** A stage with the same rows, which `findings` has computed already. */
+  stage?: string;
+}
+
+function queries({ target, confidence, success, withhold, failure }: ReportOptions): Record<string, Query> {
+  const bar = `target := ${target}, confidence := ${confidence}`;
+  const signals = (sql: string): Query => ({ sql, needs: ["signals"] });
   return {
-    task_families: "select task_family, count(*) as n_episodes, count(y) as n, n / n_episodes as outcome_coverage, " +
-      "count(*) filter (is_synthetic) as n_synthetic, bool_or(is_synthetic) as is_synthetic, " +
-      "count(task_id) as n_with_task_id, count(observed_at) as n_dated, " +
-      "min(observed_at)::date::text as first_day, max(observed_at)::date::text as last_day " +
-      "from episodes group by task_family order by task_family",
-    metrics_by_model: "from metrics_by_model",
-    calibration_bins: "from calibration_bins",
+    task_families: { sql: "from task_families" },
+    trust: { sql: target === 0.1 && confidence === 0.95 ? "from trust" : `from trust_at(${bar})` },
+    findings: { sql: "from findings" },
+    fitted_signals: signals("from fitted_signals"),
+    tasks: { sql: "from tasks where n_false_done > 0", needs: ["false_claims"] },
+    turn_evidence: { sql: "from turn_evidence", needs: ["turns"] },
+    untested_turns: {
+      sql: "from turns where needs_evidence and evidence <> 'passed' " +
+        `order by ended_at desc nulls last, episode_id, turn desc limit ${MOST_LISTED}`,
+      needs: ["turns"],
+    },
+    confident_failures: { sql: `from confident_failures limit ${MOST_LISTED}`, needs: ["failures"] },
+    metrics_by_model: signals("from metrics_by_model"),
+    metrics_by_model_family: signals("from metrics_by_model_family"),
+    calibration_bins: signals("from calibration_bins"),
+    calibration_bins_by_model_family: signals("from calibration_bins_by(['model_family'])"),
     // The widest threshold in each percent of coverage: at most 100 exact points of each curve.
-    risk_coverage: "select task_family, signal_source, model_family, model, min(threshold) as threshold, " +
-      "max(n_kept) as n_kept, max(n_errors) as n_errors, max(coverage) as coverage, arg_max(risk, n_kept) as risk, " +
-      "max(episode_coverage) as episode_coverage from risk_coverage " +
-      "group by task_family, signal_source, model_family, model, ceil(100 * coverage) " +
-      "order by task_family, signal_source, model_family, model, n_kept",
-    thresholds: `from thresholds_at(target := ${target}, confidence := ${confidence})`,
-    signal_comparisons: "from signal_comparisons",
-    monitor_health: "from monitor_health",
-    agent_reliability: "from agent_reliability",
-    pass_k: "from pass_k",
-    control_effects: "from control_effects",
-    intervention_benefit:
-      `from intervention_benefit_by([], success := ${success}, withhold := ${withhold}, failure := ${failure})`,
-    fitted_signals: "from fitted_signals",
-    trust: `from trust_at(target := ${target}, confidence := ${confidence})`,
-    pooling: "from pooling",
-    ranks: "from ranks_by([], 'success_rate')",
-    drift: "from drift where signal_source is not null",
-    confident_failures: "from confident_failures",
+    risk_coverage: signals(
+      "select task_family, signal_source, model_family, model, min(threshold) as threshold, " +
+        "max(n_kept) as n_kept, max(n_errors) as n_errors, max(coverage) as coverage, arg_max(risk, n_kept) as risk, " +
+        "max(episode_coverage) as episode_coverage from risk_coverage " +
+        "group by task_family, signal_source, model_family, model, ceil(100 * coverage) " +
+        "order by task_family, signal_source, model_family, model, n_kept",
+    ),
+    thresholds: signals(`from thresholds_at(${bar})`),
+    signal_comparisons: { sql: "from signal_comparisons", needs: ["pairs"] },
+    pooling: { sql: "from pooling", needs: ["parts"], stage: "_pooled_signals" },
+    drift: { sql: "from drift", needs: ["periods"], stage: "_periods" },
+    monitor_health: { sql: "from monitor_health" },
+    agent_reliability: { sql: "from agent_reliability" },
+    pass_k: { sql: "from pass_k", needs: ["outcomes"] },
+    ranks: { sql: "from ranks_by([], 'success_rate')", needs: ["rivals"], stage: "_success_ranks" },
+    policies: { sql: "from policies", needs: ["prices", "repeats"] },
+    control_effects: { sql: "from control_effects" },
+    intervention_benefit: {
+      sql: `from intervention_benefit_by([], success := ${success}, withhold := ${withhold}, failure := ${failure})`,
+      needs: ["plain_paths"],
+    },
   };
 }
 
-/** Results that later queries build on are kept as tables, under these names. */
-const KEPT: Record<string, string> = {
-  metrics_by_model: "_report_metrics",
-  fitted_signals: "_report_fitted",
-};
+/** Reads each table once: first those that the answer needs, and then the rest. */
+export class Reading {
+  readonly results = { review_savings: [] } as unknown as Results;
+  readonly sources: Source[] = [];
+  readonly #unread: Map<string, Query>;
+  #presence?: Record<string, boolean>;
 
-/** Whether each of these tables can have a row, going by the results before it. If not, it is not even planned. */
-const IS_POSSIBLE: Record<string, (results: Results, hasParts: boolean) => boolean> = {
-  pooling: (results, hasParts) => hasParts && results.metrics_by_model.length > 0,
-  ranks: ({ task_families, agent_reliability }) =>
-    agent_reliability.length > task_families.length && task_families.some((row) => row.n_with_task_id > 0),
-  drift: (results) => results.metrics_by_model.length > 0,
-};
-
-/** Runs every query once. */
-export async function readResults(
-  db: Database,
-  options: ReportOptions,
-): Promise<{ results: Results; sources: Source[] }> {
-  const filter = options.where === undefined ? "" : ` --where ${shellWord(options.where)}`;
-  const hasParts = await db.value<boolean>("select exists(from _parts)");
-  const sources: Source[] = [];
-  const results = {} as Results;
-  for (const [name, sql] of Object.entries(queries(options))) {
-    Object.assign(results, { [name]: [] });
-    if (IS_POSSIBLE[name]?.(results, hasParts) === false) continue;
-    if (KEPT[name]) await db.run(`create temp table ${KEPT[name]} as ${sql}`);
-    const table = await db.table(KEPT[name] ? `from ${KEPT[name]}` : sql);
-    sources.push({ name, table, origin: { command: `metacog sql "${sql}"${filter} --format csv` } });
-    const records = table.rows.map((row) => Object.fromEntries(table.columns.map((column, at) => [column, row[at]])));
-    Object.assign(results, { [name]: records });
+  constructor(private readonly db: Database, private readonly options: ReportOptions) {
+    this.#unread = new Map(Object.entries(queries(options)));
+    for (const name of this.#unread.keys()) Object.assign(this.results, { [name]: [] });
   }
-  await addCautions(db, results, options);
-  addShownThresholds(results);
-  addAgentCounts(results);
-  return { results, sources };
-}
 
-async function addCautions(
-  db: Database,
-  results: Results,
-  { success, withhold, failure }: ReportOptions,
-): Promise<void> {
-  const rows = await db.rows<Subject>(`from _ranking_cautions('${KEPT.metrics_by_model}')`);
-  const cautions = new Map(rows.map((row) => [sliceKey(row), row]));
-  for (const slice of results.metrics_by_model) Object.assign(slice, cautions.get(sliceKey(slice)));
-  for (const benefit of results.intervention_benefit.filter(({ verdict }) => verdict === "helps")) {
-    benefit.harmed_part = await db.value<string>(
-      `with divided as (from _in_parts('episodes') where task_family = $1)
-      select min(_part)
-      from intervention_benefit_by(['_part'], 'divided', success := ${success}, withhold := ${withhold}, failure := ${failure})
-      where verdict = 'harms'`,
-      [benefit.task_family],
-    ) ?? undefined;
+  async forAnswer(): Promise<Results> {
+    await this.#read("task_families", "trust", "findings", "fitted_signals", "tasks");
+    if (this.results.task_families.some(({ n }) => n === 0)) await this.#read("turn_evidence", "untested_turns");
+    await this.#replayReviews();
+    return this.results;
   }
-}
 
-function addShownThresholds({ thresholds, trust }: Results): void {
-  for (const row of [...thresholds, ...trust]) {
-    if (row.threshold === null) continue;
-    row.shown_threshold = shortThreshold(row.threshold, (row as { score_below?: number }).score_below);
+  async rest(): Promise<void> {
+    await this.#read(...this.#unread.keys());
   }
-}
 
-/** Every row of a model learns how many routes it pools, and every slice how many episodes its model has. */
-function addAgentCounts(results: Results): void {
-  const agents = new Map(results.agent_reliability.map((row) => [agentKey(row), row]));
-  for (const slice of results.metrics_by_model) slice.n_runs = agents.get(agentKey(slice))?.n_runs ?? slice.n_episodes;
-  for (const row of Object.values(results).flat() as Subject[]) {
-    if ("model" in row && !("episode_id" in row)) row.n_routes ??= agents.get(agentKey(row))?.n_routes;
+  async #read(...names: string[]): Promise<void> {
+    const presence = this.#presence ??= (await this.db.rows<Record<string, boolean>>(PRESENCE))[0]!;
+    const filter = this.options.where === undefined ? "" : ` --where ${shellWord(this.options.where)}`;
+    for (const name of names) {
+      const { sql, needs, stage } = this.#unread.get(name)!;
+      this.#unread.delete(name);
+      if (needs && !needs.some((what) => presence[what])) continue;
+      const table = await this.db.table(stage ? `from ${stage}` : sql);
+      this.#add({ name, table, origin: { command: `metacog sql "${sql}"${filter} --format csv` } });
+    }
+  }
+
+  #add(source: Source): void {
+    const { columns, rows } = source.table;
+    const records = rows.map((row) => Object.fromEntries(columns.map((column, at) => [column, row[at]])));
+    Object.assign(this.results, { [source.name]: records });
+    this.sources.push(source);
+  }
+
+  /** A replay is slow, so only the agents that come nearest to trust without having it get one. */
+  async #replayReviews(): Promise<void> {
+    const { trust, task_families, findings } = this.results;
+    const isAboutConfidence = findings.some((row) => row.signal_source !== null && !row.is_fitted);
+    if (isAboutConfidence && !task_families.some((row) => row.n_done_claims > 0)) return;
+    const open = trust.filter((row) =>
+      row.verdict !== "trust" && row.n >= MIN_OUTCOMES && row.n_errors > 0 && isRepresentative(row) && !row.is_sampled
+    );
+    const chosen = new Set(largest(open, MOST_REPLAYED_MODELS, (row) => -row.error_rate!).map(agentKey));
+    if (!chosen.size) return;
+    const { reviewSavings } = await import("../review/replay.ts");
+    const rows = await reviewSavings(this.db, this.options.target, (answer) => chosen.has(agentKey(answer)));
+    const description = "Means of three replays, each on at most 1,000 answers of one model. " +
+      "`metacog review --replay` runs more.";
+    rows.sort((a, b) => a.share_reviewed - b.share_reviewed);
+    this.#add({ name: "review_savings", table: toTable(rows), origin: { description } });
   }
 }

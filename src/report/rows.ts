@@ -7,6 +7,7 @@ import type { Figure } from "./numbers.ts";
 
 type Figures<Name extends string> = Record<Name, Figure>;
 type Counts<Name extends string> = Record<Name, number>;
+type Labels<Name extends string> = Record<Name, string | null>;
 type Estimates<Name extends string> = Figures<Name | `${Name}_low` | `${Name}_high`>;
 
 /** What a row is about. */
@@ -16,63 +17,63 @@ export interface Subject {
   model_family?: string | null;
   model?: string | null;
   is_synthetic?: boolean;
-  /** The routes that the row pools. */
-  n_routes?: number;
 }
 
 export type Family =
   & Subject
-  & Counts<"n_episodes" | "n" | "outcome_coverage" | "n_synthetic" | "n_with_task_id" | "n_dated">
-  & Record<"first_day" | "last_day", string | null>;
+  & Counts<"n_episodes" | "n" | "n_synthetic" | "n_dated" | "n_done_claims" | "n_done_unresolved">
+  & Labels<"first_day" | "last_day">;
 
 export type Trust =
   & Subject
   & { verdict: "trust" | "trust_above_threshold" | "do_not_trust" | "insufficient_evidence" }
-  & { failing_part: string | null; is_sampled: boolean; shown_threshold?: string }
+  & { is_sampled: boolean; needs_record: boolean | null }
+  & Labels<"failing_part" | "new_task_signal_source">
   & Counts<"n_episodes" | "n_answers" | "n" | "n_tasks" | "n_errors" | "target">
-  & Figures<"n_needed" | "threshold" | "coverage" | "n_kept" | "risk" | "failing_part_error_rate">
-  & Figures<"error_rate_min" | "error_rate_max" | "n_labels">
+  & Figures<"n_needed" | "threshold" | "score_below" | "coverage" | "risk" | "failing_part_error_rate">
+  & Figures<"new_task_threshold">
   & Estimates<"error_rate">;
 
-export type Pooling =
+export type Finding =
   & Subject
-  & { ranking_holds: boolean; n_parts: number }
-  & Record<"weak_part" | "miscalibrated_part", string | null>
-  & Figures<"auroc_pooled" | "auroc_within" | "weak_part_auroc">;
+  & { level: "problem" | "open" | "good" | "note"; finding: string; figure: string; n: number }
+  & Record<"is_resolved_only" | "is_fitted", boolean>
+  & Labels<"part">
+  & Figures<"part_value" | "n_rivals">
+  & Estimates<"value">;
+
+export type Task = Subject & { task_id: string } & Counts<"n_done_claims" | "n_false_done">;
+
+export type Saving = Subject & Counts<"n_claims" | "n_reviewed" | "share_reviewed">;
+
+export type TurnShares =
+  & Subject
+  & Labels<"project">
+  & Counts<"n_turns" | `n_${"passed" | "failed" | "stale" | "none" | "unreadable"}`>
+  & Counts<`${"passed" | "failed" | "stale" | "none"}_share`>;
+
+export type Turn = Subject & { episode_id: string; turn: number } & Labels<"project" | "ended_at" | "evidence">;
 
 export type Failure =
   & Subject
-  & { episode_id: string; n_failures: number }
-  & Record<"task_id" | "run_id" | "ref", string | null>
-  & Figures<"score" | "trial">;
+  & { episode_id: string; is_fitted: boolean | null }
+  & Labels<"task_id">
+  & Figures<"score">;
 
-export type Rank =
-  & Subject
-  & Record<"figure" | "evidence", string>
-  & Counts<"n_models" | "n_tasks">
-  & Figures<"value" | "rank" | "rank_low" | "rank_high">;
+export type Rank = Subject & Figures<"rank" | "rank_low" | "rank_high">;
 
 export type Period =
   & Subject
-  & { period_kind: string; period: string; alarm: boolean; alarm_figure: string | null }
-  & Counts<"period_number" | "n">
+  & { period_kind: string; period: string; alarm: boolean; n: number }
   & Figures<"success_rate" | "wilson_low" | "wilson_high">
-  & Estimates<"brier" | "auroc">;
-
-export type Fitted =
-  & Subject
-  & Counts<"n_out_of_fold" | "n_from_monitor">
-  & Record<"is_current" | "uses_record", boolean>;
+  & Estimates<"auroc">;
 
 export type Slice =
   & Subject
-  & Record<"signal_source" | "verdict" | "worst_case_verdict" | "ranking_verdict" | "kind", string>
-  /** All episodes of the model, with this signal or without. */
-  & Counts<"n_runs">
-  & Record<"is_near_chance" | "ranking_survives_unknowns", boolean>
-  & Counts<"n_episodes" | "n" | "n_effective" | "n_tasks" | "n_success" | "n_distinct" | "outcome_coverage">
-  & Figures<"success_rate" | "wilson_low" | "wilson_high" | "mean_confidence" | "brier_skill" | "mcb" | "dsc" | "unc">
-  & Estimates<"brier" | "ece" | "auroc">;
+  & { signal_source: string; kind: string }
+  & Counts<"n" | "n_effective" | "n_tasks" | "n_models">
+  & Figures<"auroc_within_models">
+  & Estimates<"ece" | "auroc">;
 
 export type Bin =
   & Subject
@@ -83,105 +84,87 @@ export type RiskPoint = Subject & Counts<"n_kept" | "episode_coverage" | "risk">
 
 export type Threshold =
   & Subject
-  & { verdict: string; shown_threshold?: string }
-  & Counts<"n" | "n_episodes" | "outcome_coverage" | "target">
-  & Figures<"threshold" | "coverage" | "n_kept" | "n_unresolved" | "risk" | "risk_bound" | "error_rate">;
-
-export type Comparison =
-  & Subject
-  & Record<"signal_a" | "signal_b" | "ranking_verdict" | "calibration_verdict", string>
-  & Counts<"n" | "n_effective">
-  & Figures<"auroc_a" | "auroc_b" | "ece_a" | "ece_b">
-  & Estimates<"auroc_difference" | "ece_difference">;
-
-export type Health =
-  & Subject
-  & { is_constant: boolean | null }
-  & Counts<"n_episodes" | "n_forecasts" | "n_dark" | "dark_share" | "outcome_coverage" | "n_repeated">
-  & Figures<"forecast_outcome_coverage" | "mean_spread" | "zero_spread_share">;
+  & { verdict: string; target: number }
+  & Figures<"threshold" | "score_below" | "coverage" | "risk">;
 
 export type Agent =
   & Subject
-  & { evidence: string; currency: string | null; has_mixed_currencies: boolean }
-  & Counts<"n_runs" | "n_tasks" | "outcome_coverage" | "n_done_claims" | "n_false_done" | "n_done_unresolved">
-  & Figures<"pass_1_min" | "pass_1_max" | "total_cost">
-  & Estimates<"pass_1" | "false_done_rate" | "no_claim_rate" | "cost_per_accepted" | "accepted_per_hour">;
+  & { has_mixed_currencies: boolean }
+  & Labels<"currency">
+  & Counts<"n_runs" | "n_tasks" | "outcome_coverage">
+  & Figures<"pass_1_min" | "pass_1_max">
+  & Estimates<"pass_1" | "no_claim_rate" | "cost_per_accepted">;
 
-export type PassK =
+export type PassK = Subject & Counts<"k" | "n_tasks"> & Estimates<"pass_hat_k" | "pass_at_k">;
+
+export type Policy =
   & Subject
-  & { evidence: string }
-  & Counts<"k" | "n_tasks" | "n" | "n_unresolved">
-  & Figures<"pass_1_same_tasks">
-  & Estimates<"pass_hat_k" | "pass_at_k">;
+  & { policy: "once" | "retry" | "best_of" | "escalate"; is_efficient: boolean | null }
+  & { cost_measure: "cost" | "output_tokens" | null }
+  & Labels<"then_model" | "currency">
+  & Counts<"k" | "n_tasks">
+  & Figures<"threshold" | "cost" | "output_tokens" | "cost_ratio" | "false_claim_rate">
+  & Estimates<"success_rate" | "gain">;
 
 export type ControlEffect =
   & Subject
-  & { control: string; currency: string | null }
-  & Counts<"n_episodes" | "coverage" | "n" | "n_effective" | "n_answer_known">
-  & Counts<"n_cost" | "n_cost_vs_plain" | "n_calls_vs_plain">
-  & Figures<"success_rate" | "wilson_low" | "wilson_high" | "mean_cost" | "cost_vs_plain" | "calls_vs_plain">
-  & Figures<"n_right_withholding" | "n_needless_withholding" | "n_unknown_withholding">;
+  & { control: string }
+  & Counts<"n_episodes" | "n">
+  & Figures<"success_rate" | "wilson_low" | "wilson_high" | "n_right_withholding" | "n_needless_withholding">;
 
 export type Benefit =
   & Subject
-  & { verdict: string; harmed_part?: string }
-  & Counts<"n_episodes" | "n_paired" | "n_effective" | "n_changed" | "exact_share" | "benefit_min" | "benefit_max">
-  & Counts<"utility_success" | "utility_withhold" | "utility_failure">
+  & { verdict: string }
+  & Counts<"n_paired" | "n_changed" | "exact_share">
   & Estimates<"benefit">;
 
-/** The rows of each table, under the name of its CSV file. */
+/** The rows of each table that is shown, under the name of its CSV file. */
 export interface Results {
   task_families: Family[];
+  trust: Trust[];
+  findings: Finding[];
+  fitted_signals: Subject[];
+  tasks: Task[];
+  review_savings: Saving[];
+  turn_evidence: TurnShares[];
+  untested_turns: Turn[];
   metrics_by_model: Slice[];
-  calibration_bins: Bin[];
+  metrics_by_model_family: Slice[];
+  calibration_bins_by_model_family: Bin[];
   risk_coverage: RiskPoint[];
   thresholds: Threshold[];
-  signal_comparisons: Comparison[];
-  monitor_health: Health[];
   agent_reliability: Agent[];
   pass_k: PassK[];
+  ranks: Rank[];
+  policies: Policy[];
   control_effects: ControlEffect[];
   intervention_benefit: Benefit[];
-  trust: Trust[];
-  pooling: Pooling[];
-  ranks: Rank[];
   drift: Period[];
-  fitted_signals: Fitted[];
   confident_failures: Failure[];
 }
 
 /** The value of `_min_outcomes()` in SQL. */
 export const MIN_OUTCOMES = 30;
 
-/** Below this share of episodes with an outcome, the gap is a finding of its own. */
-export const ENOUGH_COVERAGE = 0.9;
-
 /** Whether a row rests on too few tasks, or else independent outcomes, to be relied on. */
 export function isThin(row: { n_effective: number } | { n_tasks: number }): boolean {
   return ("n_tasks" in row ? row.n_tasks : row.n_effective) < MIN_OUTCOMES;
 }
 
-/** The same for every row of one slice. */
-export function sliceKey(row: Subject): string {
-  return JSON.stringify([row.task_family, row.signal_source, row.model_family, row.model]);
-}
+/** Whether the checked answers can stand for all. Those of a review cannot: it picks the doubtful ones. */
+export const isRepresentative = (row: Trust): boolean => row.is_sampled || (row.n > 0 && row.n >= 0.9 * row.n_answers);
 
 /** The same for every row of one model in one task family. */
-export function agentKey(row: Subject): string {
-  return JSON.stringify([row.task_family, row.model]);
-}
+export const agentKey = (row: Subject): string => JSON.stringify([row.task_family, row.model]);
 
-/** The model's name, or else its family's. */
-export function modelOf(row: Subject): string | null {
-  return row.model ?? row.model_family ?? null;
-}
+/** The same for every row of one of its signals. */
+export const signalKey = (row: Subject): string => agentKey(row) + row.signal_source;
 
-/** Whether a slice's signal is a monitor that metacog fitted, and not something that the agent logged. */
-export function fittedTest({ fitted_signals }: Results): (row: Subject) => boolean {
-  const key = (row: Subject): string => agentKey(row) + row.signal_source;
-  const fitted = new Set(fitted_signals.map(key));
-  return (row) => fitted.has(key(row));
-}
+/** As `signalKey`, but it keeps apart unnamed models of different families. */
+export const sliceKey = (row: Subject): string => JSON.stringify([signalKey(row), row.model_family]);
+
+export const byFamily = <Row extends Subject>(rows: Row[]): Map<string, Row[]> =>
+  Map.groupBy(rows, (row) => row.task_family);
 
 /** The distinct values, in their first order. */
 export function distinct<Row, Value>(rows: Row[], value: (row: Row) => Value): Value[] {
@@ -193,27 +176,8 @@ export function total<Row>(rows: Row[], value: (row: Row) => number): number {
   return rows.reduce((sum, row) => sum + value(row), 0);
 }
 
-/** The results of each task family, in the order of `task_families`. */
-export function byFamily(results: Results): Results[] {
-  return divided(results, (row) => row.task_family, results.task_families.map((row) => row.task_family));
-}
-
-/** The results of each of these models. Tables that are not per model give the rows of the model without a name. */
-export function byModel(results: Results, models: (string | null)[]): Results[] {
-  return divided(results, (row) => row.model ?? null, models);
-}
-
-function divided<Key>(results: Results, keyOf: (row: Subject) => Key, keys: Key[]): Results[] {
-  const tables = Object.entries(results).map(([table, rows]: [string, Subject[]]) =>
-    [table, Map.groupBy(rows, keyOf)] as const
-  );
-  return keys.map((key) =>
-    Object.fromEntries(tables.map(([table, groups]) => [table, groups.get(key) ?? []])) as unknown as Results
-  );
-}
-
-/** Per model, the row with the most repeats that enough tasks reach, or else the one with the most repeats. */
-export function mostRepeats(rows: PassK[]): PassK[] {
-  return [...Map.groupBy(rows.filter(({ k, n_tasks }) => k > 1 && n_tasks > 0), sliceKey).values()]
-    .map((ks) => ks.findLast((row) => !isThin(row)) ?? ks.at(-1)!);
+/** The `most` largest rows, in their own order. */
+export function largest<Row>(rows: Row[], most: number, size: (row: Row) => number): Row[] {
+  const kept = new Set(rows.toSorted((a, b) => size(b) - size(a)).slice(0, most));
+  return rows.filter((row) => kept.has(row));
 }

@@ -19,6 +19,7 @@ export interface Claim {
 
 export interface Answer extends Claim {
   task_family: string;
+  model: string | null;
   label: Label | null;
   outcome_cycle: number | null;
   /** Whether it meets the condition of `findAnswers`. */

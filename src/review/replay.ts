@@ -5,7 +5,7 @@
  */
 import type { Database } from "../store/database.ts";
 import { lotteryOf, MOST_CLAIMS } from "./choose.ts";
-import { type Facts, findAnswers, type Input, readFacts } from "./claims.ts";
+import { type Answer, type Facts, findAnswers, type Input, readFacts } from "./claims.ts";
 import { evidenceOf } from "./doubts.ts";
 import { type Forecaster, forecasterFor } from "./forecast.ts";
 import { type Certificate, DEFAULT_TARGET, Queue, type Terms } from "./queue.ts";
@@ -69,9 +69,11 @@ export async function replayReviews(db: Database, options: ReplayOptions = {}): 
 export async function reviewSavings(
   db: Database,
   target: number = DEFAULT_TARGET,
+  isWanted: (answer: Answer) => boolean = () => true,
 ): Promise<(Replayed & Pick<Facts, "model">)[]> {
+  const answers = await findAnswers(db, "resolved", db.where, MOST_SAVED_CLAIMS);
   // No outcome of a model is part of its record from other models, so all can be read at once.
-  const { facts, inputs } = await readFacts(db, await findAnswers(db, "resolved", db.where, MOST_SAVED_CLAIMS), false);
+  const { facts, inputs } = await readFacts(db, answers.filter(isWanted), false);
   const claims = facts.filter(({ is_claim }) => is_claim).map((row) => ({ ...row, earlier_runs: null }));
   return [...Map.groupBy(claims, ({ task_family, model }) => `${task_family}\n${model}`).values()].map((rows) => ({
     model: rows[0]!.model,

@@ -1,120 +1,119 @@
 import assert from "node:assert/strict";
 import { answerOf } from "../../src/report/answer/mod.ts";
-import { findingsOf } from "../../src/report/findings/mod.ts";
-import { byFamily } from "../../src/report/rows.ts";
+import { terminal } from "../../src/report/render/terminal.ts";
+import { episodes } from "../sql/decision_support.ts";
 import { scratch } from "../support.ts";
-import { add, answers, evidenceOf, OPTIONS, plain, repeatedRuns } from "./support.ts";
+import { add, answers, evidenceOf, only, OPTIONS, repeatedRuns } from "./support.ts";
 
 const levels = (...given) => (fields) => answers(fields, ...given);
 const each = (...parts) => (fields) => parts.flatMap(([own, ...given]) => answers({ ...fields, ...own }, ...given));
+const [WEEK_1, WEEK_4] = [{ observed_at: "2026-03-02T12:00:00Z" }, { observed_at: "2026-03-23T12:00:00Z" }];
+const claims = (fields, count, actual) =>
+  episodes(count, (i) => ({ ...fields, ending: "done", task_id: `t${i % 20}` }), { actual });
 
-// What the opening must say, and the first thing to do.
+// The episodes of a task family, what scan must print, and what it must not.
 const CASES = {
   sound: [
     levels([0.2, 200, 800], [0.95, 950, 50]),
-    /^Yes\. The signal stated tells right from wrong \(AUROC 0\.88/,
-    /^Check the answers below/,
+    /\? Yes\.\n[^]*right from wrong: m, stated: AUROC 0\.88[^]*above a threshold \(stated ≥\s0\.95 keeps 50%[^]*gate example/,
+    /metacog's|Log a confidence|review of this batch/,
   ],
-  boastful: [levels([0.8, 20, 80], [0.9, 80, 20]), /^In part\..* It is too high\./, /^Fit a monitor.*metacog fit$/],
-  // An ECE of 0.07 is not shown to be above 0.05, so there is nothing for a fit to mend.
-  slight: [
-    levels([0.45, 380, 620], [0.55, 620, 380]),
-    /^Barely\..*AUROC 0\.62[^]*toss\)\.\s*$/,
-    /^Read the failures of/,
-  ],
-  constant: [levels([0.9, 50, 50]), /^No\. .*too high and constant/, /^Keep watching/],
-  coin_toss: [levels([0.8, 50, 50], [0.9, 50, 50]), /^The data does not show it\./, /^Keep watching/],
+  boastful: [levels([0.8, 20, 80], [0.9, 80, 20]), /\? In part\.[^]*too high: m, stated: ECE 0\.350[^]*metacog fit\n/],
+  constant: [levels([0.9, 50, 50]), /\? No\.[^]*It never varies/, /metacog fit/],
+  coin_toss: [levels([0.8, 50, 50], [0.9, 50, 50]), /\? The data does not show it\./, /metacog fit/],
   half_known: [
     levels([0.2, 20, 80, 100], [0.8, 80, 20, 100]),
-    /^In part\. The signal stated tells right from wrong \(AUROC 0\.80.*\), but only among the resolved episodes\./,
-    /^Supply the missing/,
+    /right from wrong \(among those with an outcome\)[^]*200 have no outcome.*\n +metacog review\n$/,
+    /Yes\.|--replay/,
   ],
-  one_answer: [levels([null, 0, 0, 1]), /^Not known/, /^Supply outcomes/],
+  got_worse: [
+    each([WEEK_1, [0.2, 8, 392], [0.8, 392, 8]], [WEEK_4, [0.2, 40, 60], [0.8, 60, 40]]),
+    /It ranks, but got worse: m, stated: AUROC 0\.90 .*, but 0\.60 in week 2026-03-23[^]*metacog drift/,
+    /not show/i,
+  ],
   unchecked: [
     each([{ ending: "done" }, [null, 0, 0, 7]], [{ ending: "stopped" }, [null, 0, 0, 2]]),
-    /^Not known: no episode has an outcome\. The agent said "done" in 7 of 9 runs/,
-    /^Supply outcomes.*metacog sample --n 9 .*metacog import outcomes/,
+    /\? Not known: no episode has an outcome\. .*its 7 claims[^]*unchecked claims\. 7 have.*\n +metacog review\n$/,
+    /Verdict/,
+  ],
+  // A review picks the doubtful claims, so their share of errors is not the agent's.
+  reviewed: [
+    each([{ ending: "done" }, [null, 53, 15, 132]]),
+    /15 of 68 \(132 more unchecked\) +\d.* to \d+% /,
+    /22\.1%/,
   ],
   flaky: [
-    (fields) => repeatedRuns(fields, 60, 30),
-    /^Not reliably.*"Done" was false in 30 of 120 checked claims: 25\.0%/,
-    /^(Run more tasks|Read the runs)/,
-  ],
-  few_tasks: [
-    (fields) => repeatedRuns(fields, 10, 5),
-    /^Not always\./,
-    /^Run more tasks\. About 4[0-2] more.*needs 30, and there are 10/,
+    (fields) => repeatedRuns(fields, 100, 80),
+    /\? No: its "done" needs a check[^]*80 of 200 \(on 100 tasks\) +40\.0%[^]*metacog review --replay\n$/,
+    /be trusted/,
   ],
   steady: [
     (fields) => repeatedRuns(fields, 60, 0),
-    /^Its "done" can be trusted/,
-    /^Log a confidence.*predicted_success/,
+    /\? Its "done" can be trusted[^]*Trust as it is[^]*predicted_success/,
   ],
-  two_models: [
+  few_tasks: [(fields) => repeatedRuns(fields, 10, 0), /\? Too early[^]*more outcomes, on new tasks/, /be trusted/],
+  unsafe: [
+    (fields) => [
+      ...claims({ ...fields, model: "reckless" }, 31, "failure"),
+      ...claims({ ...fields, model: "reckless" }, 5, "success"),
+      ...claims({ ...fields, model: "sound" }, 40, "success"),
+    ],
+    /^sound .*Not yet known.*\nreckless +31 of 36 .*Do not trust[^]*^Best model: sound \(on 20 shared tasks; not certain[^]*false claims: t\d+ \(2 of 4\)/m,
+  ],
+  strangers: [
     each([{ model: "first" }, [null, 20, 30]], [{ model: "second" }, [null, 36, 14]]),
-    /^These logs cannot tell\..*One run solves 40% of 50 tasks for first and 72% of 50 tasks for second/,
-    /^Log the task.*task_id/,
+    /\? These logs cannot tell[^]*The models share no task[^]*Wrong answers[^]*task_id/,
+    /Best model|False claims/,
   ],
-  two_routes: [
-    each([{ route: "a" }, [0.2, 40, 160]], [{ route: "b" }, [0.8, 160, 40]]),
-    /^The data does not show it\..*does not hold within each run.*Several routes are pooled/,
-    /--by model route$/,
+  nameless: [each([{ model: null }, [null, 20, 30]]), /^No model named +30 of 50/m, /^nameless/m],
+  one_bad_route: [
+    each([{ route: "a" }, [null, 990, 10]], [{ route: "b" }, [null, 60, 40]]),
+    /Not yet known \(no trust, since 40\.0% of the kept answers are wrong in route b\)/,
   ],
 };
 
-Deno.test("the report answers its title, and says what to do next", async (t) => {
+Deno.test("the answer fits the data, and says what to do next", async (t) => {
   using tmp = scratch();
   await add(tmp.store, Object.entries(CASES).flatMap(([task_family, [make]]) => make({ task_family, model: "m" })));
-  const { snapshot, results } = await evidenceOf(tmp.store);
-  const answer = (own, options) => answerOf(snapshot, own, findingsOf(own, 0.1), { ...OPTIONS, ...options });
+  const { snapshot, results } = await evidenceOf(tmp.store, "answer");
+  const printed = (own, options) => terminal(answerOf(snapshot, own, { ...OPTIONS, ...options }, "terminal"));
 
-  for (const own of byFamily(results)) {
-    const family = own.task_families[0].task_family;
+  for (const [family, [, wanted, unwanted = /NaN|undefined/]] of Object.entries(CASES)) {
     await t.step(family, () => {
-      const { sentences, steps: [next] } = answer(own);
-      assert.match(sentences.map(plain).join(" "), CASES[family][1]);
-      assert.match([plain(next.text), ...next.commands].join(" "), CASES[family][2]);
+      assert.match(printed(only(results, family)), wanted);
+      assert.doesNotMatch(printed(only(results, family)), unwanted);
     });
   }
 
-  const family = (name) => byFamily(results).find((one) => one.task_families[0].task_family === name);
-
-  await t.step("models without a common task are not offered for ranking", () => {
-    assert.doesNotMatch(answer(family("two_models")).steps.flatMap(({ commands }) => commands).join(), /rank|compare/);
-  });
-
-  const asFitted = (own) => ({ ...own, fitted_signals: own.metrics_by_model });
-
-  await t.step("a fitted monitor that ranks the resolved episodes is said to", () => {
-    const opening = (name) => answer(asFitted(family(name))).sentences.map(plain).join(" ");
+  await t.step("trust that rests on a task's record says so, and our forecast is marked as ours", () => {
+    const own = only(results, "sound");
+    const text = (fields) =>
+      printed({ ...own, fitted_signals: own.trust, trust: [{ ...own.trust[0], needs_record: true, ...fields }] });
     assert.match(
-      opening("half_known"),
-      /logs tells right answers from wrong ones.*but only among the resolved episodes/,
+      text({}),
+      /metacog's forecast "stated" ≥.*only for tasks on which other runs have outcomes; check a new/,
     );
-    assert.doesNotMatch(opening("sound"), /resolved|not shown/);
-    assert.match(opening("coin_toss"), /logs is not shown to tell/);
+    assert.match(text({ new_task_signal_source: "other", new_task_threshold: 0.97 }), /on a new task, other ≥\s0\.97/);
   });
 
-  await t.step("the surest failures are offered only for a signal that ranks", () => {
-    const steps = (own) => answer(own).steps.map(({ text }) => plain(text)).join(" ");
-    assert.match(steps(family("boastful")), /of which it was surest/);
-    assert.match(steps(asFitted(family("boastful"))), /that the fitted monitor missed/);
-    assert.doesNotMatch(steps(family("coin_toss")) + steps(asFitted(family("coin_toss"))), /Read the/);
-  });
-
-  await t.step("one answer is spoken of in the singular", () => {
-    assert.match(answer(family("one_answer")).verdicts[1], /the only answer has no outcome/);
-  });
-
-  await t.step("it names the data set and its period", () => {
-    const [first, ...rest] = results.task_families;
-    const dated = {
-      ...results,
-      task_families: [{ ...first, first_day: "2026-03-02", last_day: "2026-04-01" }, ...rest],
-    };
+  await t.step("a review's saving is said of the batch, apart from the verdict", () => {
+    const review_savings = [{ task_family: "flaky", model: "m", n_claims: 200, n_reviewed: 150.3 }];
     assert.match(
-      plain(answer(dated, { name: "March" }).dataSet),
-      /^Data: March · 2026-03-02 to 2026-04-01 \(.* undated\) · 5,670 episodes/,
+      printed({ ...only(results, "flaky"), review_savings }),
+      /^A review of this batch .*about 150 of 200 claims$/m,
+    );
+  });
+
+  await t.step("among many models, both ends are shown and all are counted", () => {
+    const own = only(results, "flaky");
+    const trust = Array.from({ length: 134 }, (_, at) => ({ ...own.trust[0], model: `m${at}`, error_rate: at / 134 }));
+    assert.match(printed({ ...own, trust }), /Do not trust: 134 of 134[^]*^m0 [^]*^m133 .*\nThese are 12 of 134/m);
+  });
+
+  await t.step("it names the data set and its period, and no name steers the terminal", () => {
+    assert.match(
+      printed(results, { name: "March\x1b[2J" }),
+      /^Data: March\?\[2J · 2026-03-02 to 2026-03-23 \(.* undated\) · [\d,]+ episodes/,
     );
   });
 });

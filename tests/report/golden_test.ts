@@ -55,11 +55,11 @@ Deno.test("the report of the example store", async (t) => {
     const commands = [
       ...files["report.md"].matchAll(/\((tables\/\w+\.csv)\).*\n\n```sh\nmetacog sql "(.*)" --format/g),
     ];
-    assert.equal(commands.length, 17);
+    assert.equal(commands.length, 21);
     for (const [, , sql] of commands) assert.doesNotMatch(sql, /["$!`\\]/);
-    // These two are computed from results that the report kept.
+    // The report read these from stages.
     await withStore(tmp.store, async (db) => {
-      for (const [, path, sql] of commands.filter(([, path]) => /trust|pooling/.test(path))) {
+      for (const [, path, sql] of commands.filter(([, path]) => /drift|pooling/.test(path))) {
         assert.equal(formatTable(await db.table(sql), "csv"), files[path]);
       }
     });
@@ -78,12 +78,17 @@ Deno.test("the report of the example store", async (t) => {
     assert.deepEqual(released.split(" ").filter((name) => !files[`tables/${name}.csv`]), []);
   });
 
-  await t.step("draws a thin slice without a solid mark", () => {
-    const chart = (model) =>
-      Object.entries(files).find(([path]) => path.includes(`stated-${model}`) && !path.includes("drift"))[1];
-    assert.match(chart("newcomer"), /Thin: too few outcomes/);
-    assert.doesNotMatch(chart("newcomer"), /#2f7fd1/);
-    assert.match(chart("careful"), /#2f7fd1/);
-    assert.doesNotMatch(chart("careful"), /Thin/);
+  await t.step("draws a thin model family without a solid mark", () => {
+    const [, chart] = Object.entries(files).find(([path]) => path.includes("stated-reliability"));
+    const panel = (family) => chart.split("<desc>").find((part) => part.startsWith(`Reliability diagram of ${family}`));
+    assert.doesNotMatch(panel("newcomer"), /#2f7fd1/);
+    assert.match(panel("careful"), /#2f7fd1/);
+  });
+
+  await t.step("says what the gate found, and what a review would have saved", () => {
+    assert.match(files["report.md"], /## Adoption gate[^]*insufficient.evidence/);
+    const saving = files["report.md"].match(/A review of this batch.*about (\d+) of 100 answers for helper/);
+    // 25 of the 100 are false, and at most 8 of the other 83 may be left.
+    assert.ok(saving[1] >= 17 && saving[1] <= 100, saving[0]);
   });
 });

@@ -1,17 +1,12 @@
 import assert from "node:assert/strict";
-import { estimate, percent, percentAtMost, roughCount, shortThreshold, threePlaces } from "../../src/report/numbers.ts";
+import { percent, roughCount, shortThreshold, threePlaces } from "../../src/report/numbers.ts";
 
 Deno.test("rounding never turns nearly all into all, or nearly none into none", () => {
   assert.deepEqual([0, 0.0002, 0.5, 0.9998, 1].map(percent), ["0%", "<0.1%", "50.0%", ">99.9%", "100%"]);
 });
 
-Deno.test("an upper bound is rounded up", () => {
-  assert.deepEqual([0.0901, 0.09, 0.1].map(percentAtMost), ["9.1%", "9.0%", "10.0%"]);
-});
-
 Deno.test("an undefined figure is a dash, and zero has no sign", () => {
   assert.deepEqual([null, -0.0001, -0.25].map(threePlaces), ["–", "0.000", "−0.250"]);
-  assert.equal(estimate(threePlaces, 1, null, null), "1.000 (no interval)");
 });
 
 Deno.test("a shortened threshold keeps the same episodes", () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { writeDemoLogs } from "../../fixtures/demo_logs.ts";
 import { readSnapshot } from "../../src/store/mod.ts";
-import { hasRealData, metacog, realData, scratch } from "../support.ts";
+import { fixture, hasRealData, metacog, realData, scratch } from "../support.ts";
 
 const scan = (tmp, ...args) => metacog(["scan", ...args], { cwd: tmp.dir });
 
@@ -21,23 +21,29 @@ Deno.test("scan goes from transcripts to an answer", async (t) => {
   await t.step("it says how often done is false, what can be trusted, and what comes next", () => {
     assert.equal(first.code, 0, first.stderr);
     const wrong = claims.filter(({ isSolved }) => !isSolved).length;
-    assert.ok(first.stdout.includes(`"Done" was false in ${wrong} of ${claims.length} checked claims`), first.stdout);
+    assert.match(first.stdout, new RegExp(`^eager-toy +${wrong} of ${claims.length} `, "m"));
     assert.match(first.stdout, /^Data: logs · 2026-03-02 to 2026-03-2\d · 240 episodes/);
-    assert.match(first.stdout, /^ {2}Trust above a threshold: eager-toy.* on fitted keeps \d/m);
-    assert.match(first.stdout, /^Next: .*\n {2}metacog fit --out monitor\.json\n/m);
-    assert.ok(first.stdout.split("\n").length <= 13);
-    assert.match(Deno.readTextFileSync(tmp.path("metacog-report/report.md")), /before and after fitting a monitor/);
+    assert.match(first.stdout, /\n {4}metacog review --replay\nReport: metacog-report.report\.html\n$/);
+    assert.ok(first.stdout.split("\n").length <= 22, first.stdout);
+  });
+
+  await t.step("the page has one count of answers, and marks our forecast as ours", () => {
+    const markdown = Deno.readTextFileSync(tmp.path("metacog-report/report.md"));
+    assert.match(markdown, new RegExp(`\\| eager-toy \\| metacog's forecast "fitted" \\| ${claims.length} \\|`));
+    assert.match(markdown, /\| Task \| metacog's forecast \| To read it/);
+    assert.match(markdown, /No confidence was logged/);
+    assert.doesNotMatch(markdown, /Logged score/);
   });
 
   await t.step("a second scan changes nothing", async () => {
     const { hash } = readSnapshot(tmp.path(".metacog"));
     const again = await scan(tmp, "--store", ".metacog");
-    assert.equal(again.stdout, first.stdout.replace(/^ {2}metacog .*/gm, "$& --store .metacog"));
+    assert.equal(again.stdout, first.stdout.replace(/^ {4}metacog .*/gm, "$& --store .metacog"));
     assert.equal(readSnapshot(tmp.path(".metacog")).hash, hash);
   });
 });
 
-Deno.test("scan says how to supply missing outcomes, and refuses what it cannot read", async () => {
+Deno.test("scan refuses what it cannot read", async () => {
   using tmp = scratch();
   tmp.write("logs/notes.txt", "nothing to see");
   for (const [args, message] of [[["logs"], /logs/], [[], /holds no episodes[^]*metacog scan PATH/]]) {
@@ -45,16 +51,26 @@ Deno.test("scan says how to supply missing outcomes, and refuses what it cannot 
     assert.deepEqual([code, stdout, existsSync(tmp.path("metacog-report"))], [2, "", false]);
     assert.match(stderr, message);
   }
-  const messages = [{ role: "user", content: "Hello" }, { role: "assistant", content: "Hi" }];
-  tmp.write("logs/runs.jsonl", ["a", "b"].map((id) => `${JSON.stringify({ id, messages })}\n`).join(""));
-  const { code, stdout } = await scan(tmp, "logs");
+});
+
+Deno.test("on logs without outcomes, scan leads with the evidence of the turns", async () => {
+  using tmp = scratch();
+  const { code, stdout } = await scan(tmp, fixture("real_agents/logs/claude_code"));
   assert.equal(code, 0);
-  assert.match(stdout, /no episode has an outcome[^]*metacog sample --n 2 [^]*metacog import outcomes/);
+  // Of the four turns that edited code, each has another kind of evidence.
+  assert.match(
+    stdout,
+    /no episode has an outcome\. .* without passing tests in 3 of 4 turns[^]*^calc +\S+ +4( +25% \(1\)){4}$/m,
+  );
+  assert.match(stdout, /metacog watch --check[^]*metacog review\n/);
+  assert.doesNotMatch(stdout, /claim|"done"/);
+  const commands = stdout.match(/(?<=metacog )show \S+ --turn \d+$/gm);
+  assert.equal(commands.length, 3);
+  assert.equal((await metacog([...commands[0].split(" "), "--store", tmp.path(".metacog")])).code, 0);
 });
 
 Deno.test("scan finds the 13 false claims among Harbor's 60", { ignore: !hasRealData }, async () => {
   using tmp = scratch();
   const { stdout } = await scan(tmp, realData("harbor/tmax-27b"));
-  assert.match(stdout, /100 episodes, 99 with an outcome[^]*"Done" was false in 13 of 60 checked claims: 21\.7%/);
-  assert.match(stdout, /^ {2}Not yet known/m);
+  assert.match(stdout, /100 episodes, 99 with an outcome[^]*13 of 60 \(on 14 tasks\) +21\.7% .*Not yet known/);
 });

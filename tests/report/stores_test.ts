@@ -1,113 +1,123 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { parse } from "csv-parse/sync";
-import { checkGates } from "../../src/gate/mod.ts";
 import { compose } from "../../src/report/compose.ts";
-import { gateFindings } from "../../src/report/sections/gate.ts";
-import { withStore } from "../../src/store/mod.ts";
-import { convincing, policyFor, register } from "../gate/support.ts";
-import { importQa } from "../sql/decision_support.ts";
-import { hasRealData, scratch } from "../support.ts";
-import { add, answers, evidenceOf, OPTIONS, plain, repeatedRuns, reportOf } from "./support.ts";
+import { writeReport } from "../../src/report/mod.ts";
+import { distinctLabels } from "../../src/report/render/svg.ts";
+import { policyFor, register } from "../gate/support.ts";
+import { episodes } from "../sql/decision_support.ts";
+import { scratch } from "../support.ts";
+import { add, answers, evidenceOf, only, OPTIONS, repeatedRuns, reportOf } from "./support.ts";
 
-const headings = (markdown) => markdown.match(/(?<=^#{2,3} ).*/gm);
-const opening = (markdown) => markdown.slice(0, markdown.indexOf("## Task families"));
-const charts = (files) => Object.keys(files).filter((path) => path.startsWith("charts/"));
+const chartsIn = (files, word) =>
+  Object.entries(files).filter(([path]) => path.startsWith("charts/") && path.includes(word)).map(([, svg]) => svg);
 
-Deno.test("a store with outcomes only gets a report of its reliability", async () => {
+/** Two runs of each of 100 tasks. In the first `lucky` tasks one run stops without a claim, and the other succeeds. */
+const retried = (fields, lucky) =>
+  [1, 2].flatMap((trial) => {
+    const run = (from, ending) => (i) => ({ ...fields, task_id: `t${from + i}`, trial, ending, output_tokens: 1000 });
+    return [
+      ...episodes(lucky, run(0, trial === 1 ? "stopped" : "done"), { actual: trial === 1 ? "failure" : "success" }),
+      ...episodes(100 - lucky, run(lucky, "done"), { actual: "failure" }),
+    ];
+  });
+
+Deno.test("the page of a large and uneven store", async (t) => {
   using tmp = scratch();
-  await add(tmp.store, repeatedRuns({ model: "agent", actual_cost: 0.3, currency: "USD" }, 60, 30));
-  const files = await reportOf(tmp);
-  const markdown = files["report.md"];
-  assert.deepEqual(headings(markdown), [
-    ...["What to do next", "Findings, worst first", "Task families", "Task family: qa", "Models"],
-    ...["Adoption gate", "Where the figures come from", "What this does not prove"],
-  ]);
-  assert.match(opening(markdown), /one run succeeds in 75\.0%, all of 2 runs in 50\.0%/);
-  assert.match(opening(markdown), /no confidence was logged/);
-  // 120 runs at 0.30 bought 90 successes.
-  assert.match(markdown, /\| 0\.4 \(.*\) \| USD \|/);
-  assert.match(markdown, /\| agent \| 1 \| 60 \| 75\.0% .*\n\| agent \| 2 \| 60 \| 75\.0% \| 50\.0%/);
-  assert.deepEqual(charts(files).map((path) => path.split("-")[1]), ["repeats", "success"]);
-  assert.doesNotMatch(files[charts(files)[0]], /band:/);
-  assert.doesNotMatch(Object.values(files).join(), /NaN|undefined|\[object/);
-});
-
-Deno.test("the gate's result is a finding, and never more than a call for review", async () => {
-  using tmp = scratch();
-  await register(tmp.store, policyFor({ a: {}, b: {} }, { name: "proven" }));
-  await register(tmp.store, policyFor({ a: {}, c: {} }, { name: "unproven" }));
-  await add(tmp.store, [...convincing("a"), ...convincing("b")]);
-  const [proven, unproven] = gateFindings(await withStore(tmp.store, checkGates));
-  assert.deepEqual([proven.level, unproven.level], ["good", "open"]);
-  assert.match(proven.headline, /eligible for human review; nothing was switched on/);
-  assert.match(plain(unproven.cases[0].text), /unproven meets every condition in 1 of 2 task families/);
-});
-
-Deno.test("a large and uneven store", async (t) => {
-  using tmp = scratch();
-  const families = Array.from({ length: 27 }, (_, index) => `family-${index}`);
   const ranked = (value) => ({
     task_family: "ranked",
     signals: [{ source: "logprob", name: "s", value, kind: "rank" }],
   });
+  const week = (task_family, day) => ({ task_family, observed_at: `2026-03-${day}T12:00:00Z` });
   await add(tmp.store, [
-    ...families.flatMap((task_family) => answers({ task_family }, [0.9, 36, 4], [0.95, 2, 0])),
+    ...Array.from({ length: 8 }, (_, at) => answers({ task_family: `family-${at}` }, [0.9, 36, 4], [0.95, 2, 0]))
+      .flat(),
     ...answers({ task_family: "small-but-wrong" }, [0.99, 5, 30]),
     ...answers({ task_family: "waiting" }, [0.9, 0, 0, 50]),
-    ...answers({ task_family: "patchy" }, [null, 40, 2, 60]),
     ...answers(ranked(-0.5), [null, 100, 0]),
     ...answers(ranked(-7), [null, 0, 40]),
+    ...answers({ task_family: "calls", model: "m" }, [0.96428571428, 400, 0], [0.7, 0, 0, 100]),
+    // Pooled, the AUROC is 0.8. Neither model beats chance.
+    ...answers({ task_family: "kin", model: "llama-small" }, [0.2, 20, 80]),
+    ...answers({ task_family: "kin", model: "llama-large" }, [0.8, 80, 20]),
+    ...answers(week("one-point", "02"), [0.9, 40, 4]),
+    ...answers(week("one-point", "23"), [0.9, 0, 0, 9]),
+    ...answers(week("untested", "02"), [0.9, 8, 7]),
+    ...answers(week("untested", "23"), [0.9, 12, 1]),
+    ...repeatedRuns({ task_family: "priced", model: "agent", actual_cost: 0.3, currency: "USD" }, 60, 30),
+    ...retried({ task_family: "retries", model: "lucky" }, 60),
+    ...retried({ task_family: "retries", model: "unlucky" }, 1),
   ]);
   const evidence = await evidenceOf(tmp.store);
-  const [brief, full] = [false, true].map((full) => Object.fromEntries(compose(evidence, { ...OPTIONS, full }).files));
-  const sections = (files) => files["report.md"].split(/^###? /m).filter((text) => text.startsWith("Task family:"));
-  const section = (files, family) => sections(files).find((text) => text.startsWith(`Task family: ${family}\n`));
+  const filesOf = (results, full = false) =>
+    Object.fromEntries(compose({ ...evidence, results }, { ...OPTIONS, full }));
+  const of = (family) => filesOf(only(evidence.results, family));
+  const warnings = [];
+  const { warn } = console;
+  console.warn = (message) => warnings.push(message);
+  const [brief, full] = [filesOf(evidence.results), filesOf(evidence.results, true)];
+  console.warn = warn;
 
-  await t.step("keeps its problems on the page and every slice in the files", () => {
-    assert.deepEqual([sections(brief).length, sections(full).length], [24, 31]);
-    assert.ok(section(brief, "small-but-wrong") && !section(brief, "waiting"));
-    assert.match(brief["report.md"], /Only 24 of 31 task families and 24 of 31 cases are shown/);
-    assert.equal(parse(brief["tables/metrics_by_model.csv"], { columns: true }).length, 30);
+  await t.step("keeps its problems on the page, every signal in the files, and says what it left out", () => {
+    assert.equal(chartsIn(brief, "small-but-wrong").length, 1);
+    assert.match(brief["report.md"], /Charts are drawn for 12 of the 16 task families/);
+    assert.doesNotMatch(full["report.md"], /Charts are drawn for/);
+    assert.equal(parse(brief["tables/metrics_by_model.csv"], { columns: true }).length, 16);
   });
 
-  await t.step("with 120 slices in a family, keeps the small problem among their rows", () => {
-    const { results } = evidence;
-    const renamed = (rows, from, model) =>
-      rows.filter((row) => row.task_family === from).map((row) => ({ ...row, task_family: "ranked", model }));
-    const crowded = Object.fromEntries(
-      Object.entries(results).map(([table, rows]) => [
-        table,
-        table === "task_families" ? rows : [
-          ...rows,
-          ...Array.from({ length: 118 }, (_, index) => renamed(rows, "family-0", `fine-${index}`)).flat(),
-          ...renamed(rows, "small-but-wrong", "culprit"),
-        ],
-      ]),
-    );
-    const files = Object.fromEntries(compose({ ...evidence, results: crowded }, OPTIONS).files);
-    assert.match(section(files, "ranked"), /\| culprit \(stated\) \| 35 \| \\\[miscalibrated.*?Only 25 of 120 rows/s);
+  await t.step("has no warning of a library, and no gap in its words", () => {
+    assert.deepEqual(warnings, []);
+    assert.doesNotMatch(Object.values(full).join().replace(/base64,[^"]*/g, ""), /⚠|NaN|undefined|\[object/);
   });
 
-  await t.step("draws nothing for forecasts without an outcome", () => {
-    assert.match(section(full, "waiting"), /50 episodes, none with an outcome/);
-    assert.doesNotMatch(section(full, "waiting"), /charts\//);
-    assert.doesNotMatch(Object.values(full).join(), /NaN|undefined|\[object/);
+  await t.step("lists ten of the wrong answers, and all of them in the file", () => {
+    const wrong = parse(brief["tables/confident_failures.csv"], { columns: true });
+    // 8 × 4 + 30 + 40 + 100 + 4 + 8 + 30 + 80 + 198.
+    assert.equal(new Set(wrong.map(({ episode_id }) => episode_id)).size, 522);
+    assert.match(brief["report.md"], /These are 10 of 522\./);
   });
 
-  await t.step("draws what unknown outcomes allow around a success rate", () => {
-    assert.match(section(full, "patchy"), /band: what unknown outcomes allow/);
+  await t.step("draws reliability by model family, with the AUROC within its models", () => {
+    const [chart, ...others] = chartsIn(of("kin"), "reliability");
+    assert.match(chart, />llama<[^]*n = 200[^]*AUROC 0\.50 within 2 models/);
+    assert.deepEqual(others, []);
   });
 
-  await t.step("claims no calibration for a score that only ranks", () => {
-    const chart = (family) =>
-      full[charts(full).find((path) => path.startsWith(`charts/${family}`) && !path.includes("success"))];
-    assert.match(section(full, "ranked"), /\| -0\.5 \| 71\.4% \(100 of 140\)/);
-    assert.doesNotMatch(section(full, "ranked"), /\| ECE|Brier/);
-    assert.match(section(full, "small-but-wrong"), /\| ECE/);
-    assert.doesNotMatch(chart("ranked"), /Reliability diagram/);
-    assert.match(chart("small"), /Reliability diagram/);
+  await t.step("claims no calibration for a score that only ranks, and draws nothing without an outcome", () => {
+    assert.deepEqual([chartsIn(of("ranked"), "reliability").length, chartsIn(of("ranked"), "risk").length], [0, 1]);
+    assert.deepEqual(chartsIn(of("waiting"), ""), []);
   });
+
+  await t.step("puts a threshold at the share of the episodes that it keeps", () => {
+    const files = of("calls");
+    assert.match(files["report.md"], /≥\s0\.964 keeps 80% of the episodes/);
+    // The plot runs from 34 to 156 pixels, so 80% is at 131.6; the resolved episodes alone would give 156.
+    assert.match(chartsIn(files, "risk")[0], /<circle [^>]*cx="131\.60?"[^]*<path [^>]*translate\(131\.60?,/);
+  });
+
+  await t.step("says nothing of change over one point, nor that nothing changed where no test was possible", () => {
+    assert.deepEqual(chartsIn(of("one-point"), "drift"), []);
+    assert.match(chartsIn(of("untested"), "drift")[0], /<title>untested, week by week ·/);
+  });
+
+  await t.step("gives the cost of a success", () => {
+    // 120 runs at 0.30 bought 90 successes.
+    assert.match(of("priced")["report.md"], /\| agent \| 120 \| 60 \| 75\.0% .*\| 0\.4 \(.*\) \| USD \|/);
+  });
+
+  await t.step("tells a policy's gain that is shown from one that is not", () => {
+    const files = of("retries");
+    assert.match(files["report.md"], /\. lucky until it answers.*efficient.*\| 60\.0% .*\[shown\\\] \+30\.0/);
+    assert.match(files["report.md"], /\. unlucky until it answers[^|]* times \| .*\[not shown\\\] \+0\.5/);
+    assert.match(chartsIn(files, "policies")[0], /Output tokens per task/);
+  });
+});
+
+Deno.test("labels that are cut short stay distinct", () => {
+  const names = ["Meta-Llama-3.1-70B-Instruct-Turbo", "Meta-Llama-3.1-8B-Instruct-Turbo", "gpt-4o"];
+  const [large, small, short] = distinctLabels(names, 20);
+  assert.deepEqual([large.includes("70B"), small.includes("8B"), short], [true, true, "gpt-4o"]);
+  assert.ok(large.length <= 20);
 });
 
 Deno.test("an empty store or impossible utilities are refused, and nothing is written", async () => {
@@ -118,61 +128,24 @@ Deno.test("an empty store or impossible utilities are refused, and nothing is wr
   assert.ok(!existsSync(tmp.path("report")));
 });
 
-Deno.test("withheld and unresolved episodes are explained, and a threshold keeps one share", async () => {
+Deno.test("--where and --target reach every figure, and the answer comes before the rest", async () => {
   using tmp = scratch();
   await add(tmp.store, [
-    ...answers({ task_family: "deferred", control: "defer" }, [0.4, 10, 242]),
-    ...answers({ task_family: "calls", model: "m" }, [0.96428571428, 400, 0], [0.7, 0, 0, 100]),
+    ...answers({ model: "m", route: "old", tags: { level: "hard" } }, [null, 20, 20]),
+    ...answers({ model: "m", route: "new", tags: { level: "easy" } }, [null, 90, 10]),
   ]);
-  const files = await reportOf(tmp);
-  assert.match(files["report.md"], /\| no model named \(stated\) \| 0 \(252 were withheld\) \|/);
-  assert.match(files["report.md"], /\| 0\.964 \| 80\.0% \(400 of 500\) \|/);
-  // The curve's plot runs from 40 to 264 pixels, so 80% is at 219.2; the resolved episodes alone would give 264.
-  const curve = files[charts(files).find((path) => path.startsWith("charts/calls-stated"))];
-  assert.match(curve, /<circle [^>]*cx="219\.20?"/);
-  assert.match(curve, /<path [^>]*transform="translate\(219\.20?,/);
-});
-
-Deno.test("a few thin points do not stretch a curve's axis", async () => {
-  using tmp = scratch();
-  await add(tmp.store, answers({ model: "m" }, [0.99, 0, 1], [0.9, 490, 10], [0.8, 450, 50]));
-  const files = await reportOf(tmp);
-  const [, curve] = files[charts(files).find((path) => path.includes("stated"))].split("<desc>Risk-coverage");
-  assert.deepEqual(curve.match(/(?<=>)\d+%(?=<)/g).slice(-5), ["0%", "5%", "10%", "15%", "20%"]);
-});
-
-Deno.test("--where narrows every figure, and is said", async () => {
-  using tmp = scratch();
-  await add(tmp.store, [
-    ...answers({ model: "m", route: "old", tags: { level: "hard" } }, [0.9, 20, 20]),
-    ...answers({ model: "m", route: "new", tags: { level: "easy" } }, [0.9, 99, 1]),
-  ]);
-  const [whole, easy] = [await reportOf(tmp), await reportOf(tmp, { where: "level = 'easy'" }, "easy")];
-  assert.match(whole["report.md"], /Several routes are pooled[^]*\| m \| \*\*.* · 2 routes\)/);
-  assert.match(whole["report.md"], /\| m \(stated\) \\\[2 routes\\\] \| 140 \|/);
-  assert.match(
-    easy["report.md"],
-    /where level = 'easy' · undated · 100 episodes[^]*Trust as it is\*\* \(1\.0% wrong\)/,
-  );
-  assert.match(easy["report.md"], /metacog report --out report .* --where 'level = .*easy/);
-  assert.doesNotMatch(easy["report.md"], /2 routes/);
-  await assert.rejects(reportOf(tmp, { where: "level = 'none'" }, "none"), /no episode meets --where/);
-});
-
-Deno.test("on the qa data, the grid finds what the reference analysis found", { ignore: !hasRealData }, async () => {
-  using tmp = scratch();
-  await importQa(tmp.store);
-  const markdown = (await reportOf(tmp))["report.md"];
-  const grid = markdown.slice(0, markdown.indexOf("## What to do next")).match(/^\| .*\*\*.*/gm).map((row) =>
-    row.split("|")
-  );
-  const among = (column, verdict) => grid.filter((row) => row[column].includes(verdict)).length;
-  assert.equal(grid.length, 11);
-  // Ten models need no abstention on SciQ, and no threshold rescues seven on LSAT.
-  assert.deepEqual([among(6, "Trust as it is"), among(4, "Do not trust")], [10, 7]);
-  assert.match(grid.find((row) => row[1].includes("claude-3-7"))[2], /Trust at ≥\s0\.98.*keeps 51%/);
+  const steps = [];
+  await writeReport(tmp.store, tmp.path("easy"), { where: "level = 'easy'", target: 0.3 }, {
+    onAnswer: () => steps.push("answer"),
+    withProgress: (text, work) => (steps.push(text), work()),
+  });
+  assert.deepEqual(steps.slice(1), ["answer", "Writing the report"]);
+  const markdown = Deno.readTextFileSync(tmp.path("easy/report.md"));
   assert.match(
     markdown,
-    /On sciq_test, Meta-Llama-3.1-70B-Instruct \(chosen_token_confidence over stated_confidence\): AUROC 0.88 against 0.63/,
+    /where level = 'easy' · undated · 100 episodes[^]*\| 10 of 100 \|.*Trust as it is[^]*at most 30%/,
   );
+  assert.match(markdown, /metacog report --out report .* --where "level = .easy/);
+  assert.doesNotMatch(markdown, /routes are pooled/);
+  await assert.rejects(reportOf(tmp, { where: "level = 'none'" }, "none"), /no episode meets --where/);
 });

@@ -1,13 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import { readResults } from "../../src/report/queries.ts";
+import { Reading } from "../../src/report/queries.ts";
 import { writeReport } from "../../src/report/mod.ts";
 import { withStore } from "../../src/store/mod.ts";
 import { add, policyFor, register } from "../gate/support.ts";
 import { episodes, stated } from "../sql/decision_support.ts";
 
 export { add };
-export { plain } from "../../src/report/document.ts";
 
 export const OPTIONS = { target: 0.1, confidence: 0.95, success: 1, withhold: 0.5, failure: 0, full: false };
 
@@ -74,7 +73,18 @@ export async function reportOf(tmp, options = {}, name = "report") {
   return filesIn(tmp.path(name));
 }
 
-/** What `compose` needs, from a store without a gate. */
-export function evidenceOf(store) {
-  return withStore(store, async (db) => ({ snapshot: db.snapshot, gates: [], ...await readResults(db, OPTIONS) }));
+/** What `compose` needs, from a store without a gate; or only what the answer needs. */
+export function evidenceOf(store, extent = "all") {
+  return withStore(store, async (db) => {
+    const reading = new Reading(db, OPTIONS);
+    await reading.forAnswer();
+    if (extent === "all") await reading.rest();
+    return { snapshot: db.snapshot, gates: [], results: reading.results, sources: reading.sources };
+  });
 }
+
+/** The results as they would be if the store held one task family. */
+export const only = (results, family) =>
+  Object.fromEntries(
+    Object.entries(results).map(([table, rows]) => [table, rows.filter((row) => row.task_family === family)]),
+  );

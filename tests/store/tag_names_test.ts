@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { tagNameProblem } from "../../src/events/tags.ts";
-import { readResults } from "../../src/report/queries.ts";
+import { Reading } from "../../src/report/queries.ts";
 import { withSnapshot } from "../../src/store/database.ts";
 import { CREATE_VIEW, sqlDefinitions, wordsOf } from "../../src/store/definitions.ts";
 import { readSnapshot } from "../../src/store/mod.ts";
@@ -44,7 +44,12 @@ Deno.test("the report's figures are the same with tags that are named like its c
   await add(tmp.store, ...events);
   const snapshot = readSnapshot(tmp.store);
   const options = { target: 0.1, confidence: 0.95, success: 1, withhold: 0.5, failure: 0, full: false };
-  const read = () => withSnapshot(snapshot, {}, (db) => readResults(db, options));
+  const read = () =>
+    withSnapshot(snapshot, {}, async (db) => {
+      const reading = new Reading(db, options);
+      await reading.rest();
+      return reading;
+    });
   const plain = await read();
   const columns = new Set(plain.sources.flatMap(({ table }) => table.columns));
   snapshot.batches[0].tags = [...columns].filter((name) => !tagNameProblem(name));

@@ -5,41 +5,111 @@
  */
 import { basename, dirname } from "node:path";
 import { batchesInForce, type Snapshot } from "../../store/snapshot.ts";
-import { code, listed, name, plain, type Step, SYNTHETIC, type Text, text } from "../document.ts";
-import { type Finding, places } from "../findings/rule.ts";
-import { count, counted, exactPercent } from "../numbers.ts";
+import { type Block, code, type Document, type Fact, heading, joined, listed, name, QUESTION } from "../document.ts";
+import { strong, SYNTHETIC, type Text, text } from "../document.ts";
+import { count, counted } from "../numbers.ts";
 import type { ReportOptions } from "../queries.ts";
-import { distinct, type Results, total, type Trust } from "../rows.ts";
+import { distinct, type Finding, largest, type Results, total } from "../rows.ts";
+import { FEW_SIGNALS, leaders, loggedRankings, warnings } from "./findings.ts";
 import { nextSteps } from "./next_steps.ts";
-import { sentences, trustSentence } from "./sentences.ts";
-import { caseNamer, verdictDetail, verdictEvidence, VERDICTS } from "./verdicts.ts";
+import { among, nUntested, turnBlocks } from "./turns.ts";
+import { type Medium, verdictBlocks } from "./verdicts.ts";
+import { type Words, wordsFor } from "./words.ts";
 
 const MOST_NAMES = 3;
 
-export interface Answer {
-  /** The data set's name, period and size. */
-  dataSet: Text;
-  sentences: Text[];
-  /** The verdicts of the grid, counted. */
-  trust: Text;
-  /** The bar for trust, and a line for each verdict with its evidence. */
-  verdicts: string[];
-  steps: Step[];
+export function answerOf(snapshot: Snapshot, results: Results, options: ReportOptions, medium: Medium): Document {
+  const words = wordsFor(results);
+  const limit = (most: number): number => (options.full ? Infinity : most);
+  const best = leaders(results, words);
+  const facts = (all: Fact[]): Block[] => (all.length ? [{ kind: "facts", facts: all }] : []);
+  const hasOutcomes = results.task_families.some(({ n }) => n > 0);
+  const verdicts = hasOutcomes ? verdictBlocks(results.trust, words, options, medium) : [];
+  const comparisons = [...best.table, ...facts([...best.facts, ...savings(results, words), ...falseTasks(results)])];
+  const isAboutConfidence = loggedRankings(results.findings).length > 0;
+  return {
+    title: QUESTION,
+    subtitle: dataSet(snapshot, results, options),
+    blocks: [
+      {
+        kind: "lead",
+        text: !hasOutcomes ? unchecked(results) : isAboutConfidence ? onConfidence(results) : onClaims(results),
+      },
+      ...facts(warnings(results, words)),
+      ...isAboutConfidence ? [...comparisons, ...verdicts] : [...verdicts, ...comparisons],
+      ...turnBlocks(results, "without outcomes", limit, medium === "page"),
+      heading(2, "What to do next", "next"),
+      { kind: "steps", steps: nextSteps(results, words) },
+    ],
+  };
 }
 
-export function answerOf(snapshot: Snapshot, results: Results, findings: Finding[], options: ReportOptions): Answer {
-  return {
-    dataSet: dataSet(snapshot, results, options),
-    sentences: sentences(results, findings),
-    trust: trustSentence(results, options.target),
-    verdicts: [
-      `Trust means at most ${exactPercent(options.target)} wrong answers, shown with ${
-        exactPercent(options.confidence)
-      } confidence.`,
-      ...verdictLines(results.trust).map((line) => `  ${line}`),
-    ],
-    steps: nextSteps(results, findings),
-  };
+function unchecked(results: Results): Text {
+  const shares = among(results.turn_evidence, results, "without outcomes");
+  const claims = total(results.task_families, (row) => row.n_done_claims);
+  return text`${strong("Not known: no episode has an outcome.")}${
+    shares.length > 0
+      ? ` Edited code was handed back without passing tests in ${count(nUntested(shares))} of ${
+        counted(total(shares, (row) => row.n_turns), "turn")
+      }.`
+      : claims > 0 &&
+        ` Nothing shows whether ${claims === 1 ? "its claim" : `its ${count(claims)} claims`} of "done" held.`
+  }`;
+}
+
+function onConfidence({ findings }: Results): Text {
+  const signals = loggedRankings(findings);
+  const having = (...kinds: string[]): Finding[] =>
+    findings.filter((row) => !row.is_fitted && kinds.includes(row.finding));
+  const [ranking, calibrated] = [having("ranks"), having("calibrated")];
+  const holdsForAll = (rows: Finding[]): boolean =>
+    rows.filter(({ level }) => level === "good").length === signals.length;
+  let verdict = "The data does not show it.";
+  if (holdsForAll(ranking) && holdsForAll(calibrated)) verdict = "Yes.";
+  else if (having("ranks", "ranks_unevenly", "ranks_but_worse").length) verdict = "In part.";
+  else if (having("ranks_weakly").length) verdict = "Barely.";
+  else if (having("inverted", "constant").length === signals.length) verdict = "No.";
+  const sure = (rows: Finding[]): number => rows.filter((row) => !row.is_resolved_only).length;
+  const tooHigh = sure(having("overconfident"));
+  return text`${strong(verdict)}${
+    signals.length > FEW_SIGNALS &&
+    ` Signals shown to tell right from wrong: ${count(sure(ranking))} of ${count(signals.length)}.${
+      tooHigh ? ` Shown to be too high: ${count(tooHigh)}.` : ""
+    }`
+  }`;
+}
+
+function onClaims({ trust, task_families }: Results): Text {
+  if (!task_families.some((row) => row.n_done_claims > 0 && row.n > 0)) {
+    return text`${strong("These logs cannot tell.")} No episode with an outcome has a confidence or a claim of "done".`;
+  }
+  const allAre = (verdict: string): boolean => trust.every((row) => row.verdict === verdict && !row.needs_record);
+  if (allAre("trust")) return [strong('Its "done" can be trusted.')];
+  if (allAre("do_not_trust")) return [strong('No: its "done" needs a check.')];
+  return [strong(trust.some((row) => row.n_errors) ? 'Not always: "done" was sometimes false.' : "Too early to say.")];
+}
+
+/** A review speaks of one batch, and is no verdict. */
+function savings({ review_savings: rows, trust }: Results, words: Words): Fact[] {
+  const cases = rows.map((row) =>
+    text`about ${count(row.n_reviewed)} of ${count(row.n_claims)} ${words.answers}${
+      trust.length > 1 && text` for ${words.agent(row)}`
+    }`
+  );
+  return rows.length ? [{ label: "A review of this batch would have checked", text: joined(cases, "; ") }] : [];
+}
+
+function falseTasks({ tasks, task_families }: Results): Fact[] {
+  const worst = largest(tasks, MOST_NAMES + 2, (row) => row.n_false_done).sort((a, b) =>
+    b.n_false_done - a.n_false_done
+  );
+  if (!worst.length || worst[0]!.n_false_done < 2) return [];
+  const cases = worst.map((row) =>
+    text`${name(row.task_id)}${task_families.length > 1 && text` in ${name(row.task_family)}`} (${
+      count(row.n_false_done)
+    } of ${count(row.n_done_claims)})`
+  );
+  return [{ label: "Tasks with most false claims", text: joined(cases, ", ") }];
 }
 
 function dataSet(snapshot: Snapshot, { task_families: families, trust }: Results, options: ReportOptions): Text {
@@ -47,15 +117,18 @@ function dataSet(snapshot: Snapshot, { task_families: families, trust }: Results
   const synthetic = total(families, (row) => row.n_synthetic);
   const days = families.flatMap((row) => [row.first_day, row.last_day]).filter((day) => day !== null).sort();
   const undated = days.length && all - total(families, (row) => row.n_dated);
-  const period = distinct([days[0], days.at(-1)], (day) => day ?? "undated").join(" to ") +
-    (undated ? ` (${count(undated)} undated)` : "");
   const models = distinct(trust.filter(({ model }) => model), (row) => row.model).length;
-  return text`Data: ${options.name ? name(options.name) : nameOf(snapshot)}${
-    options.where !== undefined && text`, where ${code(options.where)}`
-  } · ${period} · ${counted(all, "episode")}, ${resolved === all ? "all" : resolved ? count(resolved) : "none"} with an
-    outcome${models > 1 && ` · ${counted(models, "model")}`}${
-    families.length > 1 && ` · ${counted(families.length, "task family", "task families")}`
-  }${synthetic > 0 && text` · ${synthetic < all && `${count(synthetic)} `}${SYNTHETIC}`}`;
+  return joined([
+    text`Data: ${options.name ? name(options.name) : nameOf(snapshot)}${
+      options.where !== undefined && text`, where ${code(options.where)}`
+    }`,
+    distinct([days[0], days.at(-1)], (day) => day ?? "undated").join(" to ") +
+    (undated ? ` (${count(undated)} undated)` : ""),
+    `${counted(all, "episode")}, ${resolved === all ? "all" : resolved ? count(resolved) : "none"} with an outcome`,
+    models > 1 && counted(models, "model"),
+    families.length > 1 && counted(families.length, "task family", "task families"),
+    synthetic > 0 && text`${synthetic < all && `${count(synthetic)} `}${SYNTHETIC}`,
+  ], " · ");
 }
 
 /** The files that the episodes were imported from, or else the store's folder. */
@@ -65,22 +138,4 @@ function nameOf(snapshot: Snapshot): Text {
   if (!inputs.length) return [name(basename(isHidden ? dirname(snapshot.dir) : snapshot.dir))];
   const names = inputs.slice(0, MOST_NAMES).map((input) => [name(input)]);
   return listed(inputs.length > MOST_NAMES ? [...names, [`${count(inputs.length - MOST_NAMES)} more`]] : names);
-}
-
-function verdictLines(trust: Trust[]): string[] {
-  const [named, isMixed] = [caseNamer(trust), trust.some((row) => !row.is_synthetic)];
-  const nameOf = (row: Trust): Text => text`${isMixed && row.is_synthetic === true && "synthetic "}${named(row)}`;
-  if (trust.length <= MOST_NAMES) {
-    return trust.map((row) => `${VERDICTS[row.verdict].label}: ${plain(nameOf(row))}. Here ${verdictEvidence(row)}.`);
-  }
-  return Object.entries(VERDICTS).flatMap(([verdict, { label }]) => {
-    const rows = trust.filter((row) => row.verdict === verdict).sort((a, b) =>
-      (a.error_rate ?? 1) - (b.error_rate ?? 1)
-    );
-    const families = places(rows, trust);
-    if (rows.length > MOST_NAMES && families.length) return `${label}: ${plain(families)}.`;
-    const cases = rows.slice(0, MOST_NAMES).map((row) => text`${nameOf(row)} (${verdictDetail(row)})`);
-    if (rows.length > MOST_NAMES) cases.push([`${count(rows.length - MOST_NAMES)} more`]);
-    return rows.length ? `${label}: ${plain(listed(cases))}.` : [];
-  });
 }

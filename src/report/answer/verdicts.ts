@@ -1,96 +1,158 @@
 /**
- * The words for a row of the view `trust`.
+ * The view `trust` in words: a row for each model and task family, or a grid where there are many of both.
  *
  * @module
  */
-import { type GridCell, name, type Text, text, type Tone } from "../document.ts";
-import { count, counted, estimate, percent, roughCount, roughPercent } from "../numbers.ts";
-import { distinct, MIN_OUTCOMES, type Subject, type Trust } from "../rows.ts";
-
-export const NO_MODEL = "no model named";
+import { aside, type Block, type Fact, folded, joined, listed, name, note, SYNTHETIC, tag } from "../document.ts";
+import { type Text, text, type Tone } from "../document.ts";
+import { count, counted, exactPercent, percent, range, roughCount, roughPercent, shortThreshold } from "../numbers.ts";
+import type { ReportOptions } from "../queries.ts";
+import { agentKey, byFamily, distinct, isRepresentative, type Subject, type Trust } from "../rows.ts";
+import { type Column, label, numeric, qualified, tableOf, words as column } from "../sections/table.ts";
+import { modelName, type Words } from "./words.ts";
 
 /** Best first. */
-export const VERDICTS: Record<Trust["verdict"], { label: string; tone: Tone; cell: GridCell["verdict"] }> = {
-  trust: { label: "Trust as it is", tone: "good", cell: "trust" },
-  trust_above_threshold: { label: "Trust above a threshold", tone: "good", cell: "above" },
-  do_not_trust: { label: "Do not trust", tone: "problem", cell: "distrust" },
-  insufficient_evidence: { label: "Not yet known", tone: "neutral", cell: "unknown" },
+const VERDICTS: Record<Trust["verdict"], [label: string, tone: Tone]> = {
+  trust: ["Trust as it is", "good"],
+  trust_above_threshold: ["Trust above a threshold", "above"],
+  insufficient_evidence: ["Not yet known", "neutral"],
+  do_not_trust: ["Do not trust", "problem"],
 };
 
-/** How many more outcomes would settle the verdict, if any number would. */
-export const moreOutcomes = (row: Trust): number | null => (row.n_needed === null ? null : row.n_needed - row.n);
+const MOST = { rows: 12, foldedRows: 600, gridRows: 20, gridColumns: 6, places: 6 };
 
-export function verdictLabel(row: Trust): string {
-  if (row.verdict !== "trust_above_threshold") return VERDICTS[row.verdict].label;
-  return row.threshold === null ? "Trust where scored" : `Trust at ≥\u00a0${row.shown_threshold}`;
+export type Medium = "page" | "terminal";
+
+export function verdictBlocks(all: Trust[], words: Words, options: ReportOptions, medium: Medium): Block[] {
+  const source = medium === "page" ? "trust" : undefined;
+  const answering = all.filter((row) => row.n_answers > 0);
+  const trust = answering.length ? answering : all;
+  const legend = `A verdict speaks of future tasks like these. Trust means at most ${exactPercent(options.target)} ` +
+    `${words.wrong} ${words.answers}, shown with ${exactPercent(options.confidence)} confidence.` +
+    (trust.length < all.length ? ` Left out: ${count(all.length - trust.length)} whose runs gave no answer.` : "");
+  // An open case goes by its upper bound, so that a model with few answers cannot look the safest.
+  const risk = (row: Trust): number =>
+    (row.verdict === "insufficient_evidence" || !isRepresentative(row) ? row.error_rate_high : row.error_rate) ?? 2;
+  const place = (row: Trust): number => Object.keys(VERDICTS).indexOf(row.verdict);
+  const rows = trust.toSorted((a, b) => place(a) - place(b) || risk(a) - risk(b));
+  const columns = [...words.subject, ...evidenceColumns(words)];
+  if (rows.length <= MOST.rows) return tableOf([...byFamily(rows).values()].flat(), { source, columns, legend });
+
+  const counts: Block = { kind: "facts", facts: verdictCounts(rows) };
+  const [families, models] = [distinct(trust, (row) => row.task_family), distinct(trust, (row) => row.model)];
+  if (families.length > 1 && families.length <= MOST.gridColumns && models.length <= MOST.gridRows) {
+    return medium === "page" ? grid(trust, words, legend) : [counts, note([legend])];
+  }
+  if (options.full) return [counts, ...tableOf(rows, { source, columns, legend })];
+  const judged = rows.filter(({ n }) => n > 0);
+  const ends = new Set([...judged.slice(0, MOST.rows * 2 / 3), ...judged.slice(-MOST.rows / 3)]);
+  const others = rows.filter((row) => !ends.has(row));
+  return [
+    counts,
+    ...tableOf([...ends], { columns, outOf: rows.length, legend: `They are the safest and the least safe. ${legend}` }),
+    ...folded("The others", tableOf(others.slice(0, MOST.foldedRows), { source, columns, outOf: others.length })),
+  ];
 }
 
-/** The one figure that goes with the verdict. */
-export function verdictDetail(row: Trust): string {
-  if (row.verdict === "trust_above_threshold") return `keeps ${roughPercent(row.coverage)}`;
-  if (row.verdict !== "insufficient_evidence") {
-    return `${roughPercent(row.error_rate)} wrong${
-      row.is_sampled ? ", estimated" : row.n < row.n_answers ? ` of ${count(row.n)} checked` : ""
-    }`;
-  }
-  if (row.n_answers === 0) return "no answer to judge";
-  if (row.n === 0) return `needs ${MIN_OUTCOMES} or more outcomes`;
-  if (row.failing_part) return "fails in one part";
-  const more = moreOutcomes(row);
-  return more === null ? "too close to call" : `needs ~${roughCount(more)} more`;
-}
-
-/** The evidence for the verdict, without a full stop. */
-export function verdictEvidence(row: Trust): string {
-  if (row.n_answers === 0) {
-    return row.n_episodes === 1
-      ? 'the only episode gave no answer and did not claim "done"'
-      : `none of ${count(row.n_episodes)} episodes gave an answer or claimed "done"`;
-  }
-  if (row.n === 0) {
-    return row.n_answers === 1
-      ? "the only answer has no outcome"
-      : `none of ${count(row.n_answers)} answers has an outcome`;
-  }
-  const unknown = row.n_answers - row.n;
-  const rate = estimate(percent, row.error_rate, row.error_rate_low, row.error_rate_high);
-  const wrong = row.is_sampled
-    ? `an estimated ${rate} of all ${count(row.n_answers)} answers are wrong; ${count(row.n_errors)} of the ` +
-      `${count(row.n)} checked ones are, and ${count(row.n_labels)} of those checked were drawn at random`
-    : `${count(row.n_errors)} of ${counted(row.n, unknown ? "checked answer" : "answer")}` +
-      `${row.n_tasks < row.n ? ` to ${counted(row.n_tasks, "task")}` : ""} ${
-        row.n_errors === 1 ? "is" : "are"
-      } wrong, ` +
-      `${rate}${unknown ? `, and ${count(unknown)} more ${unknown === 1 ? "is" : "are"} unchecked` : ""}`;
-  return `${wrong}${rest(row)}${row.n_routes! > 1 ? `; this pools ${count(row.n_routes!)} routes` : ""}`;
-}
-
-function rest(row: Trust): string {
-  if (row.verdict === "trust_above_threshold") {
-    const kept = row.threshold === null ? "any score from" : `${row.shown_threshold} or more on`;
-    return `; asking for ${kept} ${row.signal_source} keeps ${percent(row.coverage)} of the episodes, ` +
-      `of which ${percent(row.risk)} are wrong`;
-  }
-  if (row.verdict !== "insufficient_evidence") return "";
-  if (row.failing_part) return `; ${percent(row.failing_part_error_rate)} are wrong in ${row.failing_part}`;
-  const more = moreOutcomes(row);
-  return more === null
-    ? "; that is too close to the target to be settled"
-    : `; about ${roughCount(more)} more outcomes${row.n_tasks < row.n ? ", on new tasks," : ""} would settle it`;
-}
-
-/** Names a case by its model, its task family or both, whichever tells the rows apart. */
-export function caseNamer(rows: Subject[]): (row: Subject) => Text {
-  const hasFamilies = distinct(rows, (row) => row.task_family).length > 1;
-  const hasModels = distinct(rows, (row) => row.model).length > 1;
-  return ({ model, task_family }) => {
-    if (!model || (hasFamilies && !hasModels)) return [name(task_family)];
-    return hasFamilies ? text`${name(model)} on ${name(task_family)}` : [name(model)];
+function evidenceColumns(words: Words): Column<Trust>[] {
+  const errors = (row: Trust): Text => {
+    if (row.n_answers === 0) return [`no ${words.answers}`];
+    if (row.n === 0) return [`${count(row.n_answers)} unchecked`];
+    const remarks = [
+      row.n_tasks < row.n && `on ${counted(row.n_tasks, "task")}`,
+      row.n < row.n_answers && `${count(row.n_answers - row.n)} more unchecked`,
+    ];
+    return qualified(`${count(row.n_errors)} of ${count(row.n)}`, remarks.filter(Boolean).join(", "));
   };
+  const share = (row: Trust): Text | null => {
+    if (row.n === 0) return null;
+    const [low, high, value] = [
+      row.error_rate_low!,
+      row.error_rate_high!,
+      isRepresentative(row) ? row.error_rate : null,
+    ];
+    const bounds = range(roughPercent, low, high);
+    return [
+      { kind: "bar", text: "", value, low, high, target: row.target },
+      ...value === null ? [bounds] : qualified(`${row.is_sampled ? "estimated " : ""}${percent(value)}`, bounds),
+    ];
+  };
+  return [
+    numeric(words.errors, errors),
+    numeric("Share, with bounds", share),
+    column("Verdict", (row) => qualified([tag(...VERDICTS[row.verdict])], conditions(row, words).join("; "))),
+  ];
 }
 
-/** What the rows of `trust` are, in the singular and the plural. */
-export function caseWords(rows: Subject[]): [one: string, many: string] {
-  if (distinct(rows, (row) => row.task_family).length === 1) return ["model", "models"];
-  return distinct(rows, (row) => row.model).length === 1 ? ["task family", "task families"] : ["case", "cases"];
+/** What a reader must know beside the verdict. */
+function conditions(row: Trust, words: Words): string[] {
+  const rule = (signal_source: Subject["signal_source"], threshold: string | false): string =>
+    `${words.signal({ ...row, signal_source })} ${threshold ? `≥\u00a0${threshold}` : "with any score"}`;
+  const more = row.n_needed === null ? null : row.n_needed - row.n;
+  return [
+    row.verdict === "trust_above_threshold" &&
+    `${rule(row.signal_source, row.threshold !== null && shortThreshold(row.threshold, row.score_below))} keeps ` +
+      `${roughPercent(row.coverage)} of the episodes`,
+    row.needs_record && "only for tasks on which other runs have outcomes",
+    row.needs_record &&
+    (row.new_task_signal_source
+      ? `on a new task, ${
+        rule(row.new_task_signal_source, row.new_task_threshold !== null && `${row.new_task_threshold}`)
+      }`
+      : "check a new task"),
+    row.failing_part &&
+    `${row.coverage === null ? "no trust, since" : "another rule was refused, since"} ` +
+      `${percent(row.failing_part_error_rate)} of the kept ${words.answers} are ${words.wrong} in ${row.failing_part}`,
+    row.verdict === "insufficient_evidence" && row.n > 0 && !row.failing_part &&
+    (!isRepresentative(row)
+      ? "needs the missing outcomes"
+      : more === null
+      ? "too close to the target to settle"
+      : `needs about ${roughCount(more)} more outcomes${row.n_tasks < row.n ? ", on new tasks" : ""}`),
+  ].filter((condition) => typeof condition === "string");
+}
+
+function verdictCounts(trust: Trust[]): Fact[] {
+  const hasFamilies = byFamily(trust).size > 1;
+  return Object.entries(VERDICTS).flatMap(([verdict, [label]]) => {
+    const rows = trust.filter((row) => row.verdict === verdict);
+    const families = [...byFamily(rows)].sort(([, a], [, b]) => b.length - a.length);
+    const places = families.slice(0, MOST.places).map(([family, own]) => text`${count(own.length)} on ${name(family)}`);
+    if (families.length > MOST.places) places.push(["others"]);
+    const recorded = rows.filter((row) => row.needs_record).length;
+    return !rows.length ? [] : {
+      label,
+      text: text`${count(rows.length)} of ${count(trust.length)}${hasFamilies && text` (${listed(places)})`}${
+        recorded > 0 && `; ${count(recorded)} only for tasks on which other runs have outcomes`
+      }`,
+    };
+  });
+}
+
+function grid(trust: Trust[], words: Words, legend: string): Block[] {
+  const rows = new Map(trust.map((row) => [agentKey(row), row]));
+  const cell = (task_family: string, model: Trust["model"]): Text | null => {
+    const row = rows.get(agentKey({ task_family, model }));
+    if (!row) return null;
+    const share = isRepresentative(row)
+      ? `${row.is_sampled ? "estimated " : ""}${roughPercent(row.error_rate)}`
+      : range(roughPercent, row.error_rate_low, row.error_rate_high);
+    const errors = `${share} of ${
+      count(isRepresentative(row) && !row.is_sampled ? row.n : row.n_answers)
+    } ${words.wrong}`;
+    const remarks = [row.n ? errors : `no checked ${words.answers}`, ...conditions(row, words)];
+    return joined(
+      [[tag(...VERDICTS[row.verdict])], !!row.is_synthetic && [SYNTHETIC], [aside(remarks.join("; "))]],
+      " ",
+    );
+  };
+  const models = distinct(trust, (row) => row.model).map((model) => ({ task_family: "", model }));
+  return tableOf<Subject>(models, {
+    source: "trust",
+    columns: [
+      label("Model", modelName),
+      ...[...byFamily(trust).keys()].map((family) => column<Subject>(family, ({ model }) => cell(family, model))),
+    ],
+    legend,
+  });
 }

@@ -1,14 +1,14 @@
 import * as Plot from "@observablehq/plot";
-import { NO_MODEL } from "../answer/verdicts.ts";
+import { modelName } from "../answer/words.ts";
 import type { Chart, Panel } from "../document.ts";
 import { shortened } from "../render/svg.ts";
-import { MIN_OUTCOMES, type Period, sliceKey } from "../rows.ts";
-import { axes, type Axis, chartPath, draw, FAINT, flagsOf, PANEL, QUARTERS, SOLID, TARGET } from "./plot.ts";
+import { MIN_OUTCOMES, type Period, signalKey } from "../rows.ts";
+import { axes, type Axis, chartPath, draw, FAINT, isSynthetic, PANEL, QUARTERS, SOLID, TARGET } from "./plot.ts";
 
 const MOST_PERIODS = 100;
 
-/** One slice's success rate and AUROC in each period, with its alarms. */
-export function driftChart(all: Period[]): Chart {
+/** One series' success rate and AUROC in each period. Without an alarm, it makes no claim: a test may have been impossible. */
+export function driftChart(all: Period[], signal?: string): Chart {
   const periods = all.slice(-MOST_PERIODS).map((row, x) => ({ ...row, x }));
   const { task_family, signal_source, model, period_kind } = periods[0]!;
   const last = periods.length - 1;
@@ -22,7 +22,7 @@ export function driftChart(all: Period[]): Chart {
   const panel = (axis: Axis, y: keyof Period, y1: keyof Period, y2: keyof Period): Panel[] => {
     const known = periods.filter((row) => row[y] !== null);
     const [thin, solid] = [known.filter(({ n }) => n < MIN_OUTCOMES), known.filter(({ n }) => n >= MIN_OUTCOMES)];
-    if (!known.length) return [];
+    if (known.length < 2) return [];
     const margin = Math.max(0.4, last * 0.18);
     return [draw(`${axis.label} in each ${period_kind}, with 95% intervals`, {
       ...PANEL,
@@ -46,14 +46,12 @@ export function driftChart(all: Period[]): Chart {
       ],
     })];
   };
-  const { isSynthetic, routes } = flagsOf(periods);
   return {
-    path: chartPath([task_family, signal_source ?? "", model ?? "", "drift"], sliceKey(periods[0]!)),
-    title: `${task_family}: ${alarms.length ? "a change" : "no change shown"} from ${period_kind} to ${period_kind}`,
-    subtitle: [model ?? NO_MODEL, signal_source, all.length > MOST_PERIODS && `the last ${MOST_PERIODS}`]
-      .filter(Boolean).join(" · ") + routes,
-    isThin: periods.every(({ n }) => n < MIN_OUTCOMES),
-    isSynthetic,
+    path: chartPath([task_family, signal_source ?? "", model ?? "", "drift"], signalKey(periods[0]!)),
+    title: `${task_family}, ${period_kind} by ${period_kind}${alarms.length ? ": a change is shown" : ""}`,
+    subtitle: [modelName(periods[0]!), signal, all.length > MOST_PERIODS && `the last ${MOST_PERIODS}`]
+      .filter(Boolean).join(" · "),
+    isSynthetic: isSynthetic(periods),
     panels: [
       ...panel({ label: "Success rate", ticks: QUARTERS }, "success_rate", "wilson_low", "wilson_high"),
       ...panel({ label: "AUROC", ticks: QUARTERS, format: String }, "auroc", "auroc_low", "auroc_high"),

@@ -6,7 +6,7 @@
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
 import { stableId } from "../../events/ids.ts";
-import type { Chart, Panel } from "../document.ts";
+import type { Panel } from "../document.ts";
 import type { Subject } from "../rows.ts";
 
 // Mid tones, which stand out on white and on near-black. Text and rules take the page's colour.
@@ -17,7 +17,11 @@ export const TARGET = "#d9622b";
 /** Told apart with the common kinds of colour blindness. */
 export const SERIES = [SOLID, "#e08a00", "#17a074", "#c45aa8", "#56b4e9", "#a0722c", "#8a6fe0", "#d04f4f"];
 
-export const PANEL = { width: 280, height: 250, marginLeft: 40, marginRight: 16, marginTop: 24, marginBottom: 34 };
+// Two of the first fit a sheet of paper and one a phone, with no text under 7 points; of the second, four and two.
+export const PANEL = { width: 340, height: 230, marginLeft: 40, marginRight: 16, marginTop: 24, marginBottom: 34 };
+export const SMALL = { width: 172, height: 196, marginLeft: 34, marginRight: 16, marginTop: 46, marginBottom: 20 };
+/** The letters that fit across each. */
+export const LETTERS = { panel: 48, small: 24 };
 
 // linkedom's types assume the DOM library, which Deno's default does not load.
 const { document } = parseHTML("<html></html>") as unknown as { document: Plot.PlotOptions["document"] };
@@ -37,7 +41,7 @@ export function draw(description: string, options: Plot.PlotOptions & { width: n
 
 /** The shape of one axis, drawn with plain marks: Plot's own axes take several times as long. */
 export interface Axis {
-  label: string;
+  label?: string;
   ticks: number[];
   /** Shares as percentages, unless this is given. */
   format?: (tick: number) => string;
@@ -55,7 +59,7 @@ export function axes(x: Axis, y?: Axis): Plot.Markish[] {
       lineAnchor: "top",
       dy: 5,
     }),
-    Plot.text([x.label], { frameAnchor: "bottom", lineAnchor: "top", dy: 20 }),
+    x.label ? Plot.text([x.label], { frameAnchor: "bottom", lineAnchor: "top", dy: 20 }) : null,
     y && [
       Plot.ruleY(y.ticks, { strokeOpacity: 0.14 }),
       Plot.text(y.ticks, {
@@ -66,11 +70,26 @@ export function axes(x: Axis, y?: Axis): Plot.Markish[] {
         textAnchor: "end",
         dx: -6,
       }),
-      Plot.text([y.label], { frameAnchor: "top-left", dx: 4 - PANEL.marginLeft, dy: 3 - PANEL.marginTop }),
+      y.label
+        ? Plot.text([y.label], { frameAnchor: "top-left", dx: 4 - PANEL.marginLeft, dy: 3 - PANEL.marginTop })
+        : null,
     ],
   ];
 }
 
+/** Up to three lines above a small panel. The first names it. */
+export function caption(lines: string[]): Plot.Markish[] {
+  return lines.map((line, index) =>
+    Plot.text([line], {
+      frameAnchor: "top-left",
+      dx: 2 - SMALL.marginLeft,
+      dy: 2 + 12 * index - SMALL.marginTop,
+      ...(index ? { fontSize: 10, fillOpacity: 0.75 } : { fontWeight: 600 }),
+    })
+  );
+}
+
+export const HALVES = [0, 0.5, 1];
 export const QUARTERS = [0, 0.25, 0.5, 0.75, 1];
 
 const CEILINGS = [0.02, 0.04, 0.08, 0.2, 0.4, 0.6, 0.8];
@@ -86,10 +105,4 @@ export function chartPath(labels: string[], key: string): string {
   return `charts/${[...words, stableId(labels.length, key).slice(0, 10)].join("-")}.svg`;
 }
 
-/** What a chart says of the rows that it draws. */
-export function flagsOf(rows: Subject[]): Pick<Chart, "isSynthetic"> & { routes: string } {
-  return {
-    isSynthetic: rows.some((row) => row.is_synthetic),
-    routes: rows.some((row) => row.n_routes! > 1) ? " · routes are pooled" : "",
-  };
-}
+export const isSynthetic = (rows: Subject[]): boolean => rows.some((row) => row.is_synthetic);

@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
-import { NO_MODEL } from "../answer/verdicts.ts";
+import { modelName } from "../answer/words.ts";
 import type { Chart, Panel } from "../document.ts";
 import { agentKey, isThin, type PassK } from "../rows.ts";
-import { axes, chartPath, draw, flagsOf, PANEL, QUARTERS, SERIES } from "./plot.ts";
+import { axes, chartPath, draw, isSynthetic, PANEL, QUARTERS, SERIES } from "./plot.ts";
 
 /** More intervals than this at one k could not be told apart. */
 const MOST_INTERVALS = 40;
@@ -24,7 +24,6 @@ export function repeatChart(all: PassK[]): Chart[] {
   const panel = (label: string, y: "pass_hat_k" | "pass_at_k"): Panel =>
     draw(`${label}, against the number of runs`, {
       ...PANEL,
-      width: 340,
       x: { domain: [0.7, most + 0.3], axis: null },
       y: { domain: [0, 1], axis: null },
       color: { type: "identity" },
@@ -37,23 +36,21 @@ export function repeatChart(all: PassK[]): Chart[] {
           stroke: "colour",
           strokeOpacity: 0.45,
         }),
-        Plot.line(rows, { x: "x", y, stroke: "colour", strokeWidth: 1, strokeDasharray: "2 3" }),
-        Plot.line(solid, { x: "x", y, stroke: "colour", strokeWidth: 2 }),
+        Plot.line(rows, { x: "x", y, z: "colour", stroke: "colour", strokeWidth: 1, strokeDasharray: "2 3" }),
+        Plot.line(solid, { x: "x", y, z: "colour", stroke: "colour", strokeWidth: 2 }),
         Plot.dot(thin, { x: "x", y, r: 3, stroke: "colour" }),
         Plot.dot(solid, { x: "x", y, r: 3.5, fill: "colour" }),
       ],
     });
   const { task_family } = rows[0]!;
-  const { isSynthetic, routes } = flagsOf(rows);
   return [{
     path: chartPath([task_family, "repeats"], task_family),
     title: `${task_family}: is a task solved every time?`,
-    subtitle: `95% intervals${
+    subtitle: `95% intervals · hollow: under 30 tasks${
       groups.length > models.length ? ` · ${models.length} of ${groups.length} models` : ""
-    }${routes}`,
-    isThin: !solid.length,
-    isSynthetic,
-    legend: models.map(([first], index) => ({ label: first!.model ?? NO_MODEL, colour: SERIES[index]! })),
+    }`,
+    isSynthetic: isSynthetic(rows),
+    legend: models.map(([first], index) => ({ label: modelName(first!), colour: SERIES[index]! })),
     panels: [panel("All k runs succeed (pass^k)", "pass_hat_k"), panel("Any of k succeeds (pass@k)", "pass_at_k")],
   }];
 }

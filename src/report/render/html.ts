@@ -7,23 +7,19 @@ import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
-import type { Block, Chart, Document, FindingItem, GridBlock, GridCell, Span, TableBlock, Text } from "../document.ts";
-import { plain, SYNTHETIC, THIN } from "../document.ts";
+import { type Block, type Chart, type Document, plain, type Span, SYNTHETIC } from "../document.ts";
+import type { TableBlock, Text } from "../document.ts";
 import script from "./page.js" with { type: "text" };
 import style from "./style.css" with { type: "text" };
 import { escapeXml, inlineSvg } from "./svg.ts";
 
 /** A larger table is carried in the page as gzip. */
 const MOST_PLAIN_BYTES = 1_000_000;
-/** A grid of one column and more rows than this is laid out as tiles. */
-const MOST_LISTED = 10;
 
 export function html({ title, subtitle, blocks }: Document): string {
   const scriptHash = createHash("sha256").update(script).digest("base64");
   const contents = blocks.flatMap((item) =>
-    item.kind === "heading" && item.level === 2
-      ? `<a href="#${item.id}">${escapeXml(item.text.split(",")[0]!)}</a>`
-      : []
+    item.kind === "heading" && item.level === 2 ? `<a href="#${item.id}">${escapeXml(item.text)}</a>` : []
   );
   return `<!doctype html>
 <html lang="en">
@@ -59,8 +55,10 @@ function block(item: Block): string {
       return `<p class="${item.kind}">${spans(item.text)}</p>`;
     case "list":
       return `<ul>\n${item.items.map((text) => `<li>${spans(text)}</li>\n`).join("")}</ul>`;
-    case "findings":
-      return `<ol class="findings">\n${item.items.map(finding).join("")}</ol>`;
+    case "facts":
+      return `<dl>\n${
+        item.facts.map(({ label, text }) => `<dt>${escapeXml(label)}</dt><dd>${spans(text)}</dd>\n`).join("")
+      }</dl>`;
     case "steps":
       return `<ol class="steps">\n${
         item.steps.map(({ text, commands }) =>
@@ -74,22 +72,13 @@ function block(item: Block): string {
     case "charts":
       return `<div class="charts">\n${item.charts.map(figure).join("")}</div>`;
     case "fold":
-      return `<details${item.id ? ` id="${escapeXml(item.id)}"` : ""}><summary>${spans(item.summary)}</summary>\n${
-        item.blocks.map(block).join("\n")
-      }\n</details>`;
-    case "grid":
-      return grid(item);
+      return `<details><summary>${escapeXml(item.summary)}</summary>\n${item.blocks.map(block).join("\n")}\n</details>`;
     case "table":
       return table(item);
   }
 }
 
 const pre = (text: string): string => `<pre>${escapeXml(text)}</pre>`;
-
-function finding({ label, claim, cases, isOpen }: FindingItem): string {
-  return `<li><details${isOpen ? " open" : ""}><summary>${span(label)} <span>${spans(claim)}</span></summary>` +
-    `${block({ kind: "list", items: cases })}</details></li>\n`;
-}
 
 const fileAnchor = (path: string): string => `file-${basename(path, ".csv")}`;
 
@@ -104,26 +93,11 @@ function download(path: string, content: string): string {
   }">${name}</a>`;
 }
 
-function grid({ corner, columns, rows }: GridBlock): string {
-  const cell = (own: GridCell | null): string =>
-    own
-      ? `<td class="${own.verdict}"><a href="${escapeXml(own.href)}" title="${escapeXml(own.title)}">` +
-        `<strong>${escapeXml(own.label)}</strong> <small>${escapeXml(own.detail)}</small></a></td>`
-      : "<td></td>";
-  const head = columns.map((label) => `<th scope="col">${spans(label)}</th>`).join("");
-  const body = rows.map(({ label, cells }) =>
-    `<tr><th scope="row">${spans(label)}</th>${cells.map(cell).join("")}</tr>\n`
-  );
-  const isTiled = columns.length === 1 && rows.length > MOST_LISTED;
-  return `<div class="grid${isTiled ? " tiles" : ""}" style="--columns:${columns.length}"><table>\n` +
-    `<thead><tr><th>${escapeXml(corner)}</th>${head}</tr></thead>\n<tbody>\n${body.join("")}</tbody></table></div>`;
-}
-
 function table({ columns, rows }: TableBlock): string {
   const align = (index: number): string => (columns[index]!.isNumeric ? ' class="n"' : "");
   const head = columns.map(({ heading }, index) => `<th${align(index)}>${escapeXml(heading)}</th>`).join("");
-  const body = rows.map(({ cells, isThin }) =>
-    `<tr${isThin ? ' class="thin"' : ""}>${
+  const body = rows.map((cells) =>
+    `<tr>${
       cells.map((cell, index) =>
         `<td${align(index)} data-label="${escapeXml(columns[index]!.heading)}">${spans(cell)}</td>`
       ).join("")
@@ -135,19 +109,13 @@ function table({ columns, rows }: TableBlock): string {
 }
 
 function figure(chart: Chart): string {
-  const tags = [...(chart.isThin ? [" ", THIN] : []), ...(chart.isSynthetic ? [" ", SYNTHETIC] : [])];
   const legend = (chart.legend ?? []).map(({ label, colour }) =>
     ` <span class="key" style="--colour:${colour}">${escapeXml(label)}</span>`
   ).join("");
-  const panels = (all: Chart["panels"], kind: string): string =>
-    `<div class="${kind}">${all.map(inlineSvg).join("\n")}</div>`;
-  const classes = [chart.isThin && "thin", chart.legend && "wide"].filter(Boolean).join(" ");
-  return `<figure class="${classes}"><figcaption><strong>${escapeXml(chart.title)}</strong>` +
-    `${spans(tags)} <small>${escapeXml(chart.subtitle)}${legend}</small></figcaption>\n` +
-    (chart.stacked
-      ? panels(chart.panels, "across") + panels(chart.stacked, "stacked")
-      : panels(chart.panels, "panels")) +
-    "</figure>\n";
+  return `<figure><figcaption><strong>${escapeXml(chart.title)}</strong>${
+    chart.isSynthetic ? ` ${span(SYNTHETIC)}` : ""
+  } <small>${escapeXml(chart.subtitle)}${legend}</small></figcaption>\n` +
+    `<div>${chart.panels.map(inlineSvg).join("\n")}</div></figure>\n`;
 }
 
 function spans(text: Text): string {
@@ -163,7 +131,13 @@ function span(item: Span): string {
     case "strong":
       return `<strong>${text}</strong>`;
     case "code":
+    case "command":
       return `<code>${text}</code>`;
+    case "bar":
+      return `<span class="bar" style="${
+        (["value", "low", "high", "target"] as const).map((end) => `--${end}:${(100 * (item[end] ?? -1)).toFixed(1)}%`)
+          .join(";")
+      }"></span>`;
     case "aside":
       return `<small>${text}</small>`;
     case "tag":

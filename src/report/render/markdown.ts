@@ -5,7 +5,7 @@
  */
 import { basename } from "node:path";
 import { escapeMarkdown, markdownTable } from "../../text/formats.ts";
-import type { Block, Chart, Document, GridBlock, Span, TableBlock, Text } from "../document.ts";
+import type { Block, Chart, Document, Span, TableBlock, Text } from "../document.ts";
 
 export function markdown({ title, subtitle, blocks }: Document): string {
   return `${[`# ${escaped(title)}`, spans(subtitle), ...blocks.map(block)].join("\n\n")}\n`;
@@ -26,11 +26,8 @@ function block(item: Block): string {
       return spans(item.text);
     case "list":
       return item.items.map((text) => `- ${spans(text)}`).join("\n");
-    case "findings":
-      return item.items.flatMap(({ label, claim, cases }) => [
-        `- ${span(label)} ${spans(claim)}`,
-        ...cases.map((text) => `  - ${spans(text)}`),
-      ]).join("\n");
+    case "facts":
+      return item.facts.map(({ label, text }) => `- **${escaped(label)}:** ${spans(text)}`).join("\n");
     case "steps":
       return item.steps.map(({ text, commands }, index) =>
         `${index + 1}. ${spans(text)}${
@@ -44,9 +41,7 @@ function block(item: Block): string {
     case "charts":
       return item.charts.map(image).join("\n");
     case "fold":
-      return [`${spans(item.summary)}:`, ...item.blocks.map(block)].join("\n\n");
-    case "grid":
-      return grid(item);
+      return [`${escaped(item.summary)}:`, ...item.blocks.map(block)].join("\n\n");
     case "table":
       return table(item);
   }
@@ -59,22 +54,12 @@ function fenced(text: string): string {
 }
 
 function table({ columns, rows }: TableBlock): string {
-  const cells = [columns.map(({ heading }) => escaped(heading)), ...rows.map((row) => row.cells.map(spans))];
+  const cells = [columns.map(({ heading }) => escaped(heading)), ...rows.map((row) => row.map(spans))];
   return markdownTable(cells, columns.map(({ isNumeric }) => isNumeric)).trimEnd();
 }
 
-function grid({ corner, columns, rows }: GridBlock): string {
-  const body = rows.map(({ label, cells }) => [
-    spans(label),
-    ...cells.map((cell) => (cell ? `**${escaped(cell.label)}** (${escaped(cell.detail)})` : "")),
-  ]);
-  return markdownTable([[corner, ...columns.map(spans)], ...body], [false, ...columns.map(() => false)]).trimEnd();
-}
-
-function image({ title, subtitle, isThin, isSynthetic, path }: Chart): string {
-  return `![${
-    escaped(`${title} · ${subtitle}${isThin ? " · thin" : ""}${isSynthetic ? " · synthetic" : ""}`)
-  }](${path})`;
+function image({ title, subtitle, isSynthetic, path }: Chart): string {
+  return `![${escaped(`${title} · ${subtitle}${isSynthetic ? " · synthetic" : ""}`)}](${path})`;
 }
 
 function spans(text: Text): string {
@@ -86,10 +71,12 @@ function span(item: Span): string {
   const text = escaped(item.text);
   switch (item.kind) {
     case "name":
+    case "bar":
       return text;
     case "code":
+    case "command":
       // Code spans have no escapes, so anything but plain words is written as text.
-      return /^[\w-]+$/.test(item.text) ? `\`${item.text}\`` : text;
+      return /^[\w -]+$/.test(item.text) ? `\`${item.text}\`` : text;
     case "strong":
       return `**${text}**`;
     case "aside":

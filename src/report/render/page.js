@@ -1,5 +1,5 @@
 // Runs in the reader's browser. The page is complete without it.
-const FILTERED_FROM = 8;
+const FILTERED_FROM = 13;
 const collator = new Intl.Collator("en", { numeric: true });
 
 function sortKey(cell) {
@@ -24,18 +24,22 @@ function sortBy(head) {
   body.append(...rows.map(({ row }) => row));
 }
 
+const wordsOf = (text) => ` ${text.toLowerCase().replace(/[^\p{L}\p{N}.]+/gu, " ")}`;
+
 function addFilter(box, rows) {
   const input = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter rows" });
   const count = document.createElement("output");
   const bar = Object.assign(document.createElement("p"), { className: "filter" });
   input.ariaLabel = input.placeholder;
   input.addEventListener("input", () => {
-    const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
+    // A word matches only from its start, so that "calibrated" leaves out "miscalibrated".
+    const words = wordsOf(input.value).trim().split(" ").filter(Boolean);
     for (const row of rows) {
-      const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
-      row.hidden = !words.every((word) => text.includes(word));
+      const text = wordsOf([...row.cells].map((cell) => cell.textContent).join(" "));
+      row.hidden = !words.every((word) => text.includes(` ${word}`));
     }
-    count.value = words.length ? `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows` : "";
+    const shown = rows.filter((row) => !row.hidden).length;
+    count.value = words.length ? `${shown} of ${rows.length} rows match "${input.value}"` : "";
   });
   bar.append(input, " ", count);
   box.before(bar);
@@ -46,23 +50,15 @@ for (const box of document.querySelectorAll(".table")) {
   if (rows.length >= FILTERED_FROM) addFilter(box, rows);
   if (rows.length < 2) continue;
   for (const head of box.querySelectorAll("thead th")) {
-    const button = document.createElement("button");
-    button.append(...head.childNodes);
-    button.addEventListener("click", () => sortBy(head));
-    head.append(button);
-  }
-}
-
-function reveal(id) {
-  for (let fold = document.getElementById(id)?.closest("details"); fold; fold = fold.parentElement.closest("details")) {
-    fold.open = true;
+    // The words stay outside the button, which a browser leaves blank in headings that it repeats in print.
+    head.append(Object.assign(document.createElement("button"), { ariaLabel: `Sort by ${head.textContent}` }));
+    head.addEventListener("click", () => sortBy(head));
   }
 }
 
 document.addEventListener("click", (event) => {
-  const id = event.target.closest("a[href^='#']")?.hash.slice(1);
-  if (!id?.startsWith("file-")) return id && reveal(id);
+  const id = event.target.closest("a[href^='#file-']")?.hash.slice(1);
+  if (!id) return;
   event.preventDefault();
   document.getElementById(id).click();
 });
-reveal(location.hash.slice(1));

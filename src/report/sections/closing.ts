@@ -3,12 +3,14 @@
  *
  * @module
  */
+import { type ColumnTable, from, op } from "arquero";
 import manifest from "../../../deno.json" with { type: "json" };
 import type { Snapshot } from "../../store/snapshot.ts";
+import { toTable } from "../../text/formats.ts";
 import { shellWord } from "../../text/shell.ts";
 import { type Block, heading, name, paragraph, strong, type Text, text } from "../document.ts";
 import { count, counted } from "../numbers.ts";
-import { csvPath, type ReportOptions, type Source } from "../queries.ts";
+import { csvPath, MOST_LISTED, type ReportOptions, type Source } from "../queries.ts";
 import { type Results, total } from "../rows.ts";
 
 export function provenance(
@@ -33,11 +35,11 @@ export function provenance(
         report:`,
     ),
     { kind: "command", text: `metacog report --out report${flags}${full ? " --full" : ""}` },
-    paragraph(text`Each file holds every row and column, unrounded. Only the risk-coverage curves are cut down, to one
-      point for each percent of coverage.`),
+    paragraph(text`The CSV files hold every column, unrounded. A risk-coverage curve keeps one point for each percent of
+      coverage, and the lists of failures and turns stop at ${count(MOST_LISTED)} rows.`),
     {
       kind: "fold",
-      summary: ["Each table as CSV, and the command behind it"],
+      summary: "Each table as CSV, and the command behind it",
       blocks: sources.flatMap(({ name, table, origin }): Block[] => {
         const path = csvPath(name);
         const size = `, ${counted(table.rows.length, "row")}`;
@@ -50,7 +52,25 @@ export function provenance(
   ];
 }
 
-export function limits({ task_families, metrics_by_model }: Results): Block[] {
+/** How many signals reached each verdict, as a file. Verdicts are counted, never averaged: there is no score. */
+export function verdictCounts({ metrics_by_model, thresholds }: Results): Source[] {
+  if (!metrics_by_model.length) return [];
+  const verdicts = (rows: object[], column: string, question: string): ColumnTable =>
+    from(rows, ["task_family", "is_synthetic", column]).rename({ [column]: question })
+      .fold(question, { as: ["question", "verdict"] });
+  const tallies = verdicts(metrics_by_model, "ranking_verdict", "ranking")
+    .concat(
+      verdicts(metrics_by_model.filter(({ kind }) => kind !== "rank"), "worst_case_verdict", "calibration"),
+      verdicts(thresholds, "verdict", "threshold"),
+    )
+    .groupby("task_family", "question", "verdict")
+    .rollup({ n_slices: op.count(), n_synthetic_slices: op.sum("is_synthetic") })
+    .orderby("task_family", "question", "verdict");
+  const description = "Counts the verdicts in metrics_by_model.csv and thresholds.csv.";
+  return [{ name: "verdict_counts", table: toTable(tallies.objects()), origin: { description } }];
+}
+
+export function limits({ task_families }: Results, hasGate: boolean): Block[] {
   const unresolved = total(task_families, (row) => row.n_episodes - row.n);
   const synthetic = total(task_families, (row) => row.n_synthetic);
   const items: (Text | false)[] = [
@@ -58,9 +78,8 @@ export function limits({ task_families, metrics_by_model }: Results): Block[] {
       logged signals went together with later outcomes.`,
     text`${strong("That the figures will hold elsewhere.")} They describe these tasks, models and prompts. A good
       result is checked within each route, run and week, but may still rest on differences that were not logged.`,
-    text`${strong("That every verdict is right.")} Each interval stands alone, so among many${
-      metrics_by_model.length > 1 && ` (here ${counted(metrics_by_model.length, "slice")})`
-    } some will miss. The first case of a finding was picked for being extreme.`,
+    text`${strong("That every verdict is right.")} Each interval stands alone, so among many some will miss.
+      The case that a finding quotes was picked for being the clearest.`,
     text`${strong("That one model is better than another.")} Models may have met different tasks. Only the ranks
       use the tasks that they share.`,
     text`${strong("That the outcomes are true or independent.")} They are taken as logged, and only repeats that share
@@ -70,9 +89,11 @@ export function limits({ task_families, metrics_by_model }: Results): Block[] {
       given. They may differ from the others.`,
     synthetic > 0 &&
     text`${strong("Anything about a real agent, where the data is synthetic")} (${counted(synthetic, "episode")} here).
-      A slice is marked synthetic if any of its episodes is.`,
+      A row is marked synthetic if any of its episodes is.`,
     text`${strong("That a signal may be switched on.")} A threshold is advice. Even a passed gate only allows a human
-      review; enforcement needs a person's approval and a separate change to the agent.`,
+      review; enforcement needs a person's approval and a separate change to the agent.${
+      !hasGate && " No policy is registered with the adoption gate."
+    }`,
   ];
   return [heading(2, "What this does not prove", "limits"), {
     kind: "list",

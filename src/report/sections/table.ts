@@ -3,11 +3,22 @@
  *
  * @module
  */
-import { NO_MODEL } from "../answer/verdicts.ts";
-import { aside, type Block, link, name, note, SYNTHETIC, tag, type Text, text, THIN, type Tone } from "../document.ts";
+import type { Words } from "../answer/words.ts";
+import { aside, type Block, link, name, note, SYNTHETIC, tag, type Text, text, type Tone } from "../document.ts";
 import { count, type Figure, type Formatter, range, UNDEFINED } from "../numbers.ts";
-import { csvPath } from "../queries.ts";
-import type { Subject } from "../rows.ts";
+import { csvPath, type ReportOptions } from "../queries.ts";
+import type { Results, Subject } from "../rows.ts";
+
+/** What every section is made from. */
+export interface Page {
+  results: Results;
+  options: ReportOptions;
+  words: Words;
+  /** `most`, or no limit with `--full`. */
+  limit(most: number): number;
+  /** The task families that get charts. */
+  drawn: string[];
+}
 
 export interface Column<Row> {
   heading: string;
@@ -17,62 +28,42 @@ export interface Column<Row> {
 }
 
 export interface TableSpec<Row> {
-  source: string;
+  /** The CSV file with all rows. The terminal has none. */
+  source?: string;
   columns: Column<Row>[];
   /** How to read the table. */
-  legend: string;
-  /** When there are more than `most` rows, the largest are shown. */
-  size(row: Row): number;
-  /** Such a row is shown before a larger one. */
-  isNotable?(row: Row): boolean;
-  most: number;
-  isThin?(row: Row): boolean;
+  legend?: string;
+  /** The number of rows that these were chosen from. */
+  outOf?: number;
 }
 
 const VERDICTS: Record<string, [label: string, tone: Tone]> = {
-  insufficient_evidence: ["undecided", "neutral"],
-  miscalibrated: ["miscalibrated", "problem"],
-  calibrated_within_tolerance: ["calibrated", "good"],
-  better_than_chance: ["above chance", "good"],
-  inverted: ["inverted", "problem"],
+  insufficient_evidence: ["not yet known", "neutral"],
   none_needed: ["none needed", "good"],
-  threshold_found: ["found", "good"],
   none_exists: ["none exists", "problem"],
-  a_better: ["A is better", "good"],
-  b_better: ["B is better", "good"],
   helps: ["helps", "good"],
   harms: ["harms", "problem"],
   met: ["met", "good"],
 };
 
 /** A verdict of the views as a tag. */
-export function verdict(value: string, suffix: string = ""): Text {
-  const [label, tone] = VERDICTS[value] ?? [value, "neutral"];
-  return [tag(label + suffix, tone)];
-}
+export const verdict = (value: string): Text => [tag(...VERDICTS[value] ?? [value, "neutral"])];
 
 export function words<Row>(heading: string, cell: Column<Row>["cell"]): Column<Row> {
   return { heading, isNumeric: false, cell };
+}
+
+export function numeric<Row>(heading: string, cell: Column<Row>["cell"]): Column<Row> {
+  return { heading, isNumeric: true, cell };
 }
 
 export function label<Row>(heading: string, value: (row: Row) => string | null | undefined): Column<Row> {
   return words(heading, (row) => (value(row) ? [name(value(row)!)] : null));
 }
 
-/** How the tables of a section are laid out. */
-export interface Frame {
-  /** What tells the rows apart: the model in a task family's section, and the task family in a model's. */
-  subject: Column<Subject>;
-  most: number;
-}
-
-/** The subject with its signal. */
-export function withSignal({ heading, cell }: Column<Subject>): Column<Subject> {
-  return words(
-    `${heading} and signal`,
-    (row) => text`${cell(row) ?? [NO_MODEL]}${!!row.signal_source && [" ", aside(row.signal_source)]}`,
-  );
-}
+/** A cell, with what qualifies it if anything does. */
+export const qualified = (main: Text | string, remark: string | false): Text =>
+  text`${main}${!!remark && [" ", aside(remark)]}`;
 
 type FigureKey<Row> = { [Key in keyof Row]-?: Row[Key] extends Figure ? Key : never }[keyof Row];
 
@@ -82,49 +73,23 @@ export function figure<Row>(
   format: Formatter,
   ...[value, low, high]: [FigureKey<Row>] | [FigureKey<Row>, FigureKey<Row>, FigureKey<Row>]
 ): Column<Row> {
-  const cell = (row: Row): Text | null => {
+  return numeric(heading, (row) => {
     if (row[value] === null) return null;
     const interval = low && high ? range(format, row[low] as Figure, row[high] as Figure) : "";
-    return text`${format(row[value] as Figure)}${interval !== "" && [" ", aside(interval)]}`;
-  };
-  return { heading, isNumeric: true, cell };
+    return qualified(format(row[value] as Figure), interval);
+  });
 }
 
-/** The `most` largest rows, in their own order. */
-export function largest<Row>(rows: Row[], most: number, size: (row: Row) => number): Row[] {
-  const kept = new Set(rows.toSorted((a, b) => size(b) - size(a)).slice(0, most));
-  return rows.filter((row) => kept.has(row));
-}
-
-export function tableOf<Row extends Pick<Subject, "is_synthetic" | "n_routes">>(
-  rows: Row[],
-  spec: TableSpec<Row>,
-): Block[] {
+export function tableOf<Row extends object>(rows: Row[], spec: TableSpec<Row>): Block[] {
   if (!rows.length) return [];
-  const shown = largest(rows, spec.most, (row) => (spec.isNotable?.(row) ? 2 ** 40 : 0) + spec.size(row));
-  const isThin = (row: Row): boolean => spec.isThin?.(row) ?? false;
-  const columns = spec.columns.filter(({ cell }) => shown.some((row) => cell(row) !== null));
-  const isAllSynthetic = shown.length > 1 && shown.every((row) => row.is_synthetic);
-  if (isAllSynthetic) columns[0] = { ...columns[0]!, heading: `${columns[0]!.heading} (all synthetic)` };
+  const { source, legend, outOf = rows.length } = spec;
+  const columns = spec.columns.filter(({ cell }) => rows.some((row) => cell(row) !== null));
   const cells = (row: Row): Text[] => {
     const [first, ...rest] = columns.map(({ cell }) => cell(row) ?? [UNDEFINED]);
-    // The marks go in the first cell, which a narrow screen shows without scrolling.
-    return [
-      text`${first!}${isThin(row) && [" ", THIN]}${!!row.is_synthetic && !isAllSynthetic && [" ", SYNTHETIC]}${
-        row.n_routes! > 1 && [" ", tag(`${row.n_routes} routes`, "open")]
-      }`,
-      ...rest,
-    ];
+    return [text`${first!}${!!(row as Subject).is_synthetic && [" ", SYNTHETIC]}`, ...rest];
   };
-  const csv = link(`${spec.source}.csv`, csvPath(spec.source));
-  return [
-    { kind: "table", columns, rows: shown.map((row) => ({ cells: cells(row), isThin: isThin(row) })) },
-    note(
-      shown.length < rows.length
-        ? text`Only ${count(shown.length)} of ${count(rows.length)} rows are shown: ${
-          !!spec.isNotable && "those that matter most, then "
-        }the largest. All are in ${csv}. ${spec.legend}`
-        : text`${spec.legend} From ${csv}.`,
-    ),
-  ];
+  const remarks = text`${rows.length < outOf && `These are ${count(rows.length)} of ${count(outOf)}. `}${
+    !!legend && `${legend} `
+  }${!!source && text`All figures: ${link(`${source}.csv`, csvPath(source))}.`}`;
+  return [{ kind: "table", columns, rows: rows.map(cells) }, ...remarks.length ? [note(remarks)] : []];
 }
