@@ -19,6 +19,7 @@ const TOLERANCE = 0.01;
 export async function fit(space: Workspace): Promise<Comparison[]> {
   const [runs, imported, store] = [space.path("runs.parquet"), space.path("runs.store"), space.path("fitted.store")];
   await space.runner.once(space.peer("make_runs.py", String(Math.ceil(space.rows / 10)), runs));
+  rmSync(imported, { recursive: true, force: true });
   await space.runner.once({ command: metacog("import", "table", runs, ...COLUMNS, "--store", imported) });
   const { ours, sklearn } = await space.runner.inTurns({
     ours: {

@@ -23,8 +23,8 @@ const CAP_BYTES = 4e9;
 async function start(space: Workspace): Promise<Comparison[]> {
   const runs =
     "select * replace ('task' as task, 'model' || hash(model) % 2 as model), 'task' || hash(id) % 50 as task_id from given";
-  const table = await derive(await space.table("parquet", 100), runs, space.path("runs.parquet"));
-  const store = space.path("runs.store");
+  const table = await derive(await space.table("parquet", 100), runs, space.path("hundred.parquet"));
+  const store = space.path("hundred.store");
   const jobOf = (sql: string): Job => ({ ...space.firstQuery(store), command: metacog("sql", sql, "--store", store) });
   await space.runner.once(space.importTable(table, store, "--task-id", "task_id"));
   // Short commands vary more, and cost little.
