@@ -4,6 +4,7 @@
  *
  * @module
  */
+import { resolve } from "node:path";
 import { findLogs, findLogsOf, type Logs, nothingFound, readLogs } from "../adapters/auto.ts";
 import { refuseStoreInside } from "../adapters/observed.ts";
 import { type SourceOptions, sourcesWith } from "../adapters/sources.ts";
@@ -51,7 +52,7 @@ export async function importLogs(
   const source = options.command ?? `import ${only ?? "auto"}`;
   const summary = await appendEvents(store, records, {
     source,
-    inputs: paths,
+    inputs: paths.map((path) => resolve(path)),
     settings,
     note,
     onProgress,

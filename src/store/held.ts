@@ -8,6 +8,7 @@ import { spoolDoubts } from "./append_events.ts";
 import {
   asGiven,
   EPISODE_COLUMNS,
+  EPISODE_FILE_COLUMNS,
   episodeRow,
   OUTCOME_FILE_COLUMNS,
   RESULT,
@@ -21,6 +22,15 @@ import { type ParquetFile, type Staged, writeParquet } from "./staged.ts";
 import { FIXED_FIELDS } from "./verdicts.ts";
 
 const UNDONE = "batch in (select batch from _undone_batches)";
+
+/** One episode from the rows that several imports had for it. */
+const COMBINED = Object.entries({
+  ...Object.fromEntries(Object.keys(EPISODE_COLUMNS).map((name) => [name, `arg_min_null("${name}", rank)`])),
+  ...Object.fromEntries(FIXED_FIELDS.map((name) => [name, `arg_min("${name}", rank)`])),
+  knowledge_boundary: "coalesce(arg_min(nullif(knowledge_boundary, 'monitor_dark'), rank), 'monitor_dark')",
+  is_synthetic: "bool_or(is_synthetic)",
+  tags: "map_from_entries(list_distinct(flatten(list(map_entries(tags)) filter (tags is not null))))",
+}).map(([name, value]) => `${value} as "${name}"`);
 
 /** The views of `db` show the store without the undone batches. */
 export async function stageHeld(db: Database, workDir: string): Promise<Staged> {
@@ -49,30 +59,29 @@ export async function stageHeld(db: Database, workDir: string): Promise<Staged> 
   const nOld = db.snapshot.batches.filter(({ format }) => format < 3).length;
   await db.run(`
     create temp view old_revisions as select * exclude (first_batch, is_withdrawn) from _revisions where batch <= ${nOld};
-    create temp table offers as
+    create temp view all_offers as
     with again as (select *, batch as rank from _held_episodes union all by name select *, -batch as rank from old_revisions)
     from (from again union all by name select *, 0 as rank from _first_episodes semi join again using (episode_id))
     semi join lost using (episode_id) anti join (from _run_versions where is_offered) using (episode_id);
-    create temp view first_offers as from offers qualify rank = min(rank) over (partition by episode_id)`);
-  await db.run(`create temp table if not exists traits (episode_id varchar, trait varchar);
-    insert into traits select episode_id, 'restored' from first_offers`);
-  const fields = {
-    ...Object.fromEntries(Object.keys(EPISODE_COLUMNS).map((name) => [name, `arg_min_null("${name}", rank)`])),
-    ...Object.fromEntries(FIXED_FIELDS.map((name) => [name, `arg_min("${name}", rank)`])),
-    knowledge_boundary: "coalesce(arg_min(nullif(knowledge_boundary, 'monitor_dark'), rank), 'monitor_dark')",
-    is_synthetic: "bool_or(is_synthetic)",
-    tags: "map_from_entries(list_distinct(flatten(list(map_entries(tags)) filter (tags is not null))))",
-  };
+
+    -- An episode that one import holds, and that has no outcome elsewhere, goes back as it is.
+    create temp table offered_ids as
+    select episode_id, count(*) = 1 and episode_id not in (select episode_id from stored_outcomes) as is_simple
+    from all_offers group by episode_id;
+    create temp view simple_offers as from all_offers semi join (from offered_ids where is_simple) using (episode_id);
+    create temp table offers as from all_offers semi join (from offered_ids where not is_simple) using (episode_id);
+    create temp view first_offers as from offers qualify rank = min(rank) over (partition by episode_id);
+    create temp table if not exists traits (episode_id varchar, trait varchar);
+    insert into traits select episode_id, 'restored' from offered_ids`);
+  const row = episodeRow(asGiven(EPISODE_COLUMNS));
   const episodes = await write(
     "episodes",
     `
-    select ${episodeRow(asGiven(EPISODE_COLUMNS))}
-    from (select ${
-      Object.entries(fields).map(([name, value]) => `${value} as "${name}"`)
-    } from offers group by offers.episode_id)
+    select ${episodeRow(asGiven(EPISODE_FILE_COLUMNS))} from simple_offers
     union all
-    select ${episodeRow(asGiven(EPISODE_COLUMNS))} from ${runs.episodes!.scan}
-    order by episode_id`,
+    select ${row} from (select ${COMBINED} from offers group by offers.episode_id order by offers.episode_id)
+    union all
+    select ${row} from ${runs.episodes!.scan}`,
   );
 
   // `position` is the batch that held the record. What that batch or a later one stored is newer, and stays.
@@ -95,7 +104,10 @@ export async function stageHeld(db: Database, workDir: string): Promise<Staged> 
     select ${
       Object.values(asGiven(OUTCOME_FILE_COLUMNS)).slice(0, -1)
     }, row_number() over (order by held.position, line, episode_id) as position
-    from held anti join stored_outcomes as later
+    from held
+    anti join (from ${episodes.scan} where outcome is not null) as restored
+      on restored.episode_id = held.episode_id and held.outcome_path = 'actual'
+    anti join stored_outcomes as later
       on later.episode_id = held.episode_id and later.outcome_path = held.outcome_path and later.batch >= held.position`,
   );
   const signal = signalRow({ ...asGiven(SIGNAL_FILE_COLUMNS), position: "batch" });

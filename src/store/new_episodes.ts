@@ -53,8 +53,14 @@ export async function keepNewEpisodes(
 ): Promise<NewEpisodes> {
   const distinct = await withoutRepeats(db, workDir, incoming, staged);
   const untouched = { file: distinct, present: 0, stale: 0, withdrawn: 0, outcomesPresent: 0 };
-  if (db.snapshot.batches.length === 0 || (distinct.rows === 0 && !staged.traits?.has("withdrawn"))) return untouched;
+  if (db.snapshot.batches.length === 0) return untouched;
   await db.run(`create temp view incoming_episodes as from ${distinct.scan}`);
+  // Most imports are all new, which the ids alone show.
+  const isKnownTo = (rows: string): string => `exists (from incoming_episodes semi join ${rows} using (episode_id))`;
+  const touchesStore = staged.traits?.has("withdrawn") ||
+    (distinct.rows > 0 &&
+      await db.value<boolean>(`select ${isKnownTo("_first_episodes")} or ${isKnownTo("stored_outcomes")}`));
+  if (!touchesStore) return untouched;
   await judge(db, "incoming_episodes", distinct.rows, staged);
   const [{ touched, conflict, changed, ...counts }] = await db.rows(`
     select count(*) as touched, min(episode_id) filter (verdict = 'conflict') as conflict,
