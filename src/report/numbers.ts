@@ -37,6 +37,13 @@ export const roughPercent: Formatter = formatter((share) =>
   share < 0.0995 || share > 0.99 ? percent(share) : `${Math.round(share * 100)}%`
 );
 
+/** Bounds on a share, rounded outwards: one just above the target must not read as the target. */
+export function roughBounds(low: number, high: number): string {
+  const scale = (share: number): number => (share < 0.1 || share > 0.99 ? 1000 : 100);
+  const down = Math.floor(low * scale(low) + 1e-9) / scale(low);
+  return range(roughPercent, down, Math.ceil(high * scale(high) - 1e-9) / scale(high));
+}
+
 /** An estimate of a count, rounded up to two digits. */
 export function roughCount(n: number): string {
   const unit = 10 ** Math.max(0, String(Math.ceil(n)).length - 2);

@@ -49,8 +49,8 @@ const PRESENCE = `
     count(y) > 0 and count(task_id) > 0 and count(actual_cost) + count(output_tokens) > 0 as prices,
     count(distinct hash(task_family, model, task_id)) filter (task_id is not null and y is not null)
       < count(y) filter (task_id is not null) as repeats,
-    exists(from forecasts) as signals,
-    exists(select 1 from forecasts group by task_family, model having min(signal_source) < max(signal_source)) as pairs,
+    exists(from _model_labels) as signals,
+    exists(select 1 from _model_labels group by task_family, model having min(signal_source) < max(signal_source)) as pairs,
     exists(from _stored_turns) as turns,
     _has_periods() as periods,
     _has_rivals() as rivals,

@@ -91,7 +91,7 @@ Deno.test("the answer fits the data, and says what to do next", async (t) => {
       printed({ ...own, fitted_signals: own.trust, trust: [{ ...own.trust[0], needs_record: true, ...fields }] });
     assert.match(
       text({}),
-      /metacog's forecast "stated" ≥.*only for tasks on which other runs have outcomes; check a new/,
+      /metacog's forecast "stated" ≥.*only for tasks with a record\)[^]*a record if other runs.*Check a new task/,
     );
     assert.match(text({ new_task_signal_source: "other", new_task_threshold: 0.97 }), /on a new task, other ≥\s0\.97/);
   });
@@ -108,6 +108,10 @@ Deno.test("the answer fits the data, and says what to do next", async (t) => {
     const own = only(results, "flaky");
     const trust = Array.from({ length: 134 }, (_, at) => ({ ...own.trust[0], model: `m${at}`, error_rate: at / 134 }));
     assert.match(printed({ ...own, trust }), /Do not trust: 134 of 134[^]*^m0 [^]*^m133 .*\nThese are 12 of 134/m);
+  });
+
+  await t.step("among several task families, the review is of the one with most unchecked answers", () => {
+    assert.match(printed(results), /^ +metacog review --where "task_family = 'half_known'"$/m);
   });
 
   await t.step("it names the data set and its period, and no name steers the terminal", () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { fitMonitor } from "../../src/monitor/mod.ts";
 import { importQa } from "../sql/decision_support.ts";
 import { hasRealData, scratch } from "../support.ts";
 import { add, answers, exampleStore, HOSTILE_NAMES, probability, reportOf } from "./support.ts";
@@ -143,6 +144,8 @@ Deno.test("the report in Chromium", { ignore }, async (t) => {
 Deno.test("the report on the qa data prints on at most 15 pages", { ignore: ignore || !hasRealData }, async () => {
   using tmp = scratch();
   await importQa(tmp.store);
+  // As after a scan: the fitted forecasts more than double the signals.
+  await fitMonitor(tmp.store);
   const markdown = (await reportOf(tmp))["report.md"];
   // On LSAT no threshold rescues the seven models that mostly fail, and on SciQ ten need none.
   const grid = markdown.match(/^\|.*(Trust as it is|Do not trust).*/gm).map((row) => row.split("|"));

@@ -1,8 +1,12 @@
 import assert from "node:assert/strict";
-import { percent, roughCount, shortThreshold, threePlaces } from "../../src/report/numbers.ts";
+import { percent, roughBounds, roughCount, shortThreshold, threePlaces } from "../../src/report/numbers.ts";
 
 Deno.test("rounding never turns nearly all into all, or nearly none into none", () => {
   assert.deepEqual([0, 0.0002, 0.5, 0.9998, 1].map(percent), ["0%", "<0.1%", "50.0%", ">99.9%", "100%"]);
+});
+
+Deno.test("bounds are rounded outwards", () => {
+  assert.deepEqual([roughBounds(0.0459, 0.1003), roughBounds(0.127, 0.9912)], ["4.5% to 11%", "12% to 99.2%"]);
 });
 
 Deno.test("an undefined figure is a dash, and zero has no sign", () => {

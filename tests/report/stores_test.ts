@@ -90,7 +90,7 @@ Deno.test("the page of a large and uneven store", async (t) => {
 
   await t.step("puts a threshold at the share of the episodes that it keeps", () => {
     const files = of("calls");
-    assert.match(files["report.md"], /≥\s0\.964 keeps 80% of the episodes/);
+    assert.match(files["report.md"], /≥\s0\.964 keeps 80%\)/);
     // The plot runs from 34 to 156 pixels, so 80% is at 131.6; the resolved episodes alone would give 156.
     assert.match(chartsIn(files, "risk")[0], /<circle [^>]*cx="131\.60?"[^]*<path [^>]*translate\(131\.60?,/);
   });

@@ -16,6 +16,7 @@ Deno.test("the view pooling compares a success only with the failures of its own
   const variance = 41 / 4800 * (1 - 2 * (20 ** 3 - 20) / (40 ** 3 - 40));
   const auroc_within_low = 0.625 - 1.959964 * Math.sqrt(variance / 2 + (0.25 / (2 * 400 / 41)) ** 2);
   assertFields(row, { n_parts: 2, auroc_within: 0.625, auroc_within_low, ranking_holds: true }, 1e-6);
+  assert.deepEqual(others, []);
 });
 
 Deno.test("the view confident_failures lists every wrong answer once, those that looked safest first", async () => {

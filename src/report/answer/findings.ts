@@ -163,6 +163,12 @@ export function leaders({ findings, task_families }: Results, words: Words): { f
     const facts = columns.map(({ heading, cell }) => ({ label: heading, text: cell(families[0] ?? []) ?? [] }));
     return { facts: facts.filter(({ text }) => text.length), table: [] };
   }
+  if (!findings.some(({ finding }) => finding === "worst_confidence") && families.length <= MOST_FAMILIES) {
+    return {
+      facts: families.map(([row]) => ({ label: `Best model on ${row!.task_family}`, text: bestModel(row!) })),
+      table: [],
+    };
+  }
   const table = tableOf(families.slice(0, MOST_FAMILIES), {
     columns: [label("Task family", ([first]) => first!.task_family), ...columns],
     outOf: families.length,

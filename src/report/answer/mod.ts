@@ -17,6 +17,7 @@ import { type Medium, verdictBlocks } from "./verdicts.ts";
 import { type Words, wordsFor } from "./words.ts";
 
 const MOST_NAMES = 3;
+const MOST_TASKS = 5;
 
 export function answerOf(snapshot: Snapshot, results: Results, options: ReportOptions, medium: Medium): Document {
   const words = wordsFor(results);
@@ -100,9 +101,10 @@ function savings({ review_savings: rows, trust }: Results, words: Words): Fact[]
 }
 
 function falseTasks({ tasks, task_families }: Results): Fact[] {
-  const worst = largest(tasks, MOST_NAMES + 2, (row) => row.n_false_done).sort((a, b) =>
-    b.n_false_done - a.n_false_done
-  );
+  const worst = largest(tasks, task_families.length > 1 ? MOST_NAMES : MOST_TASKS, (row) => row.n_false_done).sort((
+    a,
+    b,
+  ) => b.n_false_done - a.n_false_done);
   if (!worst.length || worst[0]!.n_false_done < 2) return [];
   const cases = worst.map((row) =>
     text`${name(row.task_id)}${task_families.length > 1 && text` in ${name(row.task_family)}`} (${

@@ -1,11 +1,13 @@
 /**
- * What to do next. No command holds a user's text, so each can be pasted into a shell.
+ * What to do next. Each command can be pasted into a shell as it stands.
  *
  * @module
  */
+import { literal } from "../../store/quote.ts";
+import { shellWord } from "../../text/shell.ts";
 import { code, type Step, strong, type Text, text } from "../document.ts";
 import { count } from "../numbers.ts";
-import { type Results, total } from "../rows.ts";
+import { byFamily, largest, type Results, total, type Trust } from "../rows.ts";
 import { among } from "./turns.ts";
 import type { Words } from "./words.ts";
 
@@ -66,12 +68,17 @@ export function nextSteps(results: Results, words: Words): Step[] {
 }
 
 function review({ trust, task_families }: Results, { answers }: Words): Step {
-  const open = total(trust, (row) => row.n_answers - row.n);
+  const nOpen = (rows: Trust[]): number => total(rows, (row) => row.n_answers - row.n);
+  const open = nOpen(trust);
   const areClaims = open <= total(task_families, (row) => row.n_done_unresolved);
   if (open) {
     const why = text`${count(open)} ${open === 1 ? "has" : "have"} no outcome. A review starts with the doubtful, and
       says when you may stop.`;
-    return step(`Review the unchecked ${areClaims ? "claims" : "answers"}.`, why, "metacog review");
+    // A review takes one task family.
+    const families = [...byFamily(trust).values()].filter(nOpen);
+    const { task_family } = largest(families, 1, nOpen)[0]![0]!;
+    const scope = families.length > 1 ? ` --where ${shellWord(`task_family = ${literal(task_family)}`)}` : "";
+    return step(`Review the unchecked ${areClaims ? "claims" : "answers"}.`, why, `metacog review${scope}`);
   }
   return trust.some(({ n }) => n > 0)
     ? step(

@@ -5,7 +5,16 @@
  */
 import { aside, type Block, type Fact, folded, joined, listed, name, note, SYNTHETIC, tag } from "../document.ts";
 import { type Text, text, type Tone } from "../document.ts";
-import { count, counted, exactPercent, percent, range, roughCount, roughPercent, shortThreshold } from "../numbers.ts";
+import {
+  count,
+  counted,
+  exactPercent,
+  percent,
+  roughBounds,
+  roughCount,
+  roughPercent,
+  shortThreshold,
+} from "../numbers.ts";
 import type { ReportOptions } from "../queries.ts";
 import { agentKey, byFamily, distinct, isRepresentative, type Subject, type Trust } from "../rows.ts";
 import { type Column, label, numeric, qualified, tableOf, words as column } from "../sections/table.ts";
@@ -29,6 +38,10 @@ export function verdictBlocks(all: Trust[], words: Words, options: ReportOptions
   const trust = answering.length ? answering : all;
   const legend = `A verdict speaks of future tasks like these. Trust means at most ${exactPercent(options.target)} ` +
     `${words.wrong} ${words.answers}, shown with ${exactPercent(options.confidence)} confidence.` +
+    (trust.some((row) => row.needs_record)
+      ? " A task has a record if other runs of it have outcomes. Check a new task, unless a rule for it is given."
+      : "") +
+    (trust.some((row) => row.signal_source) ? ' "Keeps" is a share of all episodes.' : "") +
     (trust.length < all.length ? ` Left out: ${count(all.length - trust.length)} whose runs gave no answer.` : "");
   // An open case goes by its upper bound, so that a model with few answers cannot look the safest.
   const risk = (row: Trust): number =>
@@ -71,7 +84,7 @@ function evidenceColumns(words: Words): Column<Trust>[] {
       row.error_rate_high!,
       isRepresentative(row) ? row.error_rate : null,
     ];
-    const bounds = range(roughPercent, low, high);
+    const bounds = roughBounds(low, high);
     return [
       { kind: "bar", text: "", value, low, high, target: row.target },
       ...value === null ? [bounds] : qualified(`${row.is_sampled ? "estimated " : ""}${percent(value)}`, bounds),
@@ -92,14 +105,12 @@ function conditions(row: Trust, words: Words): string[] {
   return [
     row.verdict === "trust_above_threshold" &&
     `${rule(row.signal_source, row.threshold !== null && shortThreshold(row.threshold, row.score_below))} keeps ` +
-      `${roughPercent(row.coverage)} of the episodes`,
-    row.needs_record && "only for tasks on which other runs have outcomes",
-    row.needs_record &&
-    (row.new_task_signal_source
-      ? `on a new task, ${
-        rule(row.new_task_signal_source, row.new_task_threshold !== null && `${row.new_task_threshold}`)
-      }`
-      : "check a new task"),
+      roughPercent(row.coverage),
+    row.needs_record && "only for tasks with a record",
+    row.needs_record && row.new_task_signal_source &&
+    `on a new task, ${
+      rule(row.new_task_signal_source, row.new_task_threshold !== null && `${row.new_task_threshold}`)
+    }`,
     row.failing_part &&
     `${row.coverage === null ? "no trust, since" : "another rule was refused, since"} ` +
       `${percent(row.failing_part_error_rate)} of the kept ${words.answers} are ${words.wrong} in ${row.failing_part}`,
@@ -123,7 +134,7 @@ function verdictCounts(trust: Trust[]): Fact[] {
     return !rows.length ? [] : {
       label,
       text: text`${count(rows.length)} of ${count(trust.length)}${hasFamilies && text` (${listed(places)})`}${
-        recorded > 0 && `; ${count(recorded)} only for tasks on which other runs have outcomes`
+        recorded > 0 && `; ${count(recorded)} only for tasks with a record`
       }`,
     };
   });
@@ -136,7 +147,7 @@ function grid(trust: Trust[], words: Words, legend: string): Block[] {
     if (!row) return null;
     const share = isRepresentative(row)
       ? `${row.is_sampled ? "estimated " : ""}${roughPercent(row.error_rate)}`
-      : range(roughPercent, row.error_rate_low, row.error_rate_high);
+      : roughBounds(row.error_rate_low!, row.error_rate_high!);
     const errors = `${share} of ${
       count(isRepresentative(row) && !row.is_sampled ? row.n : row.n_answers)
     } ${words.wrong}`;

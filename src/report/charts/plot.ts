@@ -21,7 +21,7 @@ export const SERIES = [SOLID, "#e08a00", "#17a074", "#c45aa8", "#56b4e9", "#a072
 export const PANEL = { width: 340, height: 230, marginLeft: 40, marginRight: 16, marginTop: 24, marginBottom: 34 };
 export const SMALL = { width: 172, height: 196, marginLeft: 34, marginRight: 16, marginTop: 46, marginBottom: 20 };
 /** The letters that fit across each. */
-export const LETTERS = { panel: 48, small: 24 };
+export const LETTERS = { panel: 48, small: 27 };
 
 // linkedom's types assume the DOM library, which Deno's default does not load.
 const { document } = parseHTML("<html></html>") as unknown as { document: Plot.PlotOptions["document"] };
@@ -84,7 +84,8 @@ export function caption(lines: string[]): Plot.Markish[] {
       frameAnchor: "top-left",
       dx: 2 - SMALL.marginLeft,
       dy: 2 + 12 * index - SMALL.marginTop,
-      ...(index ? { fontSize: 10, fillOpacity: 0.75 } : { fontWeight: 600 }),
+      fontSize: 10,
+      ...(index ? { fillOpacity: 0.75 } : { fontWeight: 500 }),
     })
   );
 }

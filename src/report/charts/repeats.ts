@@ -4,12 +4,12 @@ import type { Chart, Panel } from "../document.ts";
 import { agentKey, isThin, type PassK } from "../rows.ts";
 import { axes, chartPath, draw, isSynthetic, PANEL, QUARTERS, SERIES } from "./plot.ts";
 
-/** More intervals than this at one k could not be told apart. */
-const MOST_INTERVALS = 40;
+/** Beyond this, a curve mostly shows which tasks were run that often. */
+const MOST_RUNS = 10;
 
-/** pass^k and pass@k at every k, for the models with most tasks. Nothing without repeats. */
+/** pass^k and pass@k at each k, for the models with most tasks. Nothing without repeats. */
 export function repeatChart(all: PassK[]): Chart[] {
-  const groups = [...Map.groupBy(all.filter(({ n_tasks }) => n_tasks > 0), agentKey).values()];
+  const groups = [...Map.groupBy(all.filter(({ k, n_tasks }) => n_tasks > 0 && k <= MOST_RUNS), agentKey).values()];
   const models = groups.sort((a, b) => b.length - a.length || b[0]!.n_tasks - a[0]!.n_tasks).slice(0, SERIES.length);
   const most = Math.max(...models.map((rows) => rows.at(-1)!.k));
   if (most < 2) return [];
@@ -18,9 +18,7 @@ export function repeatChart(all: PassK[]): Chart[] {
     own.map((row) => ({ ...row, colour: SERIES[index]!, x: row.k + (index - (models.length - 1) / 2) * 0.05 }))
   );
   const [thin, solid] = [rows.filter(isThin), rows.filter((row) => !isThin(row))];
-  const ticks = Array.from({ length: most }, (_, index) => index + 1).filter((k) =>
-    (k - 1) % Math.ceil(most / 10) === 0
-  );
+  const ticks = Array.from({ length: most }, (_, index) => index + 1);
   const panel = (label: string, y: "pass_hat_k" | "pass_at_k"): Panel =>
     draw(`${label}, against the number of runs`, {
       ...PANEL,
@@ -29,7 +27,7 @@ export function repeatChart(all: PassK[]): Chart[] {
       color: { type: "identity" },
       marks: [
         axes({ label: "Runs of one task (k)", ticks, format: String }, { label, ticks: QUARTERS }),
-        Plot.ruleX(rows.length > MOST_INTERVALS ? rows.filter(({ k }) => ticks.includes(k)) : rows, {
+        Plot.ruleX(rows, {
           x: "x",
           y1: `${y}_low`,
           y2: `${y}_high`,

@@ -44,7 +44,7 @@ function panel(label: string, { slice, points, advice, isFitted }: Curve, target
     x: { domain: [0, 1], axis: null },
     y: { domain: [0, ceiling], axis: null },
     marks: [
-      caption([label, shortened(slice.signal_source, LETTERS.small + 2), ...isFitted ? ["metacog's forecast"] : []]),
+      caption([label, shortened(slice.signal_source, LETTERS.small), ...isFitted ? ["metacog's forecast"] : []]),
       axes({ ticks: HALVES }, { ticks: HALVES.map((share) => share * ceiling) }),
       Plot.ruleY([target], { stroke: TARGET }),
       faint.length

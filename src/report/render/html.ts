@@ -93,13 +93,19 @@ function download(path: string, content: string): string {
   }">${name}</a>`;
 }
 
+/** Whether a cell holds a name, and no sentence. */
+const isName = ([first, second = " "]: Text): boolean =>
+  typeof first === "object" && first.kind === "name" && second === " ";
+
 function table({ columns, rows }: TableBlock): string {
   const align = (index: number): string => (columns[index]!.isNumeric ? ' class="n"' : "");
   const head = columns.map(({ heading }, index) => `<th${align(index)}>${escapeXml(heading)}</th>`).join("");
   const body = rows.map((cells) =>
     `<tr>${
       cells.map((cell, index) =>
-        `<td${align(index)} data-label="${escapeXml(columns[index]!.heading)}">${spans(cell)}</td>`
+        `<td${isName(cell) ? ' class="name"' : align(index)} data-label="${escapeXml(columns[index]!.heading)}">${
+          spans(cell)
+        }</td>`
       ).join("")
     }</tr>\n`
   );

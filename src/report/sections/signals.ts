@@ -12,10 +12,10 @@ import { agentKey, byFamily, largest, signalKey, type Slice, sliceKey, total } f
 import type { Page } from "./table.ts";
 
 /** For each task family, without `--full`. */
-const MOST = { models: 16, modelFamilies: 8, signals: 4, curves: 8 };
+const MOST = { models: 16, modelFamilies: 8, signals: 4, curves: 4, everySignal: 8 };
 
 const HOW_TO_READ = "In a reliability diagram, a point below the diagonal is overconfident, and the bars show each " +
-  "bin's size. Hollow or dashed marks rest on fewer than 30 tasks.";
+  "bin's size. Hollow or dashed marks rest on fewer than 30 tasks. --full draws every signal.";
 
 const partOf = (shown: number, all: number, what: string): string =>
   shown < all ? ` · ${count(shown)} of ${count(all)} ${what}` : "";
@@ -23,13 +23,15 @@ const partOf = (shown: number, all: number, what: string): string =>
 export function signalsSection(page: Page): Block[] {
   const slices = page.results.metrics_by_model.filter(({ n }) => n > 0);
   if (!slices.length) return [];
-  const curves = curvesOf(page, slices.length <= MOST.curves || page.options.full);
+  const curves = curvesOf(page, slices.length <= MOST.everySignal || page.options.full);
   const [families, diagrams] = [byFamily(slices), reliabilityCharts(page)];
-  const drawings = page.drawn.filter((family) => families.has(family)).flatMap((family) => [
-    ...comparison(families.get(family)!, page),
-    ...diagrams(family),
-    ...curves(families.get(family)!),
-  ]);
+  const drawings = page.drawn.filter((family) => families.has(family)).flatMap((family) => {
+    const all = families.get(family)!;
+    // Where the agents logged many signals of their own, ours would crowd them out.
+    const logged = all.filter((slice) => !page.words.isFitted(slice));
+    const shown = logged.length > page.limit(MOST.everySignal) ? logged : all;
+    return [...comparison(shown, page), ...diagrams(shown), ...curves(all)];
+  });
   return drawings.length ? titled(2, "Signals", [note([HOW_TO_READ]), ...charts(drawings)], "signals") : [];
 }
 
@@ -40,11 +42,13 @@ function comparison(slices: Slice[], { words, limit }: Page): Chart[] {
   return signalChart(shown.flat(), words.signal, partOf(shown.length, models.length, "models"));
 }
 
-function reliabilityCharts({ results, words, limit }: Page): (family: string) => Chart[] {
+function reliabilityCharts({ results, words, limit }: Page): (slices: Slice[]) => Chart[] {
   const bins = Map.groupBy(results.calibration_bins_by_model_family, sliceKey);
   const rows = byFamily(results.metrics_by_model_family.filter((row) => row.n > 0 && bins.has(sliceKey(row))));
-  return (family) => {
-    const signals = [...Map.groupBy(rows.get(family) ?? [], (row) => row.signal_source).values()];
+  return (slices) => {
+    const sources = new Set(slices.map((slice) => slice.signal_source));
+    const wanted = (rows.get(slices[0]!.task_family) ?? []).filter((row) => sources.has(row.signal_source));
+    const signals = [...Map.groupBy(wanted, (row) => row.signal_source).values()];
     return largest(signals, limit(MOST.signals), (own) => total(own, ({ n }) => n)).map((own) => {
       const shown = largest(own, limit(MOST.modelFamilies), ({ n }) => n);
       return reliabilityChart(shown, bins, words.signal(own[0]!), partOf(shown.length, own.length, "families"));

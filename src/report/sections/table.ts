@@ -84,9 +84,12 @@ export function tableOf<Row extends object>(rows: Row[], spec: TableSpec<Row>): 
   if (!rows.length) return [];
   const { source, legend, outOf = rows.length } = spec;
   const columns = spec.columns.filter(({ cell }) => rows.some((row) => cell(row) !== null));
+  const isSynthetic = (row: Row): boolean => !!(row as Subject).is_synthetic;
+  const isAllSynthetic = rows.length > 1 && rows.every(isSynthetic);
+  if (isAllSynthetic) columns[0] = { ...columns[0]!, heading: `${columns[0]!.heading} (all synthetic)` };
   const cells = (row: Row): Text[] => {
     const [first, ...rest] = columns.map(({ cell }) => cell(row) ?? [UNDEFINED]);
-    return [text`${first!}${!!(row as Subject).is_synthetic && [" ", SYNTHETIC]}`, ...rest];
+    return [text`${first!}${isSynthetic(row) && !isAllSynthetic && [" ", SYNTHETIC]}`, ...rest];
   };
   const remarks = text`${rows.length < outOf && `These are ${count(rows.length)} of ${count(outOf)}. `}${
     !!legend && `${legend} `
