@@ -21,7 +21,7 @@ export function policyChart(all: Policy[], listed: Policy[]): Chart[] {
   return [{
     path: chartPath([task_family, "policies"], task_family),
     title: `${task_family}: success against cost`,
-    subtitle: "Each point is a policy; the efficient ones have 95% intervals",
+    subtitle: "Each point is a policy, numbered as in the table · 95% intervals",
     isSynthetic: isSynthetic(all),
     legend: [{ label: "efficient", colour: SOLID }, { label: "beaten on both counts", colour: FAINT }],
     panels: [draw("Success rate against cost, for each policy", {
