@@ -84,11 +84,12 @@ _preferred as (
   select *, row_number() over (order by signal_source is not null, n_kept * if(is_fitted, 0.8, 1) desc, signal_source) as place
   from _passing
 ),
+-- One failing part shows that the answers are not of one kind, so no other candidate may stand in.
 picked as (
   select
     rivals_id,
-    arg_min(candidate, place) filter (failing_part is null) as best,
-    arg_min(candidate, place) filter (failing_part is null and not needs_record) as without_record,
+    if(count(failing_part) = 0, arg_min(candidate, place), null) as best,
+    arg_min(candidate, place) filter (not needs_record) as without_record,
     arg_max(failing_part, (failing_part_error_rate, failing_part)) filter (failing_part is not null) as failing_part,
     max(failing_part_error_rate) as failing_part_error_rate
   from _preferred as candidate
@@ -170,7 +171,7 @@ comment on column trust.is_sampled is 'Whether 30 or more labels from `sample` s
 comment on column trust.n_labels is 'How many of the n came from that sample. Null unless is_sampled.';
 comment on column trust.error_rate_min is 'The error rate of all answers if every unresolved one was right.';
 comment on column trust.error_rate_max is 'The same if every unresolved one was wrong.';
-comment on column trust.failing_part is 'A route, run or period, or the claims of "done", shown to miss the target where the pooled answers meet it. Such a result earns no trust.';
+comment on column trust.failing_part is 'A route, run or period, or the claims of "done", shown to miss the target where the pooled answers meet it. The model then earns no trust; narrow the data with --where.';
 comment on column trust.failing_part_error_rate is 'The error rate of what would be kept in that part.';
 comment on column trust.target is 'The highest acceptable error rate.';
 comment on column trust.confidence is 'The chance that trust is never given wrongly, over all signals and looks.';

@@ -97,6 +97,10 @@ const CASES = {
     each([{ route: "a" }, [null, 990, 10]], [{ route: "b" }, [null, 60, 40]]),
     { verdict: "insufficient_evidence", failing_part: "route b", failing_part_error_rate: 0.4, n_needed: null },
   ],
+  no_other_signal_stands_in: [
+    each([{ route: "a" }, [0.95, 990, 10]], [{ route: "b" }, [0.5, 60, 40]]),
+    { verdict: "insufficient_evidence", failing_part: "route b", n_kept: null, signal_source: null },
+  ],
   good_routes: [
     each([{ route: "a" }, [null, 990, 10]], [{ route: "b" }, [null, 91, 9]]),
     { verdict: "trust", failing_part: null },

@@ -112,8 +112,9 @@ function conditions(row: Trust, words: Words): string[] {
       rule(row.new_task_signal_source, row.new_task_threshold !== null && `${row.new_task_threshold}`)
     }`,
     row.failing_part &&
-    `${row.coverage === null ? "no trust, since" : "another rule was refused, since"} ` +
-      `${percent(row.failing_part_error_rate)} of the kept ${words.answers} are ${words.wrong} in ${row.failing_part}`,
+    `no trust, since ${
+      percent(row.failing_part_error_rate)
+    } of the kept ${words.answers} are ${words.wrong} in ${row.failing_part}`,
     row.verdict === "insufficient_evidence" && row.n > 0 && !row.failing_part &&
     (!isRepresentative(row)
       ? "needs the missing outcomes"
