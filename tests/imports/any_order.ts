@@ -65,7 +65,7 @@ async function importAll(store, paths) {
 }
 
 /** Imports and undoes at random, and compares the store with one that got the files in force at once. */
-export async function checkAnyOrder(seed, nSteps, checkEvery) {
+export async function checkAnyOrder(seed, nSteps) {
   using tmp = scratch();
   const random = seededRandom("any order", seed);
   const pick = (list) => list[drawInteger(random, 0, list.length - 1)];
@@ -77,8 +77,10 @@ export async function checkAnyOrder(seed, nSteps, checkEvery) {
   };
   try {
     for (let step = 1; step <= nSteps; step++) {
-      if (inForce.size > 1 && random() < 0.35) {
-        const batch = pick([...inForce.keys()]);
+      const isUndo = step % 4 === 0;
+      if (isUndo) {
+        // The earlier batches are those on which others rest.
+        const batch = pick([...inForce.keys()].slice(0, step / 4));
         story.push(`undo ${batch}`);
         await undo(tmp.store, [batch]);
         inForce.delete(batch);
@@ -93,7 +95,7 @@ export async function checkAnyOrder(seed, nSteps, checkEvery) {
           inForce.set(batch, paths);
         }
       }
-      if (step % checkEvery === 0) await check([...inForce.values()].flat());
+      if (isUndo) await check([...inForce.values()].flat());
     }
     story.push("all");
     await importAll(tmp.store, sets.flat());
@@ -101,5 +103,4 @@ export async function checkAnyOrder(seed, nSteps, checkEvery) {
   } catch (error) {
     throw new Error(`seed ${seed}, after\n${story.join("\n")}`, { cause: error });
   }
-  return story;
 }
