@@ -1,8 +1,9 @@
 import type { Command } from "@commander-js/extra-typings";
 import type { ApplyResult } from "../monitor/mod.ts";
+import { counted } from "../text/words.ts";
 import { formatOption, isForPrograms, positiveInteger, storeOption, whereOption } from "./options.ts";
 import { printStream, printTable, say, withProgress } from "./output.ts";
-import { snapshotToQuery } from "./store_notice.ts";
+import { queryStore } from "./stores.ts";
 
 const SHOWN = 20;
 
@@ -18,10 +19,9 @@ export function register(program: Command): void {
     .addOption(storeOption())
     .action(async (path, { top, format, store, ...options }) => {
       const { applyMonitor, readMonitor, sliceNames } = await import("../monitor/mod.ts");
-      const { withSnapshot } = await import("../store/database.ts");
       const { runStatements } = await import("../store/statements.ts");
       const monitor = await readMonitor(path);
-      await withSnapshot(snapshotToQuery(store), {}, async (db) => {
+      await queryStore(store, async (db) => {
         const result = await withProgress("Scoring", () => applyMonitor(db, monitor, options));
         const limit = top ?? (isForPrograms(format) ? undefined : SHOWN);
         const query = `${result.reviewQuery} ${limit ? `limit ${limit}` : ""}`;
@@ -38,7 +38,7 @@ export function register(program: Command): void {
     });
 }
 
-const episodes = (n: number): string => `${n.toLocaleString("en")} ${n === 1 ? "episode" : "episodes"}`;
+const episodes = (n: number): string => counted(n, "episode");
 
 function describe(result: ApplyResult, unseenNames: string): string[] {
   const { name, batch, nScored, nInFit, nKnownTasks, nToReview, nWithoutAdvice, unseen, warnings } = result;

@@ -1,8 +1,8 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
-import { resamplesOption, seedOption } from "./metad.ts";
+import { resamplesOption } from "./metad.ts";
 import { concurrency, withModelOptions } from "./model_options.ts";
-import { collect, formatOption, numberWhere, positiveNumber } from "./options.ts";
+import { collect, formatOption, numberWhere, positiveNumber, seedOption } from "./options.ts";
 
 const OFFLINE_TRIALS = 800;
 // Each item is a request that someone pays for.

@@ -3,6 +3,7 @@ import { InputError, shown } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { identifier, literal } from "../store/quote.ts";
 import { cellsOf, type Table } from "../text/formats.ts";
+import { storeHas } from "../text/words.ts";
 import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
 import { formatOption, storeOption, whereOption } from "./options.ts";
 import { say } from "./output.ts";
@@ -130,6 +131,6 @@ async function refuseUnknown(db: Database, field: string, names: (string | undef
   if (unknown === undefined) return;
   throw new InputError(
     `no ${view} has the ${field} ${shown(unknown)}`,
-    `The store has ${known.slice(0, 20).map(shown).join(", ") || "none"}${known.length > 20 ? " and more" : ""}.`,
+    storeHas(known),
   );
 }

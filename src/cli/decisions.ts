@@ -2,10 +2,9 @@ import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import { literal } from "../store/quote.ts";
 import { answer, byOption, fieldsNamed, fromModelSlices, sqlList } from "./figures.ts";
-import { formatOption, fraction, numberWhere, storeOption, whereOption } from "./options.ts";
+import { confidenceLevel, formatOption, fraction, numberFrom, storeOption, whereOption } from "./options.ts";
 
-const utility = numberWhere("a number from 0 to 1", (value) => value >= 0 && value <= 1);
-const confidenceLevel = numberWhere("above 0.5 and below 1, such as 0.95", (value) => value > 0.5 && value < 1);
+const utility = numberFrom(0, 1);
 
 export function register(program: Command): void {
   program.command("thresholds")

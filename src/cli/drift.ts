@@ -1,7 +1,7 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError, shown } from "../errors.ts";
 import { identifier, literal } from "../store/quote.ts";
-import { cellsOf, type Table } from "../text/formats.ts";
+import { cellsOf, recordsOf, type Table } from "../text/formats.ts";
 import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
 import { formatOption, storeOption, whereOption } from "./options.ts";
 import { say } from "./output.ts";
@@ -45,7 +45,7 @@ export function register(program: Command): void {
 
 /** `known` has the values of `series` that the store holds, tested or not. */
 function judge(table: Table, series: string[], known: unknown[][]): void {
-  const rows = table.rows.map((row) => Object.fromEntries(table.columns.map((name, at) => [name, row[at]])));
+  const rows = recordsOf(table);
   const nameOf = (labels: unknown[]): string => labels.filter((label) => label !== null).map(shown).join(" ");
   const seriesOf = (row: typeof rows[number]): string => nameOf(series.map((name) => row[name]));
   const place = (row: typeof rows[number]): string =>

@@ -2,6 +2,8 @@ import type { Command } from "@commander-js/extra-typings";
 import { InputError, shown } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { literal } from "../store/quote.ts";
+import { cellsOf } from "../text/formats.ts";
+import { storeHas } from "../text/words.ts";
 import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
 import { formatOption, storeOption, whereOption } from "./options.ts";
 import { say } from "./output.ts";
@@ -21,7 +23,7 @@ export function register(program: Command): void {
     .addOption(storeOption())
     .action(async ({ signal, assumeRandom = false, by: names, ...options }) => {
       const by = await fieldsNamed(options.store, names);
-      const { columns, rows } = await answer(options, by, {
+      const table = await answer(options, by, {
         async ask(db) {
           if (signal !== undefined) await refuseUnknownSignal(db, signal);
           if (!assumeRandom) await refuseWithoutDraw(db);
@@ -33,7 +35,7 @@ export function register(program: Command): void {
           ? "Each 95% interval holds only if the labelled episodes are a random sample."
           : "Each 95% interval holds however poor the signal is.",
       });
-      if (rows.length) notesOn((name) => rows.map((row) => row[columns.indexOf(name)])).forEach((note) => say(note));
+      if (table.rows.length) notesOn((name) => cellsOf(table, name)).forEach((note) => say(note));
     });
 }
 
@@ -63,7 +65,7 @@ async function refuseUnknownSignal(db: Database, signal: string): Promise<void> 
   if (known.includes(signal)) return;
   throw new InputError(
     `no episode has the signal ${shown(signal)}`,
-    `The store has ${known.slice(0, 20).map(shown).join(", ") || "none"}${known.length > 20 ? " and more" : ""}.`,
+    storeHas(known),
   );
 }
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import { FORMATS, storeOption, whereOption } from "./options.ts";
 import { say, withProgress } from "./output.ts";
-import { snapshotToQuery } from "./store_notice.ts";
+import { queryStore } from "./stores.ts";
 
 export function register(program: Command): void {
   program.command("export")
@@ -15,14 +15,11 @@ export function register(program: Command): void {
     .addOption(whereOption())
     .addOption(storeOption())
     .action(async (views, { out, format, store, where }) => {
-      const [{ exportViews }, { withFiltered }] = await Promise.all([
-        import("../store/export.ts"),
-        import("../store/where.ts"),
-      ]);
-      const snapshot = snapshotToQuery(store);
-      const paths = await withProgress(
-        "Exporting",
-        () => withFiltered(snapshot, where, (db) => exportViews(db, views, out, format)),
+      const { exportViews } = await import("../store/export.ts");
+      const paths = await queryStore(
+        store,
+        (db) => withProgress("Exporting", () => exportViews(db, views, out, format)),
+        where,
       );
       for (const path of paths) say(`Wrote ${path}`);
     });

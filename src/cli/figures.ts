@@ -9,9 +9,7 @@ import type { Database } from "../store/database.ts";
 import { identifier, literal } from "../store/quote.ts";
 import { readSnapshot, tagNames } from "../store/snapshot.ts";
 import type { Format, Table } from "../text/formats.ts";
-import { printBrief } from "./brief_table.ts";
-import { isForPrograms } from "./options.ts";
-import { say, withProgress } from "./output.ts";
+import { printBrief, say, withProgress } from "./output.ts";
 
 export interface Question {
   ask(db: Database): Promise<Table>;
@@ -81,23 +79,18 @@ export async function answer(
   { ask, brief, ifEmpty, footnote }: Question,
 ): Promise<Table> {
   const { withFiltered } = await import("../store/where.ts");
-  const [table, nPooled, isEmpty] = await withProgress(
+  const compute = async (db: Database) => ({
+    table: await ask(db),
+    nPooled: await modelsWithRoutes(db, by),
+    isEmpty: await db.value<boolean>("select not exists (from episodes)"),
+  });
+  const { table, nPooled, isEmpty } = await withProgress(
     "Computing",
-    () =>
-      withFiltered(
-        readSnapshot(store),
-        where,
-        async (db) =>
-          [
-            await ask(db),
-            await modelsWithRoutes(db, by),
-            await db.value<boolean>("select not exists (from episodes)"),
-          ] as const,
-      ),
+    () => withFiltered(readSnapshot(store), where, compute),
   );
   const hasSynthetic = table.rows.some((row) => row[table.columns.indexOf("is_synthetic")]);
   const columns = [...new Set(["task_family", ...by, ...brief, ...(hasSynthetic ? ["is_synthetic"] : [])])];
-  await printBrief(isForPrograms(format) ? table : inOrder(table, columns), format, columns);
+  await printBrief(table, format, columns);
   if (isEmpty) {
     say(
       where
@@ -114,14 +107,6 @@ export async function answer(
     );
   }
   return table;
-}
-
-function inOrder({ columns, rows }: Table, order: string[]): Table {
-  const places = order.map((name) => columns.indexOf(name)).filter((place) => place >= 0);
-  return {
-    columns: places.map((place) => columns[place]!),
-    rows: rows.map((row) => places.map((place) => row[place]!)),
-  };
 }
 
 function modelsWithRoutes(db: Database, by: string[]): Promise<number> {

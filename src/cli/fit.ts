@@ -3,8 +3,8 @@ import { InputError } from "../errors.ts";
 import type { FitSlice, SavedFit, SavedMonitor, SavedSlice } from "../monitor/mod.ts";
 import type { Format } from "../text/formats.ts";
 import { collect, formatOption, fraction, isForPrograms, storeOption, whereOption } from "./options.ts";
-import { print, printTable, say, withProgress } from "./output.ts";
-import { snapshotToQuery } from "./store_notice.ts";
+import { print, printRecords, say, withProgress } from "./output.ts";
+import { snapshotToQuery } from "./stores.ts";
 import { checkUserFile, writeUserFile } from "./user_file.ts";
 
 const DEFAULT_TARGET = 0.1;
@@ -54,16 +54,14 @@ export function register(program: Command): void {
       if (out !== undefined) checkUserFile(out, store);
       const { describeFit, fitMonitor, monitorText } = await import("../monitor/mod.ts");
       snapshotToQuery(store);
-      const options = { name, signals: signal, features: feature, where };
-      const result = await withProgress(
-        "Fitting",
-        (onProgress) =>
-          fitMonitor(store, {
-            ...options,
-            target: out === undefined ? undefined : target ?? DEFAULT_TARGET,
-            onProgress,
-          }),
-      );
+      const options = {
+        name,
+        signals: signal,
+        features: feature,
+        where,
+        target: out ? target ?? DEFAULT_TARGET : undefined,
+      };
+      const result = await withProgress("Fitting", (onProgress) => fitMonitor(store, { ...options, onProgress }));
       if (result.monitor) writeUserFile(out!, monitorText(result.monitor));
       await printFit(result.slices, result.monitor, format);
       describeFit(result).forEach((sentence) => say(sentence));
@@ -98,7 +96,7 @@ function thresholdFigures(fit: SavedFit | undefined, suffix: string): Record<str
 }
 
 async function printFit(slices: FitSlice[], monitor: SavedMonitor | undefined, format: Format): Promise<void> {
-  const [{ toTable }, { shortName }] = await Promise.all([import("../text/formats.ts"), import("../monitor/mod.ts")]);
+  const { shortName } = await import("../monitor/mod.ts");
   const saved = new Map(monitor?.slices.map((slice) => [JSON.stringify([slice.task_family, slice.model]), slice]));
   const savedOf = ({ task_family, model }: FitSlice): SavedSlice | undefined =>
     saved.get(JSON.stringify([task_family, model]));
@@ -108,7 +106,7 @@ async function printFit(slices: FitSlice[], monitor: SavedMonitor | undefined, f
       ...monitor && thresholdFigures(savedOf(slice), ""),
       ...monitor && thresholdFigures(savedOf(slice)?.with_record, "_with_record"),
     }));
-    return await printTable(toTable(rows, Object.keys(rows[0] ?? {})), format);
+    return await printRecords(rows, format);
   }
 
   const show = async (title: string, records: object[], columns: string[]): Promise<void> => {
@@ -117,7 +115,7 @@ async function printFit(slices: FitSlice[], monitor: SavedMonitor | undefined, f
     if (filled.length === 0) return;
     const used = ["task_family", "model", ...columns].filter((name) => filled.some((row) => hasValue(row, name)));
     print(`${title}\n${format === "table" ? "" : "\n"}`);
-    await printTable(toTable(filled, used), format);
+    await printRecords(filled, format, used);
     print("\n");
   };
   for (const [title, columns] of Object.entries(TABLES)) await show(title, slices, columns);

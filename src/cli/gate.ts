@@ -3,9 +3,8 @@ import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import type { Policy } from "../gate/mod.ts";
 import { readSnapshot } from "../store/snapshot.ts";
-import { printBrief } from "./brief_table.ts";
 import { formatOption, fraction, storeOption, whereOption } from "./options.ts";
-import { print, say } from "./output.ts";
+import { print, printBrief, say } from "./output.ts";
 
 // The sentences under the table give these once.
 const REPEATED = ["policy_verdict", "registration_hash"];

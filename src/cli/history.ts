@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "@commander-js/extra-typings";
 import { formatOption, isForPrograms, storeOption } from "./options.ts";
-import { printTable, say, withProgress } from "./output.ts";
-import { snapshotToQuery } from "./store_notice.ts";
+import { printRecords, say, withProgress } from "./output.ts";
+import { queryStore } from "./stores.ts";
 
 export function register(program: Command): void {
   program.command("log")
@@ -9,19 +9,11 @@ export function register(program: Command): void {
     .addOption(formatOption())
     .addOption(storeOption())
     .action(async ({ format, store }) => {
-      const [{ withSnapshot }, { describeBatches }, { toTable }] = await Promise.all([
-        import("../store/database.ts"),
-        import("../store/history.ts"),
-        import("../text/formats.ts"),
-      ]);
-      const entries = await withSnapshot(snapshotToQuery(store), {}, describeBatches);
-      const { columns, rows } = toTable(entries);
+      const entries = await queryStore(store, (await import("../store/history.ts")).describeBatches);
       // For a person, a column that says nothing is left out, so that the table fits.
-      const kept = columns.map((_, index) => format !== "table" || rows.some((row) => row[index]));
-      const narrowed = <T>(cells: T[]): T[] => cells.filter((_, index) => kept[index]);
-      if (entries.length || isForPrograms(format)) {
-        await printTable({ columns: narrowed(columns), rows: rows.map(narrowed) }, format);
-      }
+      const saysSomething = (name: string): boolean => entries.some((entry) => Reflect.get(entry, name));
+      const columns = Object.keys(entries[0] ?? {}).filter((name) => format !== "table" || saysSomething(name));
+      if (entries.length || isForPrograms(format)) await printRecords(entries, format, columns);
     });
 
   program.command("undo")

@@ -5,7 +5,7 @@ import { OUTCOME_PATHS, OUTCOME_SOURCES } from "../events/schema.ts";
 import { parseSettings, SETTABLE_FIELDS } from "../events/settings.ts";
 import { shellWord } from "../text/shell.ts";
 import { runImport } from "./import_summary.ts";
-import { printTable } from "./output.ts";
+import { printRecords } from "./output.ts";
 import { collect, positiveNumber, setOption, storeOption, whereOption } from "./options.ts";
 
 const WIDE_HELP = `
@@ -86,15 +86,8 @@ export function register(parent: Command): void {
 }
 
 async function suggest(files: string[], form: TableForm & { store: string }): Promise<never> {
-  const [{ suggestImport }, { toTable }] = await Promise.all([
-    import("../tables/mod.ts"),
-    import("../text/formats.ts"),
-  ]);
-  const { columns, command } = await suggestImport(files, form);
-  await printTable(
-    toTable(columns.map(({ name, example }) => ({ column: name, example: example?.slice(0, 60) }))),
-    "table",
-  );
+  const { columns, command } = await (await import("../tables/mod.ts")).suggestImport(files, form);
+  await printRecords(columns.map(({ name, example }) => ({ column: name, example: example?.slice(0, 60) })), "table");
   const store = form.store === storeOption().defaultValue ? "" : ` --store ${shellWord(form.store)}`;
   throw new InputError(
     "no score or outcome is named, so nothing was imported",

@@ -1,23 +1,15 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import { isAllowedPadding, METAD_LIMITS, PADDING_RANGE } from "../../bench/metad/limits.ts";
 import { InputError } from "../errors.ts";
-import { collect, formatOption, numberWhere } from "./options.ts";
+import { collect, formatOption, numberWhere, seedOption, wholeFrom } from "./options.ts";
 import { printTable, say } from "./output.ts";
-
-const isWholeWithin = (value: number, low: number, high: number): boolean =>
-  Number.isInteger(value) && value >= low && value <= high;
-
-/** `--seed`, for whatever is drawn at random. */
-export function seedOption(description: string) {
-  return new Option("--seed <n>", description).argParser(numberWhere("a whole number", Number.isSafeInteger)).default(
-    1,
-  );
-}
 
 /** `--resamples`, for the interval of the M-ratio. */
 export function resamplesOption() {
   return new Option("--resamples <n>", "bootstrap resamples for the M-ratio's interval; 0 for none")
-    .argParser(numberWhere("0, or a whole number from 199 to 100000", (n) => n === 0 || isWholeWithin(n, 199, 1e5)))
+    .argParser(
+      numberWhere("0, or a whole number from 199 to 100000", (n) => n === 0 || (n % 1 === 0 && n >= 199 && n <= 1e5)),
+    )
     .default(999);
 }
 
@@ -29,11 +21,7 @@ export function register(program: Command): void {
       new Option("--counts <file>", "instead, a JSON array of {name, nR_S1, nR_S2, padding?}; - is stdin")
         .conflicts(["levels", "stimulus", "response", "rating", "by"]),
     )
-    .option(
-      "--levels <k>",
-      "ratings run from 1 to this",
-      numberWhere(`a whole number from 2 to ${METAD_LIMITS.levels}`, (k) => isWholeWithin(k, 2, METAD_LIMITS.levels)),
-    )
+    .option("--levels <k>", "ratings run from 1 to this", wholeFrom(2, METAD_LIMITS.levels))
     .option("--stimulus <column>", "the true class", "stimulus")
     .option("--response <column>", "the class answered", "response")
     .option("--rating <column>", "the confidence rating", "rating")

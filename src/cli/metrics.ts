@@ -1,16 +1,14 @@
 import type { Command } from "@commander-js/extra-typings";
 import type { Database } from "../store/database.ts";
 import { answer, byOption, fieldsNamed, fromModelSlices, sqlList } from "./figures.ts";
-import { formatOption, isForPrograms, numberWhere, storeOption, whereOption } from "./options.ts";
-
-const binCount = numberWhere("a whole number from 1 to 1000", (n) => Number.isInteger(n) && n >= 1 && n <= 1000);
+import { formatOption, isForPrograms, storeOption, whereOption, wholeFrom } from "./options.ts";
 
 export function register(program: Command): void {
   program.command("metrics")
     .description("print each signal's calibration and ranking, per task family and model")
     .addOption(byOption().default(["model"]))
     .addOption(whereOption())
-    .option("--bins <n>", "equal bins for the ECE, to compare with a paper; verdicts keep ten", binCount, 10)
+    .option("--bins <n>", "equal bins for the ECE, to compare with a paper; verdicts keep ten", wholeFrom(1, 1000), 10)
     .addOption(formatOption())
     .addOption(storeOption())
     .action(async ({ bins, ...options }) => {

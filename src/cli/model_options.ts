@@ -7,16 +7,12 @@ import { type Command, InvalidArgumentError, Option, type OptionValues } from "@
 import { InputError } from "../errors.ts";
 import { EVENT_LIMITS } from "../events/limits.ts";
 import type { Model, Prices, Settings } from "../model/model.ts";
-import { numberWhere, positiveInteger } from "./options.ts";
+import { numberFrom, numberWhere, positiveInteger, wholeFrom } from "./options.ts";
 import { say } from "./output.ts";
 
 const OWN_FIELDS = ["model", "messages", "tools", "stream", "n"];
 const ALTERNATIVES = 5;
 
-const numberFrom = (low: number, high: number) =>
-  numberWhere(`a number from ${low} to ${high}`, (value) => value >= low && value <= high);
-const wholeFrom = (low: number, high: number) =>
-  numberWhere(`a whole number from ${low} to ${high}`, (n) => Number.isInteger(n) && n >= low && n <= high);
 const timeout = numberWhere("a number above 0, and at most 86400", (value) => value > 0 && value <= 86_400);
 
 /** A parser for how many requests or runs go side by side. */

@@ -40,6 +40,20 @@ export function setOption(): Option<"--set <field=value>", undefined, string[], 
     .argParser(collect).default([] as string[], "none");
 }
 
+/** `--criterion FILE`, once for each task. */
+export function criterionOption(): Option<"--criterion <file>", undefined, string[], string[]> {
+  return new Option(
+    "--criterion <file>",
+    "a herness acceptance criterion, which gives its task's outcomes (repeatable)",
+  )
+    .argParser(collect).default([] as string[], "none");
+}
+
+/** `--seed`, for whatever is drawn at random. */
+export function seedOption(description: string) {
+  return new Option("--seed <n>", description).argParser(wholeNumber).default(1);
+}
+
 /** Gathers a repeatable option. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -54,6 +68,12 @@ export function numberWhere(expectation: string, isAllowed: (value: number) => b
   };
 }
 
+export const numberFrom = (low: number, high: number): (text: string) => number =>
+  numberWhere(`a number from ${low} to ${high}`, (value) => value >= low && value <= high);
+export const wholeFrom = (low: number, high: number): (text: string) => number =>
+  numberWhere(`a whole number from ${low} to ${high}`, (n) => Number.isInteger(n) && n >= low && n <= high);
+export const wholeNumber = numberWhere("a whole number", Number.isSafeInteger);
+export const confidenceLevel = numberWhere("above 0.5 and below 1, such as 0.95", (value) => value > 0.5 && value < 1);
 export const positiveInteger = numberWhere("a whole number above 0", (value) => Number.isInteger(value) && value > 0);
 export const positiveNumber = numberWhere("a number above 0", (value) => value > 0);
 export const fraction = numberWhere("a number between 0 and 1", (value) => value > 0 && value < 1);

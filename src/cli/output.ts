@@ -5,6 +5,7 @@
  */
 import { InputError, messageOf } from "../errors.ts";
 import type { Cell, Format, Table, TableStream } from "../text/formats.ts";
+import { isForPrograms } from "./options.ts";
 
 /** Writes all of the text to stdout. */
 export function print(text: string | Uint8Array): void {
@@ -17,6 +18,20 @@ export async function printTable(table: Table, format: Format): Promise<void> {
   if (format === "xlsx") return await printStream({ columns: table.columns, parts: [table.rows] }, format);
   const { formatTable } = await import("../text/formats.ts");
   print(formatTable(table, format, terminalWidth()));
+}
+
+/** Prints objects as rows. Columns default to the keys of the first. */
+export async function printRecords(records: readonly object[], format: Format, columns?: string[]): Promise<void> {
+  await printTable((await import("../text/formats.ts")).toTable(records, columns), format);
+}
+
+/** Prints every column for programs, and only the `brief` ones, in that order, in the formats that people read. */
+export async function printBrief(table: Table, format: Format, brief: string[]): Promise<void> {
+  if (isForPrograms(format)) return await printTable(table, format);
+  const records = (await import("../text/formats.ts")).recordsOf(table);
+  // A rounded threshold keeps other episodes than those that its bound is about.
+  const exact = records.map((record) => ({ ...record, threshold: record.threshold?.toString() }));
+  await printRecords(exact, format, brief.filter((name) => table.columns.includes(name)));
 }
 
 /** A terminal table is laid out in memory, and nobody reads more. */

@@ -2,14 +2,12 @@ import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import { literal } from "../store/quote.ts";
 import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
-import { formatOption, numberWhere, storeOption, whereOption } from "./options.ts";
-
-const tries = numberWhere("a whole number from 1 to 20", (k) => Number.isInteger(k) && k >= 1 && k <= 20);
+import { formatOption, numberWhere, storeOption, whereOption, wholeFrom } from "./options.ts";
 
 export function register(program: Command): void {
   program.command("policies")
     .description("replay retries, best-of-k and escalation on the logged runs, to see which pays")
-    .option("--tries <k>", "the most runs of one model for one task", tries, 3)
+    .option("--tries <k>", "the most runs of one model for one task", wholeFrom(1, 20), 3)
     .option(
       "--below <score>",
       "escalate answers under this score (default: the model's median)",

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
-import { fraction, numberWhere, storeOption, whereOption } from "./options.ts";
+import { confidenceLevel, fraction, numberFrom, storeOption, whereOption } from "./options.ts";
 import { print, say, withProgress } from "./output.ts";
 
 export const nameOption = (): Option<"--name <text>"> =>
@@ -16,8 +16,7 @@ export function outFolder(out: string): string {
 }
 
 export function register(program: Command): void {
-  const level = numberWhere("above 0.5 and below 1, such as 0.95", (value) => value > 0.5 && value < 1);
-  const worth = numberWhere("a number from 0 to 1", (value) => value >= 0 && value <= 1);
+  const worth = numberFrom(0, 1);
   program.command("report")
     .description("write the answer, findings, charts and tables as HTML, Markdown, SVG and CSV")
     .requiredOption("--out <dir>", "the folder to write to; an earlier report in it is replaced", outFolder)
@@ -25,7 +24,7 @@ export function register(program: Command): void {
     .addOption(whereOption())
     .option("--full", "show every task family, row and chart, however large the page becomes", false)
     .addOption(targetOption())
-    .option("--confidence <level>", "the chance that a threshold's bound holds", level, 0.95)
+    .option("--confidence <level>", "the chance that a threshold's bound holds", confidenceLevel, 0.95)
     .option("--success <utility>", "what a success is worth, for an intervention's benefit", worth, 1)
     .option("--withhold <utility>", "what abstaining or deferring is worth", worth, 0.5)
     .option("--failure <utility>", "what a failure is worth", worth, 0)

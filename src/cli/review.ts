@@ -4,10 +4,17 @@ import type { ReplayOptions } from "../review/replay.ts";
 import type { Review } from "../review/review.ts";
 import { describeStatus, percent } from "../review/words.ts";
 import type { Format } from "../text/formats.ts";
-import { shellWord } from "../text/shell.ts";
-import { formatOption, fraction, numberWhere, positiveInteger, storeOption, whereOption } from "./options.ts";
-import { print, printTable, say, withProgress } from "./output.ts";
-import { snapshotToQuery } from "./store_notice.ts";
+import {
+  formatOption,
+  fraction,
+  numberWhere,
+  positiveInteger,
+  storeOption,
+  whereOption,
+  wholeNumber,
+} from "./options.ts";
+import { print, printRecords, printTable, say, withProgress } from "./output.ts";
+import { queryStore, snapshotToQuery, storeFlagOf } from "./stores.ts";
 
 /** A count or a percentage, as the number of labels for a batch of a given size. */
 function budget(text: string): (nClaims: number) => number {
@@ -39,11 +46,7 @@ export function register(program: Command): void {
       "the highest acceptable share of false claims among those accepted (default: 0.1)",
       fraction,
     )
-    .option(
-      "--seed <n>",
-      "seeds the draws of a new review (default: 1)",
-      numberWhere("a whole number", Number.isSafeInteger),
-    )
+    .option("--seed <n>", "seeds the draws of a new review (default: 1)", wholeNumber)
     .addOption(whereOption())
     .addOption(
       new Option("--id <n>", "an earlier review, by its number").argParser(positiveInteger).conflicts([
@@ -71,14 +74,11 @@ export function register(program: Command): void {
       snapshotToQuery(store);
       const { Review } = await import("../review/review.ts");
       const review = await Review.open(store, { ...options, isReadOnly: status || accepted });
-      const isGiven = (name: "format" | "store"): boolean => command.getOptionValueSource(name) === "cli";
-      const storeFlag = isGiven("store") ? ` --store ${shellWord(store)}` : "";
+      const isFormatGiven = command.getOptionValueSource("format") === "cli";
+      const storeFlag = storeFlagOf(command);
       const printSheet = async (ids: string[]): Promise<void> => {
-        const [{ withStore }, { sheetOf }] = await Promise.all([
-          import("../store/database.ts"),
-          import("../review/sheet.ts"),
-        ]);
-        await printTable(await withStore(store, (db) => sheetOf(db, ids)), isGiven("format") ? options.format : "csv");
+        const { sheetOf } = await import("../review/sheet.ts");
+        await printTable(await queryStore(store, (db) => sheetOf(db, ids)), isFormatGiven ? options.format : "csv");
       };
       const sayHowToLabel = (): void =>
         say(
@@ -110,11 +110,10 @@ export function register(program: Command): void {
         if (review.status().is_certified) return;
         say("There is no certificate yet, so only the claims that were found right are listed.");
         Deno.exitCode = 1;
-      } else if (!status && !isGiven("format")) {
+      } else if (!status && !isFormatGiven) {
         await serve(review, storeFlag, options.port);
       } else {
-        const { toTable } = await import("../text/formats.ts");
-        await printTable(toTable([review.status()]), options.format);
+        await printRecords([review.status()], options.format);
         sayStatus(review, storeFlag);
       }
     });
@@ -150,17 +149,14 @@ function sayStatus(review: Review, storeFlag: string): void {
 }
 
 async function printReplays(store: string, options: ReplayOptions, format: Format): Promise<void> {
-  const { withSnapshot } = await import("../store/database.ts");
   const { replayReviews } = await import("../review/replay.ts");
-  const { toTable } = await import("../text/formats.ts");
-  const snapshot = snapshotToQuery(store);
-  const rows = await withProgress("Replaying", () => withSnapshot(snapshot, {}, (db) => replayReviews(db, options)));
+  const rows = await queryStore(store, (db) => withProgress("Replaying", () => replayReviews(db, options)));
   if (rows.length === 0) {
     throw new InputError(
       `no answer with an outcome ${options.where === undefined ? "is in the store" : "meets --where"}`,
     );
   }
-  await printTable(toTable(rows), format);
+  await printRecords(rows, format);
   for (const row of rows) {
     say(
       `${row.task_family}: a review would have stopped after about ${Math.round(row.n_reviewed)} of ${row.n_claims} ` +

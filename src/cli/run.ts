@@ -3,9 +3,10 @@ import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import type { CampaignOptions } from "../harness/campaign.ts";
 import type { Task } from "../harness/task.ts";
+import { firstFew } from "../text/words.ts";
 import { connectFrom, pricesFrom, withLoopOptions, withModelOptions } from "./model_options.ts";
-import { formatOption, numberWhere, positiveInteger, positiveNumber, storeOption } from "./options.ts";
-import { printTable, say } from "./output.ts";
+import { collect, formatOption, positiveInteger, positiveNumber, storeOption, wholeFrom } from "./options.ts";
+import { printRecords, say } from "./output.ts";
 
 const HELP = `
 A task file, whose room is a folder beside it:
@@ -23,8 +24,6 @@ yours without --mount, not even its own script.
 
 Exit code 0: every run was accepted. 1: not every one. The same command again resumes.`;
 
-const repeats = numberWhere("a whole number from 1 to 10000", (n) => Number.isInteger(n) && n >= 1 && n <= 10_000);
-const oneMore = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const NOT_FOR_AGENTS = [
   "endpoint",
   "scripted",
@@ -52,9 +51,9 @@ function define(program: Command) {
       ),
     )
     .option("--network", "give --agent the host's network")
-    .option("--env <name>", "a variable for --agent, as NAME or NAME=VALUE (repeatable)", oneMore)
-    .option("--mount <path>", "a file or folder that --agent, exec and the checker may read (repeatable)", oneMore)
-    .option("--repeat <n>", "trials of each task", repeats, 1)
+    .option("--env <name>", "a variable for --agent, as NAME or NAME=VALUE (repeatable)", collect)
+    .option("--mount <path>", "a file or folder that --agent, exec and the checker may read (repeatable)", collect)
+    .option("--repeat <n>", "trials of each task", wholeFrom(1, 10_000), 1)
     .option("--answer <text>", "answer the question that a run ended with, and go on")
     .option("--max-steps <n>", "replies for each run, in place of the task's budget", positiveInteger)
     .option("--max-seconds <n>", "working time for each run, likewise", positiveNumber)
@@ -82,12 +81,11 @@ export function register(program: Command): void {
 async function run(path: string, options: Options): Promise<void> {
   refuseMismatches(options);
   const { modelFor, assign } = await chooseWorker(options);
-  const [{ runCampaign }, { readTasks }, { EpisodeSink }, results, { toTable }] = await Promise.all([
+  const [{ runCampaign }, { readTasks }, { EpisodeSink }, results] = await Promise.all([
     import("../harness/campaign.ts"),
     import("../harness/task.ts"),
     import("../harness/episode_sink.ts"),
     import("../harness/results.ts"),
-    import("../text/formats.ts"),
   ]);
   const tasks = (await readTasks(path)).map((task) => assign(withLimits(task, options)));
   for (const note of new Set(tasks.flatMap(notesOn))) say(note);
@@ -116,7 +114,7 @@ async function run(path: string, options: Options): Promise<void> {
   const rows = campaign.runs.map(results.rowOf);
   // Free text would crowd a table, and has been shown run by run.
   const columns = Object.keys(rows[0]!).filter((name) => options.format !== "table" || !["said", "why"].includes(name));
-  await printTable(toTable(rows, columns), options.format);
+  await printRecords(rows, options.format, columns);
   for (const line of results.describeCampaign(campaign)) say(line);
   if (nEnded > 0) say(`Ended earlier, and not run again: ${nEnded}. To start afresh, give a new --out.`);
   say(`Each run's journal, with its changes and the checker's output, is under ${join(options.out, "runs")}.`);
@@ -167,6 +165,6 @@ function withLimits(task: Task, { maxSteps, maxSeconds, maxCost, deadEnds }: Opt
 }
 
 function notesOn({ room: { folder, leftOut } }: Task): string[] {
-  const names = leftOut.slice(0, 5).join(", ") + (leftOut.length > 5 ? ` and ${leftOut.length - 5} more` : "");
+  const names = firstFew(leftOut, 5);
   return leftOut.length ? [`note: only regular files outside .git are copied from ${folder}; left out: ${names}`] : [];
 }

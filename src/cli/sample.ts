@@ -2,31 +2,21 @@ import { existsSync } from "node:fs";
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import { shellWord } from "../text/shell.ts";
-import { numberWhere, storeOption, whereOption } from "./options.ts";
+import { seedOption, storeOption, whereOption, wholeFrom } from "./options.ts";
 import { say } from "./output.ts";
-import { snapshotToQuery } from "./store_notice.ts";
+import { snapshotToQuery, storeFlagOf } from "./stores.ts";
 import { checkUserFile, writeUserFile } from "./user_file.ts";
 
 /** The table is built in memory. */
 const MOST_ROWS = 100_000;
 const ROWS_PER_SLICE = 50;
 
-const size = numberWhere(
-  `a whole number from 1 to ${MOST_ROWS}`,
-  (n) => Number.isInteger(n) && n > 0 && n <= MOST_ROWS,
-);
-
 export function register(program: Command): void {
   program.command("sample")
     .description("draw a random sample of unresolved episodes as a table to label, and record the draw")
-    .requiredOption("--n <n>", "how many episodes", size)
+    .requiredOption("--n <n>", "how many episodes", wholeFrom(1, MOST_ROWS))
     .requiredOption("--out <file>", "the CSV file to write")
-    .option(
-      "--seed <n>",
-      "the same seed draws the same episodes",
-      numberWhere("a whole number", Number.isSafeInteger),
-      1,
-    )
+    .addOption(seedOption("the same seed draws the same episodes"))
     .addOption(whereOption())
     .addOption(storeOption())
     .action(async ({ n, out, seed, where, store }, command) => {
@@ -54,7 +44,7 @@ export function register(program: Command): void {
         say(
           "Write success or failure in the column outcome. Work from the top: you may stop early, but skip no row. Then:",
         );
-        const flag = command.getOptionValueSource("store") === "cli" ? ` --store ${shellWord(store)}` : "";
+        const flag = storeFlagOf(command);
         say(
           `  metacog import outcomes ${
             shellWord(out)

@@ -2,11 +2,11 @@ import { join } from "node:path";
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import { terminal } from "../report/render/terminal.ts";
-import { shellWord } from "../text/shell.ts";
-import { doneToolOption, importPaths } from "./import_auto.ts";
+import { doneToolOption, importPaths } from "./import_logs.ts";
 import { setOption, storeOption } from "./options.ts";
 import { print, say, withProgress } from "./output.ts";
 import { nameOption, outFolder, targetOption } from "./report.ts";
+import { storeFlagOf } from "./stores.ts";
 
 export function register(program: Command): void {
   program.command("scan")
@@ -30,13 +30,12 @@ export function register(program: Command): void {
         ? await importPaths(paths, { command: "scan", store, set, doneTool, leaveOut: [out] })
         : undefined;
       await fit(store, imported?.summary.batch);
-      const flags = command.getOptionValueSource("store") === "cli" ? ` --store ${shellWord(store)}` : "";
       const { writeReport } = await import("../report/mod.ts");
       await writeReport(store, out, options, {
         withProgress,
         onAnswer(answer) {
           say("");
-          print(terminal(answer, flags));
+          print(terminal(answer, storeFlagOf(command)));
         },
       });
       print(`Report: ${join(out, "report.html").replace(/\p{Cc}/gu, "?")}\n`);

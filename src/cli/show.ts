@@ -3,7 +3,7 @@ import { InputError, shown } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { positiveInteger, storeOption } from "./options.ts";
 import { print } from "./output.ts";
-import { snapshotToQuery } from "./store_notice.ts";
+import { queryStore } from "./stores.ts";
 
 interface Found {
   episode_id: string;
@@ -23,12 +23,9 @@ export function register(program: Command): void {
     .option("--full", "shorten nothing, and print each call with its output")
     .addOption(storeOption())
     .action(async (id, { turn, full = false, store }) => {
-      const [{ withSnapshot }, { describeRun, readSubjects }, { runAsText }] = await Promise.all([
-        import("../store/database.ts"),
-        import("../review/description.ts"),
-        import("./show_text.ts"),
-      ]);
-      const { found, subject } = await withSnapshot(snapshotToQuery(store), {}, async (db) => {
+      const { describeRun, readSubjects } = await import("../review/description.ts");
+      const { runAsText } = await import("./show_text.ts");
+      const { found, subject } = await queryStore(store, async (db) => {
         const found = await findEpisode(db, id);
         return { found, subject: (await readSubjects(db, [found.episode_id])).get(found.episode_id)! };
       });

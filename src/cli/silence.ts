@@ -1,7 +1,6 @@
 import { type Command, Option } from "@commander-js/extra-typings";
-import { criterionOption } from "./import_herness.ts";
-import { formatOption } from "./options.ts";
-import { printTable, say } from "./output.ts";
+import { criterionOption, formatOption } from "./options.ts";
+import { printRecords, say } from "./output.ts";
 
 // What fits a terminal. The other formats have every column.
 const TERMINAL_COLUMNS = {
@@ -21,17 +20,15 @@ export function register(program: Command): void {
     .addOption(criterionOption())
     .addOption(formatOption())
     .action(async (path, { by, criterion, format }) => {
-      const [{ readSilence }, { recordsOf, silenceTables }, { toTable }] = await Promise.all([
-        import("../harness/silence.ts"),
-        import("../harness/silence_tables.ts"),
-        import("../text/formats.ts"),
-      ]);
+      const { readSilence } = await import("../harness/silence.ts");
+      const { silenceTables } = await import("../harness/silence_tables.ts");
+      const { recordsOf, toTable } = await import("../text/formats.ts");
       const notes = new Set<string>();
       const readings = await readSilence(path, criterion, (message) => notes.add(message))
         .finally(() => notes.forEach((note) => say(`note: ${note}`)));
       const tables = { ...await silenceTables(readings), run: toTable(readings) };
       const columns = format === "table" ? TERMINAL_COLUMNS[by] : undefined;
-      await printTable(toTable(recordsOf(tables[by]), columns ?? tables[by].columns), format);
+      await printRecords(recordsOf(tables[by]), format, columns ?? tables[by].columns);
       if (by === "family") return;
 
       for (const row of recordsOf(tables.family)) {

@@ -2,7 +2,7 @@ import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import { formatOption, storeOption } from "./options.ts";
 import { print, printStream, withProgress } from "./output.ts";
-import { snapshotToQuery } from "./store_notice.ts";
+import { snapshotToQuery } from "./stores.ts";
 
 export function register(program: Command): void {
   program.command("sql")

@@ -1,9 +1,9 @@
 import type { Command } from "@commander-js/extra-typings";
 import type { ViewEntry } from "../store/catalogue.ts";
-import { type Format, toTable } from "../text/formats.ts";
+import type { Format } from "../text/formats.ts";
 import { formatOption, storeOption } from "./options.ts";
-import { print, printTable } from "./output.ts";
-import { snapshotToQuery } from "./store_notice.ts";
+import { print, printRecords } from "./output.ts";
+import { queryStore } from "./stores.ts";
 
 export function register(program: Command): void {
   program.command("views")
@@ -15,29 +15,27 @@ export function register(program: Command): void {
     .addOption(formatOption())
     .addOption(storeOption())
     .action(async (names, { brief = false, macros, sql, format, store }) => {
-      const [catalogue, { withDatabase, withSnapshot }] = await Promise.all([
-        import("../store/catalogue.ts"),
-        import("../store/database.ts"),
-      ]);
-      if (sql) print(await withSnapshot(snapshotToQuery(store), {}, catalogue.viewsScript));
-      else if (macros) await printTable(toTable(await withDatabase(catalogue.describeMacros)), format);
+      const catalogue = await import("../store/catalogue.ts");
+      const { withDatabase } = await import("../store/database.ts");
+      if (sql) print(await queryStore(store, catalogue.viewsScript));
+      else if (macros) await printRecords(await withDatabase(catalogue.describeMacros), format);
       else await printViews(await withDatabase((db) => catalogue.describeViews(db, names)), brief, format);
     });
 }
 
 export async function printViews(views: ViewEntry[], isBrief: boolean, format: Format): Promise<void> {
-  if (isBrief) return await printTable(toTable(views.map(({ name, comment }) => ({ view: name, comment }))), format);
+  if (isBrief) return await printRecords(views.map(({ name, comment }) => ({ view: name, comment })), format);
   const columnsOf = ({ columns }: ViewEntry): object[] =>
     columns.map(({ name, type, comment }) => ({ column: name, type, comment }));
   if (format !== "table") {
     const rows = views.flatMap((view) =>
       columnsOf(view).map((column) => ({ view: view.name, ...column, view_comment: view.comment }))
     );
-    return await printTable(toTable(rows), format);
+    return await printRecords(rows, format);
   }
   for (const view of views) {
     print(`${view.name}: ${view.comment}\n`);
-    await printTable(toTable(columnsOf(view)), format);
+    await printRecords(columnsOf(view), format);
     print("\n");
   }
 }

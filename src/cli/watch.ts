@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
+import { counted } from "../text/words.ts";
 import type { Ended } from "../watch/mod.ts";
 import { collect, positiveNumber, storeOption } from "./options.ts";
 import { print, say } from "./output.ts";
@@ -50,8 +51,6 @@ export function register(program: Command): void {
       });
     });
 }
-
-const counted = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 const EVIDENCE = {
   passed: "its last tests passed",

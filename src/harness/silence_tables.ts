@@ -4,7 +4,7 @@
  * @module
  */
 import { withDatabase } from "../store/mod.ts";
-import type { Cell, Table } from "../text/formats.ts";
+import type { Table } from "../text/formats.ts";
 import type { RunReading } from "./silence.ts";
 
 // Shaped like `episodes`, so that agent_reliability_by can read it.
@@ -56,9 +56,4 @@ export function silenceTables(readings: RunReading[]): Promise<{ class: Table; f
     await db.run(LOAD, [JSON.stringify(readings)]);
     return { class: await db.table(BY_CLASS), family: await db.table(BY_FAMILY) };
   });
-}
-
-/** A table's rows as objects. */
-export function recordsOf({ columns, rows }: Table): Record<string, Cell>[] {
-  return rows.map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index] ?? null])));
 }

@@ -9,6 +9,7 @@ import { episodeFields } from "../events/schema.ts";
 import type { Database } from "../store/database.ts";
 import { literal } from "../store/quote.ts";
 import { parseWith } from "../text/issues.ts";
+import { storeHas } from "../text/words.ts";
 import { withoutRecord } from "./late_signals.ts";
 import { EVIDENCE, INPUT_FIELDS } from "./score.ts";
 
@@ -79,8 +80,7 @@ export function chooseInputs(stored: StoredInput[], signals: string[], features:
       const known = [...new Set(among.map(({ input }) => spellings(input)[0]))];
       throw new InputError(
         `no episode has the ${what} ${shown(name)}`,
-        `The store has ${known.slice(0, 20).map(shown).join(", ") || "none"}${known.length > 20 ? " and more" : ""}. ` +
-          "The forecasts of another fit are never an input.",
+        `${storeHas(known)} The forecasts of another fit are never an input.`,
       );
     });
   const chosen = new Set([

@@ -10,6 +10,7 @@ import { InputError, messageOf } from "../errors.ts";
 import { REFS } from "../events/records.ts";
 import { type Database, withStore } from "../store/database.ts";
 import { locateSources } from "../store/origins.ts";
+import { counted } from "../text/words.ts";
 import { type Edit, editsOf } from "./edits.ts";
 
 /** What the store says of an episode. */
@@ -62,8 +63,6 @@ export interface Description {
 }
 
 const MOST_EDITS = 30;
-
-const counted = (n: number, noun: string): string => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 export async function readSubjects(db: Database, episodeIds: string[]): Promise<Map<string, Subject>> {
   const rows = await db.rows<Subject>(

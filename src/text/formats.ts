@@ -22,6 +22,12 @@ export function cellsOf({ columns, rows }: Table, name: string): (Cell | undefin
   return rows.map((row) => row[columns.indexOf(name)]);
 }
 
+/** A table's rows as objects. */
+/** The rows of a table as objects. */
+export function recordsOf({ columns, rows }: Table): Record<string, Cell>[] {
+  return rows.map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index] ?? null])));
+}
+
 /** Objects as a table. Columns default to the keys of the first; a missing value is null. */
 export function toTable(records: readonly object[], columns: string[] = Object.keys(records[0] ?? {})): Table {
   return { columns, rows: records.map((record) => columns.map((name) => Reflect.get(record, name) ?? null)) };

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { Journal } from "../../src/harness/journal/writer.ts";
 import { readSilence } from "../../src/harness/silence.ts";
-import { recordsOf, silenceTables } from "../../src/harness/silence_tables.ts";
+import { silenceTables } from "../../src/harness/silence_tables.ts";
+import { recordsOf } from "../../src/text/formats.ts";
 import { journal, OUT_OF_STEPS, sample, START, step } from "../adapters/herness/support.ts";
 import { assertClose, fixture, metacog, query, scratch } from "../support.ts";
 

@@ -5,6 +5,7 @@
  */
 import { dirname, join } from "node:path";
 import { matcher } from "../../audit/config.ts";
+import { firstFew } from "../../text/words.ts";
 import { type Files, hasSameBytes, isSame, namesIn, readFile, ROOM_LIMITS, type RoomFile } from "./files.ts";
 
 /** By path. A deleted file is null. */
@@ -98,6 +99,5 @@ export function foldersOf(path: string): string[] {
 
 /** A few of some paths, for a message. */
 export function someOf(paths: string[]): string {
-  const few = paths.slice(0, 5).map((path) => path.slice(0, 200).replace(/\p{Cc}/gu, "?").toWellFormed());
-  return few.join(", ") + (paths.length > 5 ? ` and ${paths.length - 5} more` : "");
+  return firstFew(paths.map((path) => path.slice(0, 200).replace(/\p{Cc}/gu, "?").toWellFormed()), 5);
 }

@@ -1,21 +1,11 @@
 import { dirname, sep } from "node:path";
-import { type Command, Option } from "@commander-js/extra-typings";
+import { Option } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
 import type { ImportOptions, Logs } from "../imports/mod.ts";
 import type { AppendSummary } from "../store/mod.ts";
+import { firstFew } from "../text/words.ts";
 import { runImport } from "./import_summary.ts";
-import { collect, setOption, storeOption } from "./options.ts";
-
-export function register(parent: Command): void {
-  logCommand(parent, "auto", "import all logs that metacog recognises by their content").addOption(doneToolOption())
-    .action(async (paths, options) => void await importPaths(paths, options));
-}
-
-/** An `import` command that takes files and folders. */
-export function logCommand(parent: Command, name: string, description: string) {
-  return parent.command(name).description(description).argument("<paths...>", "files, or folders to search")
-    .addOption(setOption()).addOption(storeOption());
-}
+import { collect } from "./options.ts";
 
 export function doneToolOption() {
   return new Option("--done-tool <name>", "a tool with which the agent claims completion (repeatable)")
@@ -65,12 +55,7 @@ function located(paths: string[]): string {
   return `${paths.length} files or folders under ${folder}`;
 }
 
-const MOST_LISTED = 3;
-
-function listed(paths: string[]): string {
-  const more = paths.length - MOST_LISTED;
-  return paths.slice(0, MOST_LISTED).join(", ") + (more > 0 ? ` and ${more} more` : "");
-}
+const listed = (paths: string[]): string => firstFew(paths, 3);
 
 const MOST_SUGGESTED = 5;
 
