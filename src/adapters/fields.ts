@@ -41,6 +41,11 @@ export const timestamp = z.string().transform((text) => text.replace(" ", "T").r
 /** A cost, a duration or a count, which a log may leave out. */
 export const amount = z.number().min(0).nullish();
 
+export const tokens = z.int().min(0).nullish();
+export const text = z.string().nullish();
+export const anything = z.unknown().optional();
+export const anyFields = z.record(z.string(), z.unknown());
+
 /** A cost in US dollars, the currency of all these tools. */
 export function dollars(cost: number | null | undefined): { actual_cost?: number; currency?: string } {
   return cost == null ? {} : { actual_cost: cost, currency: "USD" };

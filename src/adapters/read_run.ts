@@ -3,14 +3,14 @@
  *
  * @module
  */
-import type { Origin } from "../events/records.ts";
+import type { Origin, StoredCall } from "../events/records.ts";
 import { failedTestsOfTrial } from "./harbor/failed_tests.ts";
 import { isObject } from "./json.ts";
 import { sourcesWith } from "./sources.ts";
 import { failedTestsIn } from "./swe_bench/grades.ts";
-import { outputOf, textOf } from "./transcripts/exit_codes.ts";
+import { outputOf, textOf } from "./transcripts/outputs.ts";
 import type { ToolCall } from "./transcripts/steps.ts";
-import { type RunSteps, type StoredCall, storedSteps } from "./transcripts/stored_steps.ts";
+import { type RunSteps, storedSteps } from "./transcripts/stored_steps.ts";
 import { argumentsOf, commandOf, filesOf, kindOf } from "./transcripts/tools.ts";
 
 const HOLD_MANY = ["inspect", "tau-bench"];

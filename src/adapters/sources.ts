@@ -6,7 +6,8 @@ import { type EvalOptions, evalSource } from "./eval_tools/mod.ts";
 import { type HarborOptions, harborSource } from "./harbor/mod.ts";
 import { hernessSource } from "./herness/mod.ts";
 import { inspect } from "./inspect/mod.ts";
-import { type JoniOptions, joniSource } from "./joni/mod.ts";
+import type { ExportPaths } from "./joni/github_export.ts";
+import { joniSource } from "./joni/mod.ts";
 import { lmEval } from "./lm_eval/mod.ts";
 import { type OtelOptions, otelSource } from "./otel/mod.ts";
 import { promptfoo } from "./promptfoo/mod.ts";
@@ -18,7 +19,7 @@ import { transcriptSource } from "./transcripts/mod.ts";
 export type SourceOptions =
   & HarborOptions
   & SweAgentOptions
-  & JoniOptions
+  & ExportPaths
   & { criterion?: string[]; otel?: OtelOptions; evalTools?: EvalOptions };
 
 /** metacog's own events, as `ingest` reads them. */

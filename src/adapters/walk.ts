@@ -23,3 +23,12 @@ export function filesUnder(folder: string, isWhole?: (folder: string) => boolean
       return isFile || (isSymlink && (statOf(path)?.isFile || isWhole?.(path))) ? [path] : [];
     }).sort();
 }
+
+/** What lies directly in a folder that the user did not ask for, and need not be allowed to list. */
+export function entriesBeside(folder: string): (Deno.DirEntry & { path: string })[] {
+  try {
+    return [...Deno.readDirSync(folder)].map((entry) => ({ ...entry, path: join(folder, entry.name) }));
+  } catch {
+    return [];
+  }
+}

@@ -61,28 +61,59 @@ export interface Origin {
   key: string;
 }
 
-/** What is kept of a run's steps: ids, labels and numbers. `STEP_COLUMNS` in the store lists every field. */
+/** What is kept of a run's steps: ids, labels and numbers. */
 export interface Steps {
-  responses: {
-    turn: number;
-    step: number;
-    response_id: string | null;
-    input_tokens: number | null;
-    cached_tokens: number | null;
-    output_tokens: number | null;
-    cost_usd: number | null;
-    responded_at: string | null;
-  }[];
-  calls: {
-    turn: number;
-    step: number;
-    call: number;
-    tool: string;
-    action: string;
-    is_error: boolean | null;
-    is_repeat: boolean | null;
-  }[];
-  turns: { turn: number; turn_id: string | null; started_at: string | null; is_finished: boolean | null }[];
+  responses: StoredResponse[];
+  calls: StoredCall[];
+  turns: StoredTurn[];
+}
+
+/** One response of the model. */
+export interface StoredResponse {
+  turn: number;
+  /** From 1, in the order of the run. */
+  step: number;
+  /** The same in every run that holds a copy of this response. */
+  response_id: string | null;
+  input_tokens: number | null;
+  cached_tokens: number | null;
+  output_tokens: number | null;
+  cost_usd: number | null;
+  responded_at: string | null;
+}
+
+export interface Classified {
+  /** A command that both edits and runs tests has the action that came last. */
+  action: "read" | "edit" | "check" | "submit" | "other";
+  is_error: boolean | null;
+  exit_code: number | null;
+  check_result: "passed" | "failed" | null;
+  /** Whether the call changed documentation alone, or anything else. Scratch files are neither. */
+  edited: "code" | "docs" | null;
+}
+
+export interface StoredCall extends Classified {
+  turn: number;
+  step: number;
+  /** From 1, in the order of the run. One step may make several calls. */
+  call: number;
+  tool: string;
+  /** Whether an earlier call had the same tool and arguments. */
+  is_repeat: boolean | null;
+  is_subagent: boolean;
+  called_at: string | null;
+}
+
+export interface StoredTurn {
+  turn: number;
+  turn_id: string | null;
+  /** The name of the working directory, without its path. */
+  project: string | null;
+  model: string | null;
+  started_at: string | null;
+  ended_at: string | null;
+  is_interrupted: boolean | null;
+  is_finished: boolean | null;
 }
 
 /** An event with its place in the input. */

@@ -6,6 +6,7 @@
  */
 import { fruitlessCalls } from "./dead_ends.ts";
 import {
+  type Entry,
   type JournalRecord,
   type Limits,
   ofKind,
@@ -47,4 +48,8 @@ export function campaignLimitReached(budget: Budget, runs: Spending[]): PauseRea
 function unreadableInARow(records: readonly JournalRecord[]): number {
   const kinds = progressOf(records).map(({ kind }) => kind).filter((kind) => kind !== "reply");
   return kinds.length - 1 - kinds.findLastIndex((kind) => kind !== "correction");
+}
+
+export function stop(reason: StopReason): Entry {
+  return { kind: "end", ending: "stopped", stop_reason: reason, text: null, confidence: null };
 }

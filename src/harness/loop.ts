@@ -4,11 +4,11 @@
  *
  * @module
  */
-import { runLimitReached } from "./budgets.ts";
+import { runLimitReached, stop } from "./budgets.ts";
 import { conversationOf, nextTrim } from "./conversation.ts";
 import { HostError } from "./host_error.ts";
 import { type Entry, type EntryOf, type JournalRecord, type Limits, ofKind, progressOf } from "./journal/records.ts";
-import type { PauseReason, StopReason } from "./journal/records.ts";
+import type { PauseReason } from "./journal/records.ts";
 import { EndpointError, type Model, OutOfTime, type Settings, type Usage } from "../model/model.ts";
 import { toolDefinitions } from "./protocol.ts";
 import { answerProbability, parseReply } from "./replies/mod.ts";
@@ -96,10 +96,6 @@ function isTooLong(prompt: unknown, { context_tokens, request }: Settings = {}):
 
 function usageFields({ inputTokens, outputTokens, cost }: Usage) {
   return { input_tokens: inputTokens, output_tokens: outputTokens, cost };
-}
-
-function stop(reason: StopReason): Entry {
-  return { kind: "end", ending: "stopped", stop_reason: reason, text: null, confidence: null };
 }
 
 function interruption(error: unknown): Entry {

@@ -7,16 +7,11 @@ import { dirname, resolve } from "node:path";
 import * as herness from "../adapters/herness/mod.ts";
 import { InputError } from "../errors.ts";
 import type { Episode } from "../events/schema.ts";
+import type { Note } from "../text/notes.ts";
 import { familyAfter } from "./episodes.ts";
-import { countedSteps } from "./journal/summary.ts";
-import {
-  currencyOf,
-  findJournals,
-  JOURNAL_MAGIC,
-  type JournalRecord,
-  readJournal,
-  summarizeRun,
-} from "./journal/mod.ts";
+import { findJournals, JOURNAL_MAGIC, readJournal } from "./journal/read.ts";
+import type { JournalRecord } from "./journal/records.ts";
+import { countedSteps, currencyOf, summarizeRun } from "./journal/summary.ts";
 
 /** One run. Steps are counted as in the run's stored episode. */
 export interface RunReading {
@@ -46,8 +41,6 @@ interface Call {
   isEmptySearch: boolean;
   isUseful: boolean;
 }
-
-type Note = (message: string) => void;
 
 // Any other stop, such as a provider's error, would have come whatever the agent had been doing.
 const AGENTS_DOING = ["step_budget", "time_budget", "cost_budget", "dead_end", "context_limit"];

@@ -19,14 +19,6 @@ import { type CommandLimits, commandLimitsSchema } from "./room/records.ts";
 import { holds } from "./room/view.ts";
 import { type ToolName, TOOLS } from "./tools.ts";
 
-export const DEFAULT_LIMITS = {
-  steps: 32,
-  seconds: 600,
-  unreadable_replies: 3,
-  move_after: 3,
-  stop_after: 6,
-} as const;
-
 const count = z.int().min(1);
 const globs = z.array(
   z.string().max(500).regex(
@@ -47,14 +39,14 @@ const taskSchema = z.strictObject({
   command_limits: commandLimitsSchema.prefault({}),
   hooks: z.array(commandSchema).default([]),
   budget: z.strictObject({
-    steps: count.default(DEFAULT_LIMITS.steps),
-    seconds: z.number().positive().default(DEFAULT_LIMITS.seconds),
+    steps: count.default(32),
+    seconds: z.number().positive().default(600),
     cost: z.number().positive().nullable().default(null),
-    unreadable_replies: count.default(DEFAULT_LIMITS.unreadable_replies),
+    unreadable_replies: count.default(3),
   }).prefault({}),
   dead_end: z.strictObject({
-    move_after: count.default(DEFAULT_LIMITS.move_after),
-    stop_after: count.default(DEFAULT_LIMITS.stop_after),
+    move_after: count.default(3),
+    stop_after: count.default(6),
   }).refine((rule) => rule.move_after < rule.stop_after, "must have move_after below stop_after").nullable()
     .prefault({}),
   accept: acceptSchema,

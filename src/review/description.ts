@@ -4,10 +4,9 @@
  * @module
  */
 import { type CallText, readRun, type RunText, type Shelf } from "../adapters/read_run.ts";
-import type { StoredCall } from "../adapters/transcripts/stored_steps.ts";
 import { kindOf } from "../adapters/transcripts/tools.ts";
 import { InputError, messageOf } from "../errors.ts";
-import { REFS } from "../events/records.ts";
+import { REFS, type StoredCall } from "../events/records.ts";
 import { type Database, withStore } from "../store/database.ts";
 import { locateSources } from "../store/origins.ts";
 import { counted } from "../text/words.ts";

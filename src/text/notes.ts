@@ -1,3 +1,6 @@
+/** Tells the user something that is no error, such as a skipped file. */
+export type Note = (message: string) => void;
+
 const MOST_OF_A_KIND = 3;
 
 /**

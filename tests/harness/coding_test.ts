@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { runCampaign } from "../../src/harness/campaign.ts";
-import { stepsOf } from "../../src/harness/journal/mod.ts";
+import { stepsOf } from "../../src/harness/journal/summary.ts";
 import { rowOf } from "../../src/harness/results.ts";
 import { diffOf } from "../../src/harness/room/diff.ts";
 import { layOut, readRoom } from "../../src/harness/room/files.ts";

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { findJournals, ofKind, parseJournal, progressOf, summarizeRun } from "../../src/harness/journal/mod.ts";
-import { encodeRecord } from "../../src/harness/journal/read.ts";
+import { encodeRecord, findJournals, parseJournal } from "../../src/harness/journal/read.ts";
+import { ofKind, progressOf } from "../../src/harness/journal/records.ts";
+import { summarizeRun } from "../../src/harness/journal/summary.ts";
 import { Journal, openLocked } from "../../src/harness/journal/writer.ts";
 import { advanceRun } from "../../src/harness/run.ts";
 import { scratch } from "../support.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { eventsOf } from "../../src/harness/episodes.ts";
-import { ofKind } from "../../src/harness/journal/mod.ts";
+import { ofKind } from "../../src/harness/journal/records.ts";
 import { completion, failure, toolCall } from "../model/scripted_server.ts";
 import { assertClose, scratch } from "../support.ts";
 import { campaign, cases, ended, READ, writeTask } from "./run_support.ts";

@@ -1,7 +1,7 @@
 import { declareAgent, modelOf, withAgent } from "../../src/harness/agent/declare.ts";
 import { runCampaign } from "../../src/harness/campaign.ts";
 import { findProgram } from "../../src/harness/commands.ts";
-import { ofKind } from "../../src/harness/journal/mod.ts";
+import { ofKind } from "../../src/harness/journal/records.ts";
 import { rowOf } from "../../src/harness/results.ts";
 import { readTasks } from "../../src/harness/task.ts";
 import { readScript } from "../../src/model/scripted.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { readJournal } from "../../src/harness/journal/mod.ts";
+import { readJournal } from "../../src/harness/journal/read.ts";
 import { fixture, metacog, query, ROOT, scratch, spawnMetacog } from "../support.ts";
 import { hasBubblewrap } from "./room_support.ts";
 import { byPrompt, READ, writeTask } from "./run_support.ts";

@@ -1,6 +1,6 @@
+import { ofKind } from "../../src/harness/journal/records.ts";
 import { connectModel } from "../../src/model/client.ts";
 import { runCampaign } from "../../src/harness/campaign.ts";
-import { ofKind } from "../../src/harness/journal/mod.ts";
 import { rowOf } from "../../src/harness/results.ts";
 import { readTasks } from "../../src/harness/task.ts";
 import { scriptedServer } from "../model/scripted_server.ts";

@@ -13,8 +13,7 @@ export class Summaries {
 
   add({ summary, result, doubt, episode }: Sample): void {
     if (!summary) return;
-    if (!this.#counts.has(summary)) this.#counts.set(summary, { tasks: new Map(), leftOut: new Map() });
-    const { tasks, leftOut } = this.#counts.get(summary)!;
+    const { tasks, leftOut } = this.#counts.getOrInsert(summary, { tasks: new Map(), leftOut: new Map() });
     if (result && result.outcome !== "mixed") {
       const { n_success = 0, n = 0 } = tasks.get(episode.task_id) ?? {};
       tasks.set(episode.task_id, { n_success: n_success + Number(result.outcome === "success"), n: n + 1 });

@@ -2,8 +2,8 @@ import { basename, dirname, join } from "node:path";
 import { readText } from "../../text/files.ts";
 import { valueAt } from "../json.ts";
 import { statOf } from "../observed.ts";
+import { documentOf } from "../records.ts";
 import { failedTestsIn } from "../swe_bench/grades.ts";
-import { documentOf } from "../transcripts/records.ts";
 
 /**
  * The tests that a trial's verifier failed, from whichever account of them it left.

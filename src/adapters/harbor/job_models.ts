@@ -8,8 +8,9 @@ import { dirname, join, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { valueAt } from "../json.ts";
 import { statOf } from "../observed.ts";
-import { documentOf } from "../transcripts/records.ts";
+import { documentOf } from "../records.ts";
 import { commonestModel, QUIET } from "../transcripts/transcript.ts";
+import { entriesBeside } from "../walk.ts";
 import { transcriptIn } from "./logs.ts";
 
 export class JobModels {
@@ -19,8 +20,7 @@ export class JobModels {
   async modelOf(result: unknown, folder: string, named: string | undefined): Promise<string | undefined> {
     if (named && !named.startsWith("@")) return named;
     const key = `${dirname(resolve(folder))}\n${groupOf(result)}`;
-    if (!this.#byJob.has(key)) this.#byJob.set(key, modelsBeside(folder, groupOf(result)));
-    const models = await this.#byJob.get(key)!;
+    const models = await this.#byJob.getOrInsertComputed(key, () => modelsBeside(folder, groupOf(result)));
     // Some gateways put @ before the provider, and answer without it.
     if (named) return models.has(named.slice(1)) ? named.slice(1) : named;
     const distinct = [...models].filter((name) => !(name.startsWith("@") && models.has(name.slice(1))));
@@ -40,7 +40,8 @@ export function modelIn(result: unknown): string | undefined {
 async function modelsBeside(trial: string, group: string): Promise<Set<string>> {
   const job = dirname(resolve(trial));
   const models = new Set<string>();
-  for (const folder of foldersIn(job).filter((folder) => statOf(join(folder, "result.json")))) {
+  for (const { path: folder, isFile } of entriesBeside(job)) {
+    if (isFile || !statOf(join(folder, "result.json"))) continue;
     try {
       const result = await documentOf(join(folder, "result.json"));
       if (groupOf(result) !== group) continue;
@@ -52,12 +53,4 @@ async function modelsBeside(trial: string, group: string): Promise<Set<string>> 
     }
   }
   return models;
-}
-
-function foldersIn(job: string): string[] {
-  try {
-    return [...Deno.readDirSync(job)].filter(({ isFile }) => !isFile).map(({ name }) => join(job, name));
-  } catch {
-    return []; // The user did not ask for this folder, and need not be allowed to list it.
-  }
 }

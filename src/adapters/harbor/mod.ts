@@ -8,7 +8,7 @@ import type { Source } from "../adapter.ts";
 import { valueAt } from "../json.ts";
 import { statOf } from "../observed.ts";
 import { Probe } from "../probe.ts";
-import { documentOf } from "../transcripts/records.ts";
+import { documentOf } from "../records.ts";
 import { Runs, type TranscriptOptions } from "../transcripts/runs.ts";
 import { JobModels } from "./job_models.ts";
 import { readOldTrial } from "./terminal_bench.ts";

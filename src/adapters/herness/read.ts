@@ -7,6 +7,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { FILE_LIMITS, openInput } from "../../text/files.ts";
+import type { Note } from "../../text/notes.ts";
 import { type Criterion, readCriterion } from "./criterion.ts";
 import { HEADER_BYTES, looksLikeJournal, parseJournal } from "./journal.ts";
 import { DOUBTS, judge, type Judgement } from "./judge.ts";
@@ -20,8 +21,6 @@ export interface JudgedRun extends Run {
   criterion?: Criterion;
   judgement?: Judgement;
 }
-
-type Note = (message: string) => void;
 
 /** The file itself, or the journals anywhere in a folder. They are known by their first bytes, not by their names. */
 export async function findJournals(path: string, note: Note, isLeftOut = (_: string) => false): Promise<string[]> {

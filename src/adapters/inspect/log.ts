@@ -8,15 +8,14 @@ import { InputError } from "../../errors.ts";
 import type { Steps } from "../../events/records.ts";
 import type { Signal } from "../../events/schema.ts";
 import { parseWith } from "../../text/issues.ts";
-import { documentOf, LAYOUT_ADVICE, requireVersion } from "../eval_tools/documents.ts";
 import { valueAt } from "../json.ts";
-import { amount, timestamp } from "../fields.ts";
+import { amount, anyFields, timestamp } from "../fields.ts";
+import { documentOf, LAYOUT_ADVICE, requireVersion } from "../records.ts";
 import { type Archive, openArchive } from "./archive.ts";
 import { framingOf, questionOf } from "./system.ts";
 import { messageSchema, readTranscript, type Transcript, usageSchema } from "./transcript.ts";
 
 const LOG_VERSION = 2;
-const anyFields = z.record(z.string(), z.unknown());
 
 const planStep = z.object({ solver: z.string(), params: anyFields.nullish() });
 

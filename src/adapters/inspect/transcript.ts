@@ -5,15 +5,12 @@
  */
 import { z } from "zod";
 import { parseWith } from "../../text/issues.ts";
-import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
-import { amount } from "../fields.ts";
+import { amount, anything, text } from "../fields.ts";
 import { isObject } from "../json.ts";
+import { LAYOUT_ADVICE } from "../records.ts";
 import type { Step, ToolCall, Usage } from "../transcripts/steps.ts";
 import { timeOf } from "../transcripts/transcript.ts";
 import { textOf } from "./system.ts";
-
-const text = z.string().nullish();
-const anything = z.unknown().optional();
 
 export const usageSchema = z.object({
   input_tokens: amount,

@@ -4,9 +4,10 @@
  * @module
  */
 import { z } from "zod";
+import type { Note } from "../../text/notes.ts";
 import { count, readLog, time } from "./checkout.ts";
-import { asLabel, type Decision, features, keyOf, type Note } from "./decision.ts";
-import { rateOf, RUNNING_RATE, type RunningRate } from "./running_rate.ts";
+import { asLabel, type Decision, features, keyOf } from "./decision.ts";
+import { RUNNING_RATE, RunningRate } from "./running_rate.ts";
 
 const callSchema = z.object({
   call_id: z.string(),
@@ -33,7 +34,8 @@ export async function readCalls(path: string | undefined, note: Note): Promise<D
   }
   const rates = new Map<string, RunningRate>();
   return [...live].map(([key, call]): Decision => {
-    const rate = rateOf(rates, JSON.stringify([call.served_model || null, call.escalation_reason || null]));
+    const group = JSON.stringify([call.served_model || null, call.escalation_reason || null]);
+    const rate = rates.getOrInsert(group, new RunningRate());
     const episode = episodeOf(call, rate.value);
     const decision: Decision = { key, episode, results: [], restsOnOtherEntries: true };
     const isComplete = isCompleteReply(call);

@@ -3,7 +3,9 @@
  *
  * @module
  */
-import { type Decision, features, keyOf, type Note, type Result } from "./decision.ts";
+import type { Result } from "../../events/records.ts";
+import type { Note } from "../../text/notes.ts";
+import { type Decision, features, keyOf } from "./decision.ts";
 import type { Verdict } from "./extensions.ts";
 import type { Layer9 } from "./layer9.ts";
 import type { Move, Protocol } from "./protocol.ts";

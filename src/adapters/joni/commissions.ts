@@ -3,7 +3,9 @@
  *
  * @module
  */
-import { asLabel, type Decision, features, keyOf, type Note, type Result } from "./decision.ts";
+import type { Result } from "../../events/records.ts";
+import type { Note } from "../../text/notes.ts";
+import { asLabel, type Decision, features, keyOf } from "./decision.ts";
 import type { Commission, Extensions, Verification } from "./extensions.ts";
 import type { GitHub } from "./github_export.ts";
 import { traceCommission, UNCLEAR_RERUN } from "./github_outcome.ts";

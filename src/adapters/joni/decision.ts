@@ -1,8 +1,6 @@
 import { canonicalJson, sha256 } from "../../events/ids.ts";
-import type { Episode, Outcome, Signal } from "../../events/schema.ts";
-
-/** An outcome whose episode has no id yet. */
-export type Result = Omit<Outcome, "type" | "episode_id">;
+import type { Result } from "../../events/records.ts";
+import type { Episode, Signal } from "../../events/schema.ts";
 
 /** One of Joni's decisions, before it is placed in a run. */
 export interface Decision {
@@ -16,8 +14,6 @@ export interface Decision {
   /** The export shows that a success, if one was stored from it, is not certain. */
   doubtsSuccess?: boolean;
 }
-
-export type Note = (message: string) => void;
 
 export function keyOf(...parts: unknown[]): string {
   return sha256(canonicalJson(parts)).slice(0, 24);

@@ -6,8 +6,8 @@
 import { z } from "zod";
 import { readJson } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
+import type { Note } from "../../text/notes.ts";
 import { count, FOREIGN_ADVICE, share } from "./checkout.ts";
-import type { Note } from "./decision.ts";
 
 const verdictSchema = z.object({
   cycle: count,

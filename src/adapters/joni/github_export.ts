@@ -7,8 +7,8 @@ import { z } from "zod";
 import { InputError } from "../../errors.ts";
 import { readJson } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
+import type { Note } from "../../text/notes.ts";
 import { time } from "./checkout.ts";
-import type { Note } from "./decision.ts";
 
 const ISSUES_COMMAND =
   "gh issue list --state all --label joni-auftrag --limit 1000 --json number,title,body,state,stateReason,closedAt";

@@ -3,7 +3,7 @@
  *
  * @module
  */
-import type { Result } from "./decision.ts";
+import type { Result } from "../../events/records.ts";
 import type { Commission } from "./extensions.ts";
 import type { Check, GitHub, Issue, PullRequest } from "./github_export.ts";
 

@@ -8,8 +8,9 @@ import { z } from "zod";
 import { InputError, shown } from "../../errors.ts";
 import { readJson, readJsonLines } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
+import type { Note } from "../../text/notes.ts";
 import { count, FOREIGN_ADVICE } from "./checkout.ts";
-import { keyOf, type Note } from "./decision.ts";
+import { keyOf } from "./decision.ts";
 
 const SCHEMA_VERSION = 1;
 

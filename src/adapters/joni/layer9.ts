@@ -6,11 +6,12 @@
 import { z } from "zod";
 import type { Ref } from "../../events/schema.ts";
 import { parseWith } from "../../text/issues.ts";
+import type { Note } from "../../text/notes.ts";
 import { FOREIGN_ADVICE, share } from "./checkout.ts";
-import { asLabel, type Decision, features, type Note } from "./decision.ts";
+import { asLabel, type Decision, features } from "./decision.ts";
 import { type Entry, readJournal } from "./journal.ts";
 import { type Layer9Object, Layer9State } from "./layer9_state.ts";
-import { rateOf, RUNNING_RATE, RunningRate } from "./running_rate.ts";
+import { RUNNING_RATE, RunningRate } from "./running_rate.ts";
 
 /** The statuses that settle a decision. A claim becomes active automatically, so for an admission that is none. */
 const OUTCOME_OF_STATUS: Record<string, Record<string, "success" | "failure">> = {
@@ -118,7 +119,7 @@ export class Layer9 {
     const { success } = payloadOf(entry, trialSchema);
     const method = this.state.target(entry, "method");
     if (!method) return;
-    const rate = rateOf(this.#trialRates, method.id);
+    const rate = this.#trialRates.getOrInsert(method.id, new RunningRate());
     const { results } = this.#decide(entry, method, {
       task_family: "trial",
       control: "verify",

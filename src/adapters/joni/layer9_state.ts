@@ -101,24 +101,17 @@ export class Layer9State {
 }
 
 function requestedStatus({ operator, payload }: Entry): [Kind, unknown] | undefined {
-  switch (operator) {
-    case "claim_revise":
-      return ["claim", payload.to_status];
-    case "claim_reject":
-      return ["claim", "rejected"];
-    case "claim_confirm":
-      return ["claim", "confirmed"];
-    case "claim_contest":
-      return ["claim", "contested"];
-    case "method_promote":
-      return ["method", "provisional"];
-    case "method_reject":
-      return ["method", "rejected"];
-    case "conflict_review":
-      return ["conflict", "under_review"];
-    case "conflict_resolve":
-      return ["conflict", payload.to ?? "resolved"];
-  }
+  const requests: Record<string, [Kind, unknown]> = {
+    claim_revise: ["claim", payload.to_status],
+    claim_reject: ["claim", "rejected"],
+    claim_confirm: ["claim", "confirmed"],
+    claim_contest: ["claim", "contested"],
+    method_promote: ["method", "provisional"],
+    method_reject: ["method", "rejected"],
+    conflict_review: ["conflict", "under_review"],
+    conflict_resolve: ["conflict", payload.to ?? "resolved"],
+  };
+  return Object.hasOwn(requests, operator) ? requests[operator] : undefined;
 }
 
 function canConfirm(claim: Layer9Object): boolean {

@@ -7,12 +7,13 @@ import { InputError } from "../../errors.ts";
 import { configHash, stableId } from "../../events/ids.ts";
 import type { Doubt, Reading, Series } from "../../events/records.ts";
 import type { Episode, Event } from "../../events/schema.ts";
+import type { Note } from "../../text/notes.ts";
 import type { Source } from "../adapter.ts";
 import { readCalls } from "./calls.ts";
 import { findFiles, isCheckout } from "./checkout.ts";
 import { coherenceDecisions } from "./coherence.ts";
 import { commissionDecisions } from "./commissions.ts";
-import type { Decision, Note } from "./decision.ts";
+import type { Decision } from "./decision.ts";
 import { readExtensions } from "./extensions.ts";
 import { type ExportPaths, readGitHub } from "./github_export.ts";
 import { readLayer9 } from "./layer9.ts";
@@ -27,9 +28,7 @@ export const ID_PREFIX = "joni-";
 /** Every run starts by admitting the same seed claims. */
 const COMMON_FAMILY = "admission";
 
-export type JoniOptions = ExportPaths;
-
-export function joniSource({ issues, prs }: JoniOptions = {}): Source {
+export function joniSource({ issues, prs }: ExportPaths = {}): Source {
   return {
     name: "joni",
     noun: "checkout of Joni",

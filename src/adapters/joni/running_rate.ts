@@ -15,9 +15,3 @@ export class RunningRate {
     if (isSuccess) this.successes++;
   }
 }
-
-/** The rate of one group, which starts empty. */
-export function rateOf(rates: Map<string, RunningRate>, group: string): RunningRate {
-  if (!rates.has(group)) rates.set(group, new RunningRate());
-  return rates.get(group)!;
-}

@@ -3,7 +3,8 @@
  *
  * @module
  */
-import type { Decision, Note } from "./decision.ts";
+import type { Note } from "../../text/notes.ts";
+import type { Decision } from "./decision.ts";
 import type { Layer9 } from "./layer9.ts";
 import type { Protocol } from "./protocol.ts";
 import { RUNNING_RATE } from "./running_rate.ts";

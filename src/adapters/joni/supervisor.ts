@@ -7,8 +7,10 @@
 import { z } from "zod";
 import { EVENT_LIMITS } from "../../events/limits.ts";
 import { CONTROLS, KNOWLEDGE_BOUNDARIES, OUTCOMES, type Ref } from "../../events/schema.ts";
+import type { Note } from "../../text/notes.ts";
+import { amount } from "../fields.ts";
 import { count, readLog, share } from "./checkout.ts";
-import { asLabel, type Decision, features, keyOf, type Note } from "./decision.ts";
+import { asLabel, type Decision, features, keyOf } from "./decision.ts";
 import type { Layer9 } from "./layer9.ts";
 
 const OUTCOME_SOURCES = {
@@ -24,7 +26,6 @@ const OUTCOME_SOURCES = {
 
 const label = z.string().min(1).transform(asLabel);
 const optionalLabel = z.string().nullish().transform((name) => (name ? asLabel(name) : undefined));
-const cost = z.number().min(0).nullish();
 const refs = z.array(z.string().transform(toRef)).max(EVENT_LIMITS.refs).default([]);
 const common = {
   monitor_version: z.string().refine(
@@ -47,8 +48,8 @@ const episodeSchema = z.object({
   knowledge_boundary: z.enum(KNOWLEDGE_BOUNDARIES).nullish(),
   selected_control: z.enum(CONTROLS),
   plain_control: z.enum(CONTROLS).nullish(),
-  expected_cost: cost,
-  actual_cost: cost,
+  expected_cost: amount,
+  actual_cost: amount,
   route: optionalLabel,
   model_or_tool: optionalLabel,
   configuration_hash: optionalLabel,
@@ -77,8 +78,7 @@ export async function readSupervisorLog(
   for (const record of await readLog(path, z.discriminatedUnion("kind", [episodeSchema, outcomeSchema]))) {
     if (record.kind === "episode") {
       const key = keyOf("supervisor", record);
-      if (!decisions.has(key)) decisions.set(key, { key, episode: episodeOf(record), results: [] });
-      latest.set(record.episode_id, decisions.get(key)!);
+      latest.set(record.episode_id, decisions.getOrInsert(key, { key, episode: episodeOf(record), results: [] }));
       continue;
     }
     const decision = latest.get(record.episode_id);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { readLineGroups } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
-import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
 import { parsePythonJson } from "../json.ts";
+import { LAYOUT_ADVICE } from "../records.ts";
 
 const rowSchema = z.looseObject({
   doc_id: z.int().min(0),

@@ -8,18 +8,17 @@ import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { readText } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
-import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
 import { shaping } from "../eval_tools/route.ts";
 import type { ReadContext } from "../eval_tools/tool.ts";
-import { amount } from "../fields.ts";
+import { amount, anyFields } from "../fields.ts";
 import { parsePythonJson, valueAt } from "../json.ts";
+import { LAYOUT_ADVICE } from "../records.ts";
 
 const TIMESTAMP = String.raw`\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?`;
 const SAMPLES_NAME = new RegExp(`^(?:samples_)?(.+?)(?:_(${TIMESTAMP}))?(?:\\.jsonl?)?$`, "i");
 // It is called results, unless --output_path gave it another name.
 const RESULTS_NAME = new RegExp(`^(?!samples_).+_(${TIMESTAMP})\\.json$`, "i");
 
-const anyFields = z.record(z.string(), z.unknown());
 const byTask = <Schema extends z.ZodType>(schema: Schema) => z.record(z.string(), schema).nullish();
 
 const resultsSchema = z.looseObject({

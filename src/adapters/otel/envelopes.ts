@@ -7,8 +7,9 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { InputError, shown } from "../../errors.ts";
+import { anything, text } from "../fields.ts";
 import { isObject, valueAt } from "../json.ts";
-import { anything, checker, text } from "../transcripts/records.ts";
+import { checker } from "../records.ts";
 import { timeOf } from "../transcripts/transcript.ts";
 
 export type Attributes = Record<string, unknown>;

@@ -8,7 +8,7 @@ import type { LogRecord } from "../../events/records.ts";
 import type { Outcome } from "../../events/schema.ts";
 import type { Source } from "../adapter.ts";
 import { asLabel } from "../fields.ts";
-import { recordsOf } from "../transcripts/records.ts";
+import { recordsOf } from "../records.ts";
 import { Runs, type TranscriptOptions } from "../transcripts/runs.ts";
 import { type Span, spanOf } from "./attributes.ts";
 import { entriesOf, withExactIds } from "./envelopes.ts";
@@ -24,6 +24,8 @@ export interface OtelOptions extends TranscriptOptions {
   scale?: number;
   taskId?: string;
 }
+
+type Trace = { spans: Map<string, Span>; files: Set<string> };
 
 export function otelSource(options: OtelOptions = {}): Source {
   return {
@@ -47,19 +49,18 @@ async function* eventsOf(
   if (options.scale !== undefined && confidence === undefined) throw new InputError("--scale needs --confidence");
   if (outcome && outcome === confidence) throw new InputError("--outcome and --confidence must name different things");
   const picks = new Picks([outcome, confidence, taskId].filter((name) => name !== undefined));
-  const files = new Map<string, Set<string>>();
-  const traces = await readTraces(paths, picks, runs, files, sought);
+  const traces = await readTraces(paths, picks, runs, sought);
   const outcomes = picks.byTrace("--outcome", outcome, runs.note);
   const confidences = picks.byTrace("--confidence", confidence, runs.note);
   const tasks = picks.byTrace("--task-id", taskId, runs.note);
 
   let nSpans = 0;
-  for (const [id, spans] of [...traces].sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const [id, { spans, files }] of [...traces].sort(([a], [b]) => (a < b ? -1 : 1))) {
     nSpans += spans.size;
     const transcript = transcriptOf(id, spans);
-    traces.set(id, new Map());
+    spans.clear();
     if (!transcript) continue;
-    const run = runs.runOf({ ...transcript, task: tasks.get(id)?.value?.toString() }, [...files.get(id)!]);
+    const run = runs.runOf({ ...transcript, task: tasks.get(id)?.value?.toString() }, [...files]);
     const route = transcript.route && asLabel(transcript.route);
     runs.add({ ...run, episode: { ...run.episode, refs: [{ kind: "trace", id }], route } });
     if (confidence && !confidences.has(id)) runs.tally(`no confidence under ${shown(confidence)}.`);
@@ -79,15 +80,9 @@ async function* eventsOf(
   }
 }
 
-/** The spans of a trace arrive in any order, and may be spread over lines and files, which `files` learns. */
-async function readTraces(
-  paths: string[],
-  picks: Picks,
-  runs: Runs,
-  files: Map<string, Set<string>>,
-  sought?: string,
-): Promise<Map<string, Map<string, Span>>> {
-  const traces = new Map<string, Map<string, Span>>();
+/** The spans of a trace arrive in any order, and may be spread over lines and files. */
+async function readTraces(paths: string[], picks: Picks, runs: Runs, sought?: string): Promise<Map<string, Trace>> {
+  const traces = new Map<string, Trace>();
   // Other traces could be left in pieces, so a broken file is never just skipped.
   for (const path of paths) {
     for await (const records of recordsOf(path, runs.note, withExactIds)) {
@@ -95,9 +90,12 @@ async function readTraces(
         for (const entry of entriesOf(value, where)) {
           picks.add(entry, where);
           if (!entry.traceId || !entry.spanId || (sought && entry.traceId !== sought)) continue;
-          if (!traces.has(entry.traceId)) traces.set(entry.traceId, new Map());
-          files.set(entry.traceId, (files.get(entry.traceId) ?? new Set<string>()).add(path));
-          traces.get(entry.traceId)!.set(entry.spanId, spanOf(entry, sought !== undefined));
+          const { spans, files } = traces.getOrInsertComputed(
+            entry.traceId,
+            () => ({ spans: new Map(), files: new Set() }),
+          );
+          files.add(path);
+          spans.set(entry.spanId, spanOf(entry, sought !== undefined));
         }
       }
     }

@@ -2,13 +2,11 @@ import { z } from "zod";
 import { configHash } from "../../events/ids.ts";
 import { readJsonLines } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
-import { documentOf, LAYOUT_ADVICE, requireVersion } from "../eval_tools/documents.ts";
 import { valueAt } from "../json.ts";
-import { amount, timestamp } from "../fields.ts";
+import { amount, anyFields, timestamp } from "../fields.ts";
+import { documentOf, LAYOUT_ADVICE, requireVersion } from "../records.ts";
 
 const RESULTS_VERSION = 3;
-
-const anyFields = z.record(z.string(), z.unknown());
 
 const columnSchema = z.object({
   raw: z.unknown().optional(),

@@ -9,10 +9,10 @@ import { z } from "zod";
 import { valueAt } from "../json.ts";
 import { statOf } from "../observed.ts";
 import { Probe } from "../probe.ts";
+import { checker, checkVersion, documentOf } from "../records.ts";
 import { runFolderOf } from "../transcripts/formats/mini_swe_agent.ts";
-import { checker, checkVersion, documentOf } from "../transcripts/records.ts";
 import { checked, type Run, type Runs } from "../transcripts/runs.ts";
-import { filesUnder } from "../walk.ts";
+import { entriesBeside, filesUnder } from "../walk.ts";
 
 const ids = z.array(z.string()).default([]);
 const checkSummary = checker(
@@ -72,14 +72,8 @@ export function logsOf(summary: string, instance: string, name: string): string[
 
 /** The grades in a run's folder, and summaries up to two folders above it that are named for it: MODEL.RUN.json. */
 export function gradeFilesBeside(folder: string): string[] {
-  const filesIn = (dir: string, ending: string): string[] => {
-    try {
-      return [...Deno.readDirSync(dir)].filter(({ name, isFile }) => isFile && name.endsWith(ending))
-        .map(({ name }) => join(dir, name));
-    } catch {
-      return []; // The user did not ask for this folder, and need not be allowed to list it.
-    }
-  };
+  const filesIn = (dir: string, ending: string): string[] =>
+    entriesBeside(dir).filter(({ name, isFile }) => isFile && name.endsWith(ending)).map(({ path }) => path);
   const logs = statOf(join(folder, "logs"))?.isDirectory ? filesUnder(join(folder, "logs")) : [];
   return [
     ...filesIn(folder, ".json").filter((path) => !path.endsWith(".traj.json")),
@@ -104,7 +98,7 @@ export async function attachGrades(runs: Runs, files: string[], isChosen: boolea
         !owners.length || owners.includes(folderOf.get(run)!)
       );
       if (candidates.length === 1 && (owners.length || isChosen || folders.length === 1)) {
-        grades.set(candidates[0]!, (grades.get(candidates[0]!) ?? new Set<Grade>()).add(grade));
+        grades.getOrInsert(candidates[0]!, new Set()).add(grade);
         used.add(file);
         candidates[0]!.origin?.paths.push(file);
       } else for (const run of candidates) unclear.add(run);

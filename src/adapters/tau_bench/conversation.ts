@@ -6,12 +6,11 @@
 import { z } from "zod";
 import type { Signal } from "../../events/schema.ts";
 import type { ReadContext, Result, Sample } from "../eval_tools/tool.ts";
-import { amount } from "../fields.ts";
+import { amount, text } from "../fields.ts";
 import type { Step, ToolCall } from "../transcripts/steps.ts";
 import { storedSteps } from "../transcripts/stored_steps.ts";
 import { timeOf } from "../transcripts/transcript.ts";
 
-const text = z.string().nullish();
 const called = { name: text, arguments: z.unknown().optional() };
 export const callSchema = z.object({ id: text, ...called, function: z.object(called).nullish() });
 

@@ -5,8 +5,8 @@
  */
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { documentOf } from "../eval_tools/documents.ts";
 import type { EvalTool } from "../eval_tools/tool.ts";
+import { documentOf } from "../records.ts";
 import { readRuns } from "./runs.ts";
 import { readSimulations } from "./simulations.ts";
 

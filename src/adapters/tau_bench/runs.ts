@@ -8,10 +8,10 @@ import { z } from "zod";
 import { configHash, stableId } from "../../events/ids.ts";
 import type { Episode } from "../../events/schema.ts";
 import { parseWith } from "../../text/issues.ts";
-import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
 import { amount, asLabel } from "../fields.ts";
 import { routeOf } from "../eval_tools/route.ts";
 import type { ReadContext, Sample } from "../eval_tools/tool.ts";
+import { LAYOUT_ADVICE } from "../records.ts";
 import { countSteps } from "../transcripts/steps.ts";
 import {
   asOneRun,

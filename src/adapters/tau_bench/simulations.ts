@@ -9,12 +9,12 @@ import { configHash, stableId } from "../../events/ids.ts";
 import type { Episode } from "../../events/schema.ts";
 import { readText } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
-import { LAYOUT_ADVICE } from "../eval_tools/documents.ts";
 import { parsePythonJson, valueAt } from "../json.ts";
 import { amount, asLabel, timestamp } from "../fields.ts";
 import { gradeSignals } from "../eval_tools/grades.ts";
 import { routeOf, shaping, withoutBlanks } from "../eval_tools/route.ts";
 import type { ReadContext, Result, Sample } from "../eval_tools/tool.ts";
+import { LAYOUT_ADVICE } from "../records.ts";
 import { countSteps } from "../transcripts/steps.ts";
 import {
   asOneRun,

@@ -4,9 +4,9 @@
  * @module
  */
 import { z } from "zod";
+import { anything, text, tokens } from "../fields.ts";
 import { valueAt } from "../json.ts";
-import { textOf } from "./exit_codes.ts";
-import { anything, text, tokens } from "./records.ts";
+import { textOf } from "./outputs.ts";
 import { type Step, sumOf, type ToolCall, type Usage } from "./steps.ts";
 import { DONE_MARKER, type ReadContext, type Transcript, uniqueId } from "./transcript.ts";
 import { Turns } from "./turns.ts";

@@ -3,22 +3,13 @@
  *
  * @module
  */
+import type { Classified } from "../../events/records.ts";
 import { readTestSummary, type TestSummary } from "../../text/test_summary.ts";
-import { exitCodeOf, hasFailed, outputOf } from "./exit_codes.ts";
+import { exitCodeOf, hasFailed, outputOf } from "./outputs.ts";
 import { type Part, partsOf } from "./shell.ts";
 import type { ToolCall } from "./steps.ts";
 import { argumentsOf, commandOf, filesOf, isPoll, kindOf, type ToolKind } from "./tools.ts";
 import { type Claims, isClaim } from "./transcript.ts";
-
-export interface Classified {
-  /** A command that both edits and runs tests has the action that came last. */
-  action: "read" | "edit" | "check" | "submit" | "other";
-  is_error: boolean | null;
-  exit_code: number | null;
-  check_result: "passed" | "failed" | null;
-  /** Whether the call changed documentation alone, or anything else. Scratch files are neither. */
-  edited: "code" | "docs" | null;
-}
 
 /** Most output has none of these words, which are three times as quick to look for as a summary. */
 const MAY_BE_SUMMARY = /[Tt]est|[Ff]ail|FAIL|[Pp]ass|ok {2}\t| in \d/;

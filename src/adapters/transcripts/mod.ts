@@ -5,11 +5,9 @@
  */
 import type { Episode } from "../../events/schema.ts";
 import type { Source } from "../adapter.ts";
-import { Probe } from "../probe.ts";
 import { formatOf } from "./formats/mod.ts";
 import { groupsOf, Runs, type TranscriptOptions } from "./runs.ts";
-import type { Counts } from "./steps.ts";
-import { episodeOf, type Transcript } from "./transcript.ts";
+import { episodeOf, QUIET } from "./transcript.ts";
 
 /** The source for the formats of one `import` command. */
 export function transcriptSource(name: string, options: TranscriptOptions = {}): Source {
@@ -40,29 +38,9 @@ const NOUNS: Record<string, string> = {
 const LATER_OUTCOMES = "A transcript does not say whether the work was right. Attach your own results by transcript " +
   "or task id: metacog import outcomes results.csv --id COLUMN --outcome COLUMN";
 
-/** What the first run in a file did; undefined if the file is in no known format. */
-export async function countTranscript(
-  path: string,
-  { doneTools }: TranscriptOptions = {},
-): Promise<(Counts & Pick<Episode, "model" | "ending" | "stop_reason">) | undefined> {
-  if (!formatOf(new Probe(path))) return undefined;
-  const quiet = { note: (): void => {}, skipRecord: (): void => {} };
-  const [format, files] = groupsOf([path], quiet)[0] ?? [];
-  const [transcript]: Transcript[] = format && files ? await Array.fromAsync(format.read(files, quiet)) : [];
-  if (!transcript) return undefined;
-  const { steps, input_tokens, output_tokens, actual_cost, currency, signals, model, ending, stop_reason } = episodeOf(
-    transcript,
-    doneTools,
-  );
-  return {
-    steps,
-    input_tokens,
-    output_tokens,
-    actual_cost,
-    currency,
-    signals: signals ?? [],
-    model,
-    ending,
-    stop_reason,
-  };
+/** The episode of the first run in a file; undefined if the file is in no known format. */
+export async function countTranscript(path: string): Promise<Episode | undefined> {
+  const [format, files] = groupsOf([path], QUIET)[0] ?? [];
+  const [transcript] = format && files ? await Array.fromAsync(format.read(files, QUIET)) : [];
+  return transcript && episodeOf(transcript);
 }

@@ -11,7 +11,7 @@ import { shellWord } from "../../text/shell.ts";
 import type { AdapterContext } from "../adapter.ts";
 import { Probe } from "../probe.ts";
 import { formatOf } from "./formats/mod.ts";
-import { textOf } from "./exit_codes.ts";
+import { textOf } from "./outputs.ts";
 import { storedSteps } from "./stored_steps.ts";
 import { episodeOf, type Format, type ReadContext, type Transcript } from "./transcript.ts";
 
@@ -105,7 +105,7 @@ export class Runs implements ReadContext {
   }
 
   add(run: Run): void {
-    this.#runs.set(run.episode.episode_id, [...this.#runs.get(run.episode.episode_id) ?? [], run]);
+    this.#runs.getOrInsert(run.episode.episode_id, []).push(run);
   }
 
   /** Of several copies of a run, the longest. */

@@ -5,9 +5,9 @@
  *
  * @module
  */
+import type { Classified } from "../../events/records.ts";
 import type { Episode, Signal } from "../../events/schema.ts";
-import type { Classified } from "./classify.ts";
-import { hasFailed } from "./exit_codes.ts";
+import { hasFailed } from "./outputs.ts";
 import { isPoll } from "./tools.ts";
 
 /** The source of the features that are counted from steps. */

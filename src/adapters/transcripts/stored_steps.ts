@@ -3,59 +3,16 @@
  *
  * @module
  */
+import type { Steps, StoredCall, StoredResponse, StoredTurn } from "../../events/records.ts";
 import { asLabel } from "../fields.ts";
-import { type Classified, classify } from "./classify.ts";
+import { classify } from "./classify.ts";
 import { repeatsIn } from "./steps.ts";
 import { commonestModel, isoTime, modelLabel, type Transcript } from "./transcript.ts";
-
-/** One response of the model. */
-export interface StoredResponse {
-  turn: number;
-  /** From 1, in the order of the run. */
-  step: number;
-  /** The same in every run that holds a copy of this response. */
-  response_id: string | null;
-  input_tokens: number | null;
-  cached_tokens: number | null;
-  output_tokens: number | null;
-  cost_usd: number | null;
-  responded_at: string | null;
-}
-
-export interface StoredCall extends Classified {
-  turn: number;
-  step: number;
-  /** From 1, in the order of the run. One step may make several calls. */
-  call: number;
-  tool: string;
-  /** Whether an earlier call had the same tool and arguments. */
-  is_repeat: boolean | null;
-  is_subagent: boolean;
-  called_at: string | null;
-}
-
-export interface StoredTurn {
-  turn: number;
-  turn_id: string | null;
-  /** The name of the working directory, without its path. */
-  project: string | null;
-  model: string | null;
-  started_at: string | null;
-  ended_at: string | null;
-  is_interrupted: boolean | null;
-  is_finished: boolean | null;
-}
-
-export interface StoredSteps {
-  responses: StoredResponse[];
-  calls: StoredCall[];
-  turns: StoredTurn[];
-}
 
 export type RunSteps = Pick<Transcript, "steps" | "turns" | "task" | "model" | "doneTools" | "usesMarker">;
 
 /** @param doneTools The tools that the user named as claims of completion. */
-export function storedSteps(run: RunSteps, doneTools: string[] = []): StoredSteps {
+export function storedSteps(run: RunSteps, doneTools: string[] = []): Steps {
   const claims = { doneTools: [...run.doneTools ?? [], ...doneTools], usesMarker: run.usesMarker };
   const repeats = repeatsIn(run.steps);
   const [responses, calls]: [StoredResponse[], StoredCall[]] = [[], []];

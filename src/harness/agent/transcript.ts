@@ -42,7 +42,7 @@ export async function countFile(
     output_tokens,
     cost: prices ? costOf(prices, input_tokens, output_tokens) : billed,
     features: Object.fromEntries(
-      found.signals.filter(({ kind }) => kind === "feature").map((one) => [one.name, one.value]),
+      found.signals!.filter(({ kind }) => kind === "feature").map((one) => [one.name, one.value]),
     ),
     has_crashed: found.ending === "crashed",
   };

@@ -7,7 +7,7 @@
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import type { Model } from "../../model/model.ts";
-import { runLimitReached } from "../budgets.ts";
+import { runLimitReached, stop } from "../budgets.ts";
 import { HostError } from "../host_error.ts";
 import { type Entry, type EntryOf, type JournalRecord, type Limits, ofKind } from "../journal/records.ts";
 import { type PauseReason, progressOf, type StopReason } from "../journal/records.ts";
@@ -180,8 +180,4 @@ function endAfter({ exceeded, stated, is_unreadable }: EntryOf<"agent">, limits:
   if (exceeded) return stop(exceeded === "time" ? "time_budget" : "agent_limit");
   if (!stated) return stop(is_unreadable ? "unreadable_replies" : "agent_error");
   return passed ? stop(passed) : { kind: "end", ...stated, stop_reason: null };
-}
-
-function stop(reason: StopReason): Entry {
-  return { kind: "end", ending: "stopped", stop_reason: reason, text: null, confidence: null };
 }

@@ -7,11 +7,11 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { configHash, stableId } from "../../../events/ids.ts";
-import { amount } from "../../fields.ts";
+import { amount, anything, text, tokens } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
+import { checker, checkVersion, documentOf, recordsOf } from "../../records.ts";
 import { asksForMarker, OpenCalls } from "../chat.ts";
-import { textOf } from "../exit_codes.ts";
-import { anything, checker, checkVersion, documentOf, recordsOf, text, tokens } from "../records.ts";
+import { textOf } from "../outputs.ts";
 import type { Step, ToolCall } from "../steps.ts";
 import {
   DONE,

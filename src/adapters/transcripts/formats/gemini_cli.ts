@@ -7,12 +7,13 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
+import { anything, text, tokens } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
 import { Probe } from "../../probe.ts";
+import { checker, eachRecord } from "../../records.ts";
 import { filesUnder } from "../../walk.ts";
 import { Conversation } from "../conversation.ts";
-import { exitCodeOf, textOf } from "../exit_codes.ts";
-import { anything, checker, eachRecord, text, tokens } from "../records.ts";
+import { exitCodeOf, textOf } from "../outputs.ts";
 import type { ToolCall } from "../steps.ts";
 import { type Format, type ReadContext, timeOf } from "../transcript.ts";
 

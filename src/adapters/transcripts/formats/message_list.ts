@@ -6,9 +6,10 @@
 import { parse, resolve, sep } from "node:path";
 import { z } from "zod";
 import { sha256, stableId } from "../../../events/ids.ts";
+import { text } from "../../fields.ts";
 import { isObject } from "../../json.ts";
+import { checker, Damage, recordsOf } from "../../records.ts";
 import { conversationOf, messageSchema, openingOf, usageOf, usageSchema } from "../chat.ts";
-import { checker, Damage, recordsOf, text } from "../records.ts";
 import type { Format, ReadContext, Transcript } from "../transcript.ts";
 
 const name = z.union([z.string(), z.int().transform(String)]).nullish();

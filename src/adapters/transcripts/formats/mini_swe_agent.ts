@@ -6,11 +6,11 @@
 import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
 import { configHash, stableId } from "../../../events/ids.ts";
-import { amount, asLabel } from "../../fields.ts";
+import { amount, anything, asLabel, text, tokens } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
+import { checker, checkVersion, documentOf } from "../../records.ts";
 import { OpenCalls, usageOf, usageSchema } from "../chat.ts";
-import { textOf } from "../exit_codes.ts";
-import { anything, checker, checkVersion, documentOf, text, tokens } from "../records.ts";
+import { textOf } from "../outputs.ts";
 import type { Step } from "../steps.ts";
 import { DONE, type Ending, type Format, type ReadContext, STEP_LIMIT, uniqueId } from "../transcript.ts";
 import { nameOf } from "./message_list.ts";

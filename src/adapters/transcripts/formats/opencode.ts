@@ -9,9 +9,9 @@ import { DatabaseSync } from "node:sqlite";
 import { z } from "zod";
 import { InputError, messageOf } from "../../../errors.ts";
 import { parseJson } from "../../../text/files.ts";
-import { amount } from "../../fields.ts";
+import { amount, anything, text, tokens } from "../../fields.ts";
+import { checker, Damage } from "../../records.ts";
 import { Conversation } from "../conversation.ts";
-import { anything, checker, Damage, text, tokens } from "../records.ts";
 import type { ToolCall } from "../steps.ts";
 import type { Format } from "../transcript.ts";
 

@@ -8,12 +8,12 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { stableId } from "../../../events/ids.ts";
-import { amount } from "../../fields.ts";
+import { amount, anything, text, tokens } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
+import { checker, Damage, documentOf, recordsOf } from "../../records.ts";
 import { filesUnder } from "../../walk.ts";
 import { usageOf, usageSchema } from "../chat.ts";
 import { Conversation } from "../conversation.ts";
-import { anything, checker, Damage, documentOf, recordsOf, text, tokens } from "../records.ts";
 import type { Step, ToolCall } from "../steps.ts";
 import { type Format, STEP_LIMIT, timeOf, type Transcript, uniqueId } from "../transcript.ts";
 

@@ -4,12 +4,12 @@
  * @module
  */
 import { z } from "zod";
-import { amount } from "../../fields.ts";
+import { amount, anything, text, tokens } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
+import { checker, eachRecord } from "../../records.ts";
 import { blocksOf } from "../chat.ts";
 import { Conversation } from "../conversation.ts";
-import { textOf } from "../exit_codes.ts";
-import { anything, checker, eachRecord, text, tokens } from "../records.ts";
+import { textOf } from "../outputs.ts";
 import type { ToolCall } from "../steps.ts";
 import { type Format, timeOf } from "../transcript.ts";
 

@@ -6,9 +6,9 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import { configHash, stableId } from "../../../events/ids.ts";
-import { amount } from "../../fields.ts";
+import { amount, anything, text, tokens } from "../../fields.ts";
 import { parsePythonJson, valueAt } from "../../json.ts";
-import { anything, checker, documentOf, text, tokens } from "../records.ts";
+import { checker, documentOf } from "../../records.ts";
 import type { Format } from "../transcript.ts";
 import { endOf, familyOf, runFolderOf } from "./mini_swe_agent.ts";
 

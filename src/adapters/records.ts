@@ -4,12 +4,13 @@
  * @module
  */
 import { z } from "zod";
-import { InputError, shown } from "../../errors.ts";
-import { COMPRESSED } from "../../text/compressed.ts";
-import { decoderFor, FILE_LIMITS, LineSplitter, readText, textPieces } from "../../text/files.ts";
-import { parseWith } from "../../text/issues.ts";
-import { parsePythonJson } from "../json.ts";
-import { Probe } from "../probe.ts";
+import { InputError, shown } from "../errors.ts";
+import { COMPRESSED } from "../text/compressed.ts";
+import { decoderFor, FILE_LIMITS, LineSplitter, readText, textPieces } from "../text/files.ts";
+import { parseWith } from "../text/issues.ts";
+import type { Note } from "../text/notes.ts";
+import { parsePythonJson } from "./json.ts";
+import { Probe } from "./probe.ts";
 
 export interface JsonRecord {
   value: unknown;
@@ -19,8 +20,6 @@ export interface JsonRecord {
 const SMALL_BYTES = 2 ** 23;
 /** A first line that ends between the parts of its value. One that was cut off seldom does. */
 const INDENTED = /^[^\n]*[[{,:][ \t\r]*\n/;
-
-type Note = (message: string) => void;
 
 /**
  * The values in a file, many at a time. A damaged line of JSON Lines is left out, with a note. So is an unfinished
@@ -126,10 +125,6 @@ export function checker<Schema extends z.ZodType>(schema: Schema): (value: unkno
   return (value, where) => parseWith(compiled ??= z.compile(schema), value, where, LAYOUT_ADVICE);
 }
 
-export const anything = z.unknown().optional();
-export const text = z.string().nullish();
-export const tokens = z.int().min(0).nullish();
-
 /** Refuses a later major version. A later minor one only adds fields, so it is read, with a note. */
 export function checkVersion(path: string, found: string | number, known: string, note: Note): void {
   const numbers = (version: string): number[] => /(\d+)(?:\.(\d+))?\D*$/.exec(version)?.slice(1).map(Number) ?? [];
@@ -137,4 +132,15 @@ export function checkVersion(path: string, found: string | number, known: string
   const message = `version ${shown(found)}, which is newer than ${known}, the latest that metacog knows`;
   if (major > knownMajor) throw new InputError(`${path} has ${message}`, "Update metacog.");
   if (major === knownMajor && minor > knownMinor) note(`Files have ${message}. Any new fields are ignored.`);
+}
+
+/** Refuses a file whose format version is not the one that is known. */
+export function requireVersion(path: string, found: unknown, known: number): void {
+  if (found === known) return;
+  if (typeof found !== "number") throw new InputError(`${path}: the format version is not a number`, LAYOUT_ADVICE);
+  throw new InputError(
+    `${path} has format version ${found}, which is ${found > known ? "newer" : "older"} than version ${known}, ` +
+      "the one that metacog reads",
+    found > known ? "Update metacog." : "Export it again with a current version of the tool.",
+  );
 }

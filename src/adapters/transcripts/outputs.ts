@@ -1,3 +1,8 @@
+/**
+ * What a call gave back: its text, its exit code, and whether it failed.
+ *
+ * @module
+ */
 import type { ToolCall } from "./steps.ts";
 
 /** A tool's own output may quote anything, so only the frame that an agent's harness puts around it is read. */
