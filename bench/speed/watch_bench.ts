@@ -72,7 +72,9 @@ for (let round = 0, nLines = 0; round < N_ROUNDS; round++) {
     nLines += (await output.read()).value!.filter((byte) => byte === 10).length;
   }
   memory.push(megabytes());
-  if ((round + 1) % 20 === 0) console.log(`${nLines} turns: ${memory.at(-1)} MB, ${cpuSeconds()} s of CPU.`);
+  if ((round + 1) % 20 === 0) {
+    console.log(`${nLines} turns: at most ${Math.max(...memory.slice(-20))} MB, ${cpuSeconds()} s of CPU.`);
+  }
 }
 child.kill();
 await child.status;

@@ -7,6 +7,8 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { agentFolders } from "../adapters/agent_folders.ts";
 import { Probe } from "../adapters/probe.ts";
 import { QUIET } from "../adapters/transcripts/transcript.ts";
@@ -38,6 +40,10 @@ export interface WatchOptions {
 const LOOK_EVERY_MS = 250;
 /** Each import is a batch, so a turn in progress is imported after this long, and then whenever its age has doubled. */
 const FIRST_IMPORT_MS = 3000;
+
+// DuckDB's memory is freed only once its small wrappers are collected, for which V8 sees no need for a long time.
+setFlagsFromString("--expose-gc");
+const collectGarbage: () => void = runInNewContext("gc");
 
 /** Runs until the signal is given. */
 export async function watch(given: WatchOptions): Promise<void> {
@@ -161,6 +167,7 @@ class Watcher {
     try {
       await importLogs(this.options.store, paths, { command: "watch", isLenient: true, onlyRuns, note });
       this.#unstored.clear();
+      collectGarbage();
     } catch (error) {
       if (paths.every((path) => existsSync(path))) throw error;
       await this.#import(true);

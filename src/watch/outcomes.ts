@@ -85,7 +85,7 @@ export class Outcomes {
     if (before?.doubt) before = await discard(before);
     // A turn that only read cannot have changed anything, whatever the user did meanwhile.
     if (!turn.hasActed) return await discard(before);
-    const beforeId = before?.id ?? (state.latest && state.latest.at <= turn.startedAt! ? state.latest.id : undefined);
+    const beforeId = before?.id ?? (state.latest && state.latest.at < turn.startedAt! ? state.latest.id : undefined);
     const after = turn.isHandBack ? await this.#snapshotAfter(turn) : "";
     const id = typeof after === "string" ? undefined : after.id;
     state.latest = id ? { id, at: turn.endedAt! } : undefined;
