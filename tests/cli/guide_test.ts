@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { writeDemoBatch } from "../../fixtures/demo_batch.ts";
 import { writeDemoLogs } from "../../fixtures/demo_logs.ts";
 import { fixture, ROOT, scratch } from "../support.ts";
 
@@ -11,6 +12,7 @@ Deno.test("the guide's commands run in order, and print what it shows", async ()
   using tmp = scratch();
   Deno.symlinkSync(fixture(), tmp.path("fixtures"));
   writeDemoLogs(tmp.path("demo-output/coding-agents"), ({ source }) => source === "fix-a-bug");
+  writeDemoBatch(tmp.path("demo-output/unchecked-runs"));
   const shell = async (script) => {
     const define = `metacog() { "$DENO" run -q --config "$ROOT/deno.json" -P=metacog "$ROOT/src/cli.ts" "$@"; }`;
     const { code, stdout, stderr } = await new Deno.Command("bash", {
