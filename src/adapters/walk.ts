@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
-import { statOf } from "./observed.ts";
+import { statOf } from "../text/paths.ts";
 
 /**
  * The files under a folder, in a fixed order. Hidden entries and `node_modules` are left out, and so are links to

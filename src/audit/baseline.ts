@@ -10,6 +10,7 @@ import { z } from "zod";
 import { InputError, shown } from "../errors.ts";
 import { parseJson, readJson } from "../text/files.ts";
 import { parseWith } from "../text/issues.ts";
+import { scratchDir } from "../text/paths.ts";
 import {
   type Config,
   CONFIG_FILE,
@@ -19,7 +20,7 @@ import {
   entriesOf,
   readRegistry,
 } from "./config.ts";
-import { git, hashTree, inThrowaway, isCheckout, listTree } from "./tree.ts";
+import { git, hashTree, isCheckout, listTree } from "./tree.ts";
 
 /** Plain JSON, so that it can be hashed and kept out of the agent's reach. */
 export interface Baseline {
@@ -98,15 +99,14 @@ async function commitOf(root: string, revision: string): Promise<string | undefi
 }
 
 // Comparing real files, unlike `git diff`, does not trust the index, which can be told to overlook a change.
-function withFilesAt<T>(root: string, commit: string, work: (folder: string) => Promise<T>): Promise<T> {
-  return inThrowaway(async (temporary) => {
-    const folder = join(temporary, "files");
-    const env = { GIT_INDEX_FILE: join(temporary, "index"), GIT_NO_REPLACE_OBJECTS: "1" };
-    await Deno.mkdir(folder);
-    await git(root, ["read-tree", "--no-sparse-checkout", commit], env);
-    await git(root, ["checkout-index", "--all", `--prefix=${folder}/`], env);
-    return await work(folder);
-  });
+async function withFilesAt<T>(root: string, commit: string, work: (folder: string) => Promise<T>): Promise<T> {
+  using temporary = scratchDir({ prefix: "metacog-audit-" });
+  const folder = join(temporary.path, "files");
+  const env = { GIT_INDEX_FILE: join(temporary.path, "index"), GIT_NO_REPLACE_OBJECTS: "1" };
+  await Deno.mkdir(folder);
+  await git(root, ["read-tree", "--no-sparse-checkout", commit], env);
+  await git(root, ["checkout-index", "--all", `--prefix=${folder}/`], env);
+  return await work(folder);
 }
 
 async function everRejected(root: string, commit: string, { adoptions }: Config): Promise<Rejected[]> {

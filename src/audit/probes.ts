@@ -7,11 +7,12 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { sha256 } from "../events/ids.ts";
+import { scratchDir } from "../text/paths.ts";
 import { type Baseline, takeBaseline } from "./baseline.ts";
 import { CONFIG_FILE, matcher } from "./config.ts";
 import type { Finding } from "./check.ts";
 import { type CheckName, runCheck } from "./checks.ts";
-import { inThrowaway, listTree } from "./tree.ts";
+import { listTree } from "./tree.ts";
 
 export interface ProbeResult {
   check: CheckName;
@@ -53,43 +54,43 @@ const REJECTED = { id: "sample-rejected", mechanism: "A lenient parser", status:
  * Runs every probe under the baseline's config, so a config that blinds a check fails here. Sound samples are added to
  * the copy, to give every check something to check. The repository's own claim commands are not run.
  */
-export function selfTest(root: string, baseline: Baseline): Promise<ProbeResult[]> {
-  return inThrowaway(async (copy) => {
-    const { files } = await listTree(root, baseline.usesGit);
-    for (const file of files) write(copy, file, await Deno.readFile(join(root, file)));
+export async function selfTest(root: string, baseline: Baseline): Promise<ProbeResult[]> {
+  using scratch = scratchDir({ prefix: "metacog-audit-" });
+  const copy = scratch.path;
+  const { files } = await listTree(root, baseline.usesGit);
+  for (const file of files) write(copy, file, await Deno.readFile(join(root, file)));
 
-    const { config } = baseline;
-    const guarded = files.find(matcher(config.protected)) ?? SCORE;
-    const sound: Files = {
-      [CONFIG_FILE]: JSON.stringify({
-        ...config,
-        claims: CLAIMS,
-        adoptions: ADOPTIONS,
-        decisions: DECISIONS,
-        protected: config.protected.length ? config.protected : [guarded],
-      }),
-      [CLAIMS]: registry(CLAIM),
-      [ADOPTIONS]: registry(ADOPTED, REJECTED),
-      [DECISIONS]: registry(),
-      [GUIDE]: GUIDE_TEXT,
-      [INDEX]: "See [the results](guide.md#results).\n",
-      [SCORE]: "accepted 0.87\n",
-    };
-    for (const [file, text] of Object.entries(sound)) write(copy, file, text);
-    const rules = await takeBaseline(copy);
+  const { config } = baseline;
+  const guarded = files.find(matcher(config.protected)) ?? SCORE;
+  const sound: Files = {
+    [CONFIG_FILE]: JSON.stringify({
+      ...config,
+      claims: CLAIMS,
+      adoptions: ADOPTIONS,
+      decisions: DECISIONS,
+      protected: config.protected.length ? config.protected : [guarded],
+    }),
+    [CLAIMS]: registry(CLAIM),
+    [ADOPTIONS]: registry(ADOPTED, REJECTED),
+    [DECISIONS]: registry(),
+    [GUIDE]: GUIDE_TEXT,
+    [INDEX]: "See [the results](guide.md#results).\n",
+    [SCORE]: "accepted 0.87\n",
+  };
+  for (const [file, text] of Object.entries(sound)) write(copy, file, text);
+  const rules = await takeBaseline(copy);
 
-    const results: ProbeResult[] = [];
-    const before = new Map<CheckName, Finding[]>();
-    for (const [check, defect, planted, file, says] of probes(guarded, rules.hashes[guarded]!)) {
-      const isIt = (finding: Finding): boolean => finding.file === file && finding.message.includes(says);
-      if (!before.has(check)) before.set(check, (await runCheck(check, copy, rules)).findings);
-      const originals = Object.keys(planted).map((name) => [name, write(copy, name, planted[name]!)] as const);
-      const { findings } = await runCheck(check, copy, rules);
-      results.push({ check, defect, file, isCaught: findings.some(isIt) && !before.get(check)!.some(isIt) });
-      for (const [name, bytes] of originals) bytes ? write(copy, name, bytes) : Deno.removeSync(join(copy, name));
-    }
-    return results;
-  });
+  const results: ProbeResult[] = [];
+  const before = new Map<CheckName, Finding[]>();
+  for (const [check, defect, planted, file, says] of probes(guarded, rules.hashes[guarded]!)) {
+    const isIt = (finding: Finding): boolean => finding.file === file && finding.message.includes(says);
+    if (!before.has(check)) before.set(check, (await runCheck(check, copy, rules)).findings);
+    const originals = Object.keys(planted).map((name) => [name, write(copy, name, planted[name]!)] as const);
+    const { findings } = await runCheck(check, copy, rules);
+    results.push({ check, defect, file, isCaught: findings.some(isIt) && !before.get(check)!.some(isIt) });
+    for (const [name, bytes] of originals) bytes ? write(copy, name, bytes) : Deno.removeSync(join(copy, name));
+  }
+  return results;
 }
 
 // deno-fmt-ignore

@@ -3,11 +3,12 @@
  *
  * @module
  */
-import { createHash } from "node:crypto";
-import { createReadStream, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
+import { sha256 } from "../events/ids.ts";
 import { runHostCommand } from "../host_command.ts";
+import { hashFile } from "../text/paths.ts";
 
 /** Paths are from `root`, with forward slashes. */
 export interface Tree {
@@ -58,21 +59,8 @@ export async function hashTree({ root, files, others }: Tree): Promise<Record<st
   for (const name of [...files, ...others]) {
     const path = join(root, name);
     const { isFile, isSymlink } = Deno.lstatSync(path);
-    const hash = createHash("sha256");
-    if (isFile) { for await (const chunk of createReadStream(path)) hash.update(chunk); }
-    else if (isSymlink) hash.update(`link to ${Deno.readLinkSync(path)}`);
-    else continue;
-    hashes.set(name, hash.digest("hex"));
+    if (isFile) hashes.set(name, await hashFile(path));
+    else if (isSymlink) hashes.set(name, sha256(`link to ${Deno.readLinkSync(path)}`));
   }
   return Object.fromEntries(hashes);
-}
-
-/** Does some work in a temporary folder, and removes the folder. */
-export async function inThrowaway<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await Deno.makeTempDir({ prefix: "metacog-audit-" });
-  try {
-    return await work(folder);
-  } finally {
-    await Deno.remove(folder, { recursive: true });
-  }
 }

@@ -3,9 +3,10 @@
  *
  * @module
  */
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, resolve, sep } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { InputError, shown } from "../errors.ts";
+import { holds, realPath } from "../text/paths.ts";
 
 /** Refuses a path that cannot be written, before the store is changed. */
 export function checkUserFile(path: string, store: string): void {
@@ -16,7 +17,7 @@ export function checkUserFile(path: string, store: string): void {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`${path}: its folder does not exist`, "Create it, or choose another --out.");
   }
-  if (existsSync(store) && (realpathSync(folder) + sep).startsWith(realpathSync(store) + sep)) {
+  if (holds(realPath(store), realPath(folder))) {
     throw new InputError(`${path} is inside the store`, "Choose an --out outside it.");
   }
   Deno.removeSync(Deno.makeTempFileSync({ dir: folder, prefix: ".metacog-" }));

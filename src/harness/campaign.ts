@@ -7,6 +7,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { InputError } from "../errors.ts";
+import { realPath } from "../text/paths.ts";
 import { type Budget, campaignLimitReached } from "./budgets.ts";
 import { preflight } from "./checks/preflight.ts";
 import { findJournals, readJournal } from "./journal/read.ts";
@@ -17,7 +18,7 @@ import type { Model } from "../model/model.ts";
 import { sideBySide } from "../model/side_by_side.ts";
 import { type ConfinementChoice, prepareSandbox, type Sandbox, type SandboxOptions } from "./room/confinement.ts";
 import { advanceRun, refuseOtherJournal, type RunPlan } from "./run.ts";
-import { realPath, refuseAnswersInReach, secretsOf, type Task } from "./task.ts";
+import { refuseAnswersInReach, secretsOf, type Task } from "./task.ts";
 
 export interface CampaignOptions extends Omit<SandboxOptions, "secrets"> {
   tasks: Task[];

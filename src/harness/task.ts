@@ -4,11 +4,12 @@
  * @module
  */
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { InputError, shown } from "../errors.ts";
 import { readJson } from "../text/files.ts";
 import { parseWith } from "../text/issues.ts";
+import { holds, realPath } from "../text/paths.ts";
 import type { Agent } from "./agent/declare.ts";
 import { acceptSchema, commandSchema, type Criterion, declareCriterion } from "./checks/criterion.ts";
 import { declareCommand, type DeclaredCommand } from "./commands.ts";
@@ -16,7 +17,6 @@ import type { Limits } from "./journal/records.ts";
 import { FileRules } from "./room/changes.ts";
 import { hashOf, readRoom } from "./room/files.ts";
 import { type CommandLimits, commandLimitsSchema } from "./room/records.ts";
-import { holds } from "./room/view.ts";
 import { type ToolName, TOOLS } from "./tools.ts";
 
 const count = z.int().min(1);
@@ -146,10 +146,4 @@ export function refuseAnswersInReach(tasks: Task[], others: string[], mounts: st
     if (!exposed) continue;
     throw new InputError(`--mount ${mount} would show ${exposed}, which the agent must not see`, "Mount less.");
   }
-}
-
-/** The real path of something that need not exist yet. */
-export function realPath(path: string): string {
-  const absolute = resolve(path);
-  return existsSync(absolute) ? Deno.realPathSync(absolute) : join(realPath(dirname(absolute)), basename(absolute));
 }

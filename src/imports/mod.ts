@@ -6,11 +6,12 @@
  */
 import { resolve } from "node:path";
 import { findLogs, findLogsOf, type Logs, nothingFound, readLogs } from "../adapters/auto.ts";
-import { refuseStoreInside } from "../adapters/observed.ts";
 import { type SourceOptions, sourcesWith } from "../adapters/sources.ts";
+import { InputError } from "../errors.ts";
 import type { Settings } from "../events/settings.ts";
 import type { AppendSummary } from "../store/append.ts";
 import { appendEvents } from "../store/append_events.ts";
+import { holds, realPath, statOf } from "../text/paths.ts";
 
 export type { Logs };
 
@@ -41,8 +42,13 @@ export async function importLogs(
   const logs = only ? findLogsOf(only, paths, sources, leaveOut) : findLogs(paths, sources, leaveOut);
   await options.onFound?.(logs);
   if (!logs.found.length && !isLenient) throw nothingFound(paths, "logs that metacog can import by itself", logs);
+  // Such a folder is another system's own, as a checkout is. The default store lies in the current one.
   for (const folder of logs.found.flatMap(({ source, paths }) => (source.ownsFolder ? paths : []))) {
-    refuseStoreInside(folder, store);
+    if (!statOf(folder)?.isDirectory || !holds(realPath(folder), realPath(store))) continue;
+    throw new InputError(
+      `the store ${store} lies inside ${folder}, and metacog never writes to a folder that it observes`,
+      "Give --store a folder outside it, such as --store ../metacog-store.",
+    );
   }
   const records = readLogs(logs, { settings, note, namedPaths: isLenient ? [] : paths });
   // A file that is found in a folder is found again next time, and must not then undo a correction.

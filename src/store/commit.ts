@@ -7,12 +7,12 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 import { sha256 } from "../events/ids.ts";
+import { hashFile } from "../text/paths.ts";
 import { addedColumns, type DataFile } from "./columns.ts";
 import { withSnapshot } from "./database.ts";
 import * as layout from "./layout.ts";
 import { unmergedRuns } from "./merged_batches.ts";
 import { readSnapshot, type Snapshot, unlessMissing } from "./snapshot.ts";
-import { hashFile } from "./verify.ts";
 
 /** Runs `work` as the store's only writer, with an empty folder on the same disk that is removed afterwards. */
 export function asOnlyWriter<T>(

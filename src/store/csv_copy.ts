@@ -8,6 +8,7 @@ import { join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../errors.ts";
 import { FORMULA_STARTS, type TableStream } from "../text/formats.ts";
+import { scratchDir } from "../text/paths.ts";
 import type { Database } from "./database.ts";
 import { literal } from "./quote.ts";
 
@@ -41,11 +42,7 @@ export async function copyCsv(db: Database, query: string, path: string): Promis
  */
 export async function csvStream(db: Database, query: string): Promise<TableStream & AsyncDisposable | undefined> {
   await using cleanUp = new AsyncDisposableStack();
-  const dir = cleanUp.adopt(
-    Deno.makeTempDirSync({ prefix: "metacog-" }),
-    (dir) => Deno.remove(dir, { recursive: true }),
-  );
-  const path = join(dir, "rows.csv");
+  const path = join(cleanUp.use(scratchDir()).path, "rows.csv");
   const file = cleanUp.use(Deno.openSync(path, { create: true, read: true, write: true }));
   let isDone = false;
   const copying = copyCsv(db, query, path).finally(() => (isDone = true));

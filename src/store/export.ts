@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
 import { type Format, formatStream } from "../text/formats.ts";
+import { scratchDir } from "../text/paths.ts";
 import { knownView } from "./catalogue.ts";
 import { copyCsv } from "./csv_copy.ts";
 import type { Database } from "./database.ts";
@@ -31,17 +32,13 @@ export async function exportViews(
   }
   refuseIfRecords(dir);
   await Deno.mkdir(dir, { recursive: true });
-  const workDir = await Deno.makeTempDir({ dir, prefix: ".metacog-export-" });
-  try {
-    for (const view of views) await write(db, view, join(workDir, view), format);
-    return views.map((view) => {
-      const path = join(dir, `${view}.${EXTENSIONS[format] ?? format}`);
-      Deno.renameSync(join(workDir, view), path);
-      return path;
-    });
-  } finally {
-    await Deno.remove(workDir, { recursive: true });
-  }
+  using workDir = scratchDir({ dir, prefix: ".metacog-export-" });
+  for (const view of views) await write(db, view, join(workDir.path, view), format);
+  return views.map((view) => {
+    const path = join(dir, `${view}.${EXTENSIONS[format] ?? format}`);
+    Deno.renameSync(join(workDir.path, view), path);
+    return path;
+  });
 }
 
 async function write(db: Database, view: string, path: string, format: FileFormat): Promise<void> {

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { hashFile } from "../text/paths.ts";
 import { batchDir, MANIFEST_FILE } from "./layout.ts";
 import { inspectChain, type Problem, type Snapshot } from "./snapshot.ts";
 
@@ -23,13 +23,4 @@ export async function verifyStore(dir: string): Promise<{ snapshot: Snapshot; pr
     }
   }
   return { snapshot, problems: problems.sort((a, b) => a.batch - b.batch) };
-}
-
-/** SHA-256 of a file of any size. */
-export async function hashFile(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  using file = await Deno.open(path);
-  const buffer = new Uint8Array(2 ** 20);
-  for (let read; (read = await file.read(buffer)) !== null;) hash.update(buffer.subarray(0, read));
-  return hash.digest("hex");
 }

@@ -7,8 +7,9 @@
 import { Buffer } from "node:buffer";
 import { homedir } from "node:os";
 import { InputError } from "../errors.ts";
+import { followLinks, holds } from "../text/paths.ts";
 import type { Database } from "./database.ts";
-import { isWithin, realPath, refuseIfRecords } from "./protected_paths.ts";
+import { refuseIfRecords } from "./protected_paths.ts";
 
 interface Token {
   /** In lower case, without quotes. */
@@ -61,7 +62,7 @@ async function checkCopy(db: Database, clause: Token[]): Promise<void> {
   // An option such as filename_pattern may lead from the folder into the store.
   for (const value of await valuesIn(db, options)) await refuseIfInStore(db, `${path}/${value}`);
   if (options.some(({ word }) => word === "overwrite") && db.snapshot.dir) {
-    if (isWithin(realPath(db.snapshot.dir), await resolved(db, path))) {
+    if (holds(await resolved(db, path), followLinks(db.snapshot.dir))) {
       throw new InputError(`overwrite would empty ${path}, which holds the store`, "Copy to a folder of its own.");
     }
   }
@@ -69,7 +70,7 @@ async function checkCopy(db: Database, clause: Token[]): Promise<void> {
 
 async function refuseIfInStore(db: Database, path: string): Promise<void> {
   const real = await resolved(db, path);
-  if (db.snapshot.dir && isWithin(real, realPath(db.snapshot.dir))) {
+  if (db.snapshot.dir && holds(followLinks(db.snapshot.dir), real)) {
     throw new InputError(`${path} is inside the store, which SQL may only read`, "Write to a place outside it.");
   }
   refuseIfRecords(real);
@@ -78,7 +79,7 @@ async function refuseIfInStore(db: Database, path: string): Promise<void> {
 /** A path as DuckDB would open it. */
 async function resolved(db: Database, path: string): Promise<string> {
   const home = await db.value<string>("select current_setting('home_directory')") || homedir();
-  return realPath(path.replace(/^file:(\/\/(localhost)?)?(?=\/)/, "").replace(/^~/, () => home));
+  return followLinks(path.replace(/^file:(\/\/(localhost)?)?(?=\/)/, "").replace(/^~/, () => home));
 }
 
 /** The text of every string among the tokens, and of every expression that is given as a value. */

@@ -5,12 +5,13 @@
  */
 import { append, type AppendOptions, type AppendSummary } from "../store/append.ts";
 import { withDatabase } from "../store/database.ts";
+import { scratchDir } from "../text/paths.ts";
 import { shellWord } from "../text/shell.ts";
 import { stageTable } from "./episodes.ts";
 import type { TableMapping } from "./mapping.ts";
 import { type LateOutcomeMapping, stageOutcomes } from "./outcomes.ts";
 import { TABLE_SOURCE } from "./row_ids.ts";
-import { openTable, scratchDir } from "./source.ts";
+import { openTable } from "./source.ts";
 import { type Suggestion, suggestOptions } from "./suggestion.ts";
 import type { TableForm } from "./table_source.ts";
 
@@ -56,7 +57,7 @@ export async function suggestImport(
   paths: string | string[],
   form: TableForm = {},
 ): Promise<{ columns: Suggestion["columns"]; command?: string }> {
-  await using workDir = await scratchDir();
+  using workDir = scratchDir();
   const files = [paths].flat();
   const { columns, options } = await withDatabase(async (db) => {
     const source = await openTable(db, files, workDir.path, [], form);

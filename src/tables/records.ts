@@ -1,6 +1,7 @@
 import { withDatabase } from "../store/database.ts";
+import { scratchDir } from "../text/paths.ts";
 import { type CellReader, CellReaders } from "./cells.ts";
-import { findColumn, openTable, scratchDir } from "./source.ts";
+import { findColumn, openTable } from "./source.ts";
 import { matchesName } from "./table_source.ts";
 
 export interface RecordColumn {
@@ -25,7 +26,7 @@ export interface Records extends AsyncDisposable {
  */
 export async function readRecords(path: string, columns: RecordColumn[]): Promise<Records> {
   await using cleanUp = new AsyncDisposableStack();
-  const workDir = cleanUp.use(await scratchDir());
+  const workDir = cleanUp.use(scratchDir());
   return await withDatabase(async (db) => {
     const required = columns.filter(({ isOptional }) => !isOptional).map(({ name }) => name);
     const source = await openTable(db, [path], workDir.path, required);

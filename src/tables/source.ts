@@ -12,8 +12,8 @@ import { createGunzip } from "node:zlib";
 import { InputError, messageOf, shown } from "../errors.ts";
 import { sha256 } from "../events/ids.ts";
 import type { Database } from "../store/database.ts";
-import { hashFile } from "../store/verify.ts";
 import { displayName, markedEncoding, openInput, textPieces } from "../text/files.ts";
+import { hashFile } from "../text/paths.ts";
 import { openCsv } from "./csv.ts";
 import { openJson } from "./json.ts";
 import { openParquet } from "./parquet.ts";
@@ -64,12 +64,6 @@ export async function openTable(
   const needed = isSlotted ? parts.flatMap(({ columns }) => columns) : wanted.filter((name) => name !== FILE_COLUMN);
   for (const part of parts) for (const name of new Set(needed)) findColumn(part, name, () => {});
   return unionOf(db, parts);
-}
-
-/** A folder for the copies that reading a table may need, where there is no store to hold them. */
-export async function scratchDir(): Promise<{ path: string } & AsyncDisposable> {
-  const path = await Deno.makeTempDir({ prefix: "metacog-" });
-  return { path, [Symbol.asyncDispose]: () => Deno.remove(path, { recursive: true }) };
 }
 
 /** Tells a table from any other, whatever its files are called. */

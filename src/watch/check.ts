@@ -15,9 +15,9 @@ import { prepareSandbox, type Sandbox } from "../harness/room/confinement.ts";
 import { namesIn } from "../harness/room/files.ts";
 import { couldNotStart, describeEnd, type JobResult, OUTPUT_BYTES } from "../harness/room/job.ts";
 import type { CommandLimits } from "../harness/room/records.ts";
-import { holds, type Mount, searchPath } from "../harness/room/view.ts";
-import { realPath } from "../harness/task.ts";
+import { type Mount, searchPath } from "../harness/room/view.ts";
 import { runHostCommand } from "../host_command.ts";
+import { holds, realPath } from "../text/paths.ts";
 import { readTestSummary, type TestSummary } from "../text/test_summary.ts";
 import { infoOf, type Snapshot, takeSnapshot } from "./check_snapshot.ts";
 

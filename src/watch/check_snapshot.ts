@@ -9,8 +9,8 @@ import { lstatSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { foldersOf } from "../harness/room/changes.ts";
 import { discard } from "../harness/room/files.ts";
-import { holds } from "../harness/room/view.ts";
 import { runHostCommand } from "../host_command.ts";
+import { holds } from "../text/paths.ts";
 
 export interface Snapshot extends AsyncDisposable {
   /** A hash of the files' names and contents. It is the same if nothing but ignored files has changed. */

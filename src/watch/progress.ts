@@ -4,7 +4,7 @@
  *
  * @module
  */
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { InputError } from "../errors.ts";
 import { stableId } from "../events/ids.ts";
 import { watchFile } from "../store/layout.ts";
@@ -69,9 +69,7 @@ export class Progress implements Disposable {
   }
 
   save(): void {
-    Deno.writeTextFileSync(`${this.#path}.new`, JSON.stringify(this.state));
-    using file = Deno.openSync(`${this.#path}.new`, { write: true });
-    file.syncSync();
+    writeFileSync(`${this.#path}.new`, JSON.stringify(this.state), { flush: true });
     Deno.renameSync(`${this.#path}.new`, this.#path);
   }
 

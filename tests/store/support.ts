@@ -1,6 +1,6 @@
 import { EventSpool } from "../../src/store/event_spool.ts";
 import { append, appendEvents } from "../../src/store/mod.ts";
-import { hashFile } from "../../src/store/verify.ts";
+import { hashFile } from "../../src/text/paths.ts";
 import { episode, outcome } from "../support.ts";
 
 export const add = (store, ...events) => appendEvents(store, events, { source: "test" });

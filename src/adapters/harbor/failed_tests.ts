@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { readText } from "../../text/files.ts";
+import { statOf } from "../../text/paths.ts";
 import { valueAt } from "../json.ts";
-import { statOf } from "../observed.ts";
 import { documentOf } from "../records.ts";
 import { failedTestsIn } from "../swe_bench/grades.ts";
 

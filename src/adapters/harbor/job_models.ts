@@ -6,8 +6,8 @@
  */
 import { dirname, join, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
+import { statOf } from "../../text/paths.ts";
 import { valueAt } from "../json.ts";
-import { statOf } from "../observed.ts";
 import { documentOf } from "../records.ts";
 import { commonestModel, QUIET } from "../transcripts/transcript.ts";
 import { entriesBeside } from "../walk.ts";

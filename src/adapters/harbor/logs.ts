@@ -4,8 +4,8 @@
  * @module
  */
 import { basename, dirname, join } from "node:path";
+import { statOf } from "../../text/paths.ts";
 import { asLabel } from "../fields.ts";
-import { statOf } from "../observed.ts";
 import { FORMATS } from "../transcripts/formats/mod.ts";
 import { groupsOf, type Run, type Runs } from "../transcripts/runs.ts";
 import type { Usage } from "../transcripts/steps.ts";

@@ -4,9 +4,9 @@
  * @module
  */
 import { basename, join } from "node:path";
+import { statOf } from "../../text/paths.ts";
 import type { Source } from "../adapter.ts";
 import { valueAt } from "../json.ts";
-import { statOf } from "../observed.ts";
 import { Probe } from "../probe.ts";
 import { documentOf } from "../records.ts";
 import { Runs, type TranscriptOptions } from "../transcripts/runs.ts";

@@ -10,7 +10,7 @@ import { EVENT_LIMITS } from "../../events/limits.ts";
 import { readJsonLines } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
 import type { Note } from "../../text/notes.ts";
-import { statOf } from "../observed.ts";
+import { statOf } from "../../text/paths.ts";
 
 const FILES = {
   protocol: ["protocol/protocol.jsonl", "nothing shows which promotions a coherence verdict caused"],

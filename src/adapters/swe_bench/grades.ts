@@ -6,8 +6,8 @@
  */
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { z } from "zod";
+import { statOf } from "../../text/paths.ts";
 import { valueAt } from "../json.ts";
-import { statOf } from "../observed.ts";
 import { Probe } from "../probe.ts";
 import { checker, checkVersion, documentOf } from "../records.ts";
 import { runFolderOf } from "../transcripts/formats/mini_swe_agent.ts";

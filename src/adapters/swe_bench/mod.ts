@@ -5,8 +5,8 @@
  */
 import { resolve } from "node:path";
 import { InputError } from "../../errors.ts";
+import { statOf } from "../../text/paths.ts";
 import type { Source } from "../adapter.ts";
-import { statOf } from "../observed.ts";
 import { Probe } from "../probe.ts";
 import { instanceIn, runFolderOf } from "../transcripts/formats/mini_swe_agent.ts";
 import { formatOf } from "../transcripts/formats/mod.ts";

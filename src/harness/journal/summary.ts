@@ -16,10 +16,6 @@ import {
 
 /** One reply of the model, and what came of it. */
 export interface Step {
-  /** Null for a reply that called no tool. */
-  tool: string | null;
-  /** The file or folder of the call. */
-  target: string | null;
   /** The call found or wrote something new, or the reply was the agent's own ending. */
   isFruitful: boolean;
 }
@@ -68,10 +64,9 @@ export function summarizeRun(records: readonly JournalRecord[]): RunSummary | un
 export function stepsOf(records: readonly JournalRecord[]): Step[] {
   const steps: Step[] = [];
   for (const record of records) {
-    if (record.kind === "reply") steps.push({ tool: null, target: null, isFruitful: false });
+    if (record.kind === "reply") steps.push({ isFruitful: false });
     const step = steps.at(-1);
     if (!step) continue;
-    if (record.kind === "call") Object.assign(step, { tool: record.tool, target: record.path });
     if (record.kind === "result") step.isFruitful = record.is_fruitful;
     if (record.kind === "end" && record.ending !== "stopped") step.isFruitful = true;
   }

@@ -6,6 +6,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
+import { holds } from "../../text/paths.ts";
 import { HostError } from "../host_error.ts";
 import { bubblewrap, runInBubblewrap } from "./bubblewrap.ts";
 import main from "./child/main.ts" with { type: "text" };
@@ -15,17 +16,7 @@ import { discard } from "./files.ts";
 import type { Job, JobResult } from "./job.ts";
 import { type Launch, RoomProcess } from "./process.ts";
 import type { Confinement } from "./records.ts";
-import {
-  bubblewrapArgs,
-  DENO,
-  holds,
-  LIBRARIES,
-  type Mount,
-  ROOM,
-  searchPath,
-  systemPaths,
-  type View,
-} from "./view.ts";
+import { bubblewrapArgs, DENO, LIBRARIES, type Mount, ROOM, searchPath, systemPaths, type View } from "./view.ts";
 import { Machines } from "./vm/machine.ts";
 
 export type ConfinementChoice = "auto" | Confinement["kind"];

@@ -8,6 +8,7 @@ import { dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { sha256 } from "../../events/ids.ts";
 import { runHostCommand } from "../../host_command.ts";
+import { scratchDir } from "../../text/paths.ts";
 
 export const ROOM_LIMITS = { files: 10_000, bytes: 64 * 2 ** 20 } as const;
 
@@ -85,13 +86,9 @@ export function layOut(folder: string, files: Files, hasWorkFolder = true): void
 
 /** Does some work on a temporary copy of the files. */
 export async function withCopy<T>(files: Files, work: (folder: string) => Promise<T>): Promise<T> {
-  const temporary = Deno.makeTempDirSync({ prefix: "metacog-check-" });
-  try {
-    layOut(join(temporary, "room"), files);
-    return await work(join(temporary, "room"));
-  } finally {
-    Deno.removeSync(temporary, { recursive: true });
-  }
+  using temporary = scratchDir({ prefix: "metacog-check-" });
+  layOut(join(temporary.path, "room"), files);
+  return await work(join(temporary.path, "room"));
 }
 
 /** Gives the owner back what a command may have taken away: the right to read and delete all that is in a folder. */

@@ -4,7 +4,8 @@
  * @module
  */
 import { existsSync, lstatSync, statSync } from "node:fs";
-import { basename, delimiter, join } from "node:path";
+import { basename, delimiter, isAbsolute, join } from "node:path";
+import { holds } from "../../text/paths.ts";
 
 export interface Mount {
   source: string;
@@ -44,14 +45,11 @@ export function systemPaths(hasNetwork = false): string[] {
 
 /** Where commands are looked for: the user's own PATH as far as `mounts` hold it, then the system's folders. */
 export function searchPath(mounts: string[]): string {
-  const own = (Deno.env.get("PATH") ?? "").split(delimiter).filter((path) => mounts.some((top) => holds(top, path)));
+  const own = (Deno.env.get("PATH") ?? "").split(delimiter).filter(isAbsolute).filter((path) =>
+    mounts.some((top) => holds(top, path))
+  );
   const inMounts = mounts.map((top) => basename(top) === "bin" ? top : join(top, "bin")).filter(existsSync);
   return [...new Set([...own, ...inMounts, ...PROGRAM_FOLDERS, "/metacog/bin"])].join(delimiter);
-}
-
-/** Whether a path is a folder itself, or inside it. Both are absolute. */
-export function holds(folder: string, path: string): boolean {
-  return join(path, "/").startsWith(join(folder, "/"));
 }
 
 /** The whole of bubblewrap's arguments for a command. `more` are further mounts, or options. */

@@ -9,6 +9,7 @@ import { DatabaseSync } from "node:sqlite";
 import { z } from "zod";
 import { InputError, messageOf } from "../../../errors.ts";
 import { parseJson } from "../../../text/files.ts";
+import { scratchDir } from "../../../text/paths.ts";
 import { amount, anything, text, tokens } from "../../fields.ts";
 import { checker, Damage } from "../../records.ts";
 import { Conversation } from "../conversation.ts";
@@ -88,9 +89,9 @@ export const opencode: Format = {
 /** A database at rest is copied, since SQLite would make files beside it. */
 function readableAt(path: string): { path: string } & Disposable {
   if (existsSync(`${path}-wal`)) return { path, [Symbol.dispose]() {} };
-  const folder = Deno.makeTempDirSync();
-  Deno.copyFileSync(path, join(folder, "copy.db"));
-  return { path: join(folder, "copy.db"), [Symbol.dispose]: () => Deno.removeSync(folder, { recursive: true }) };
+  const folder = scratchDir();
+  Deno.copyFileSync(path, join(folder.path, "copy.db"));
+  return { ...folder, path: join(folder.path, "copy.db") };
 }
 
 function add(run: Conversation, message: ReturnType<typeof checkMessage>, parts: Part[], isSubagent: boolean): void {
