@@ -68,7 +68,7 @@ testIn(BOTH, "a command's input, variables, output and exit code pass unchanged"
   const script = 'cat; printf %s "$TEXT" >/dev/stderr; compgen -e | xargs; seq 100000 | tail -n 50000; exit 42';
   const { stdout, ...rest } = await run(script, { input: text, env: { TEXT: text } });
   assert.deepEqual(rest, { stderr: text, exit_code: 42, exceeded: null });
-  const names = "DENO_NO_UPDATE_CHECK HOME LANG PATH PWD PYTHONDONTWRITEBYTECODE SHLVL TEXT";
+  const names = "DENO_NO_UPDATE_CHECK GOFLAGS HOME LANG PATH PWD PYTHONDONTWRITEBYTECODE SHLVL TEXT";
   assert.equal(stdout, `${text}${names}\n${Array.from({ length: 50000 }, (_, n) => `${n + 50001}\n`).join("")}`);
 });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { importLogs } from "../../../src/imports/mod.ts";
-import { query } from "../../support.ts";
+import { query, scratch } from "../../support.ts";
 import { CHECKOUT, checkout, EXPORTS, EXTENSIONS, read, readFiles, readJson, signal } from "./support.ts";
 
 const [S, F, M, U] = ["success", "failure", "mixed", "unknown"];
@@ -126,14 +126,15 @@ for (const [name, prs, expected, issues = [issue()]] of TRACES) {
 
 Deno.test("a stored success becomes unknown when the export casts doubt on its checks", async () => {
   using folder = checkout({ [EXTENSIONS]: { commissions: [extensions.commissions[1]] }, issues: [issue()] });
+  using elsewhere = scratch();
   const outcomes = [];
   for (const prs of [merged(run("SUCCESS")), merged(run("FAILURE", job(7, 10)), run("SUCCESS", job(8, 11)))]) {
-    await importLogs(folder.store, [folder.dir], {
+    await importLogs(elsewhere.store, [folder.dir], {
       only: "joni",
       issues: folder.path("issues"),
       prs: folder.write("prs", JSON.stringify(prs)),
     });
-    outcomes.push(await query(folder.store, "select outcome from episodes"));
+    outcomes.push(await query(elsewhere.store, "select outcome from episodes"));
   }
   assert.deepEqual(outcomes.flat(), [{ outcome: S }, { outcome: U }]);
 });
