@@ -7,6 +7,8 @@ import { shellWord } from "../text/shell.ts";
 import { runImport } from "./import_summary.ts";
 import { printRecords } from "./output.ts";
 import { collect, positiveNumber, setOption, storeOption, whereOption } from "./options.ts";
+import { sayReviewsOf } from "./review_status.ts";
+import { storeFlagOf } from "./stores.ts";
 
 const WIDE_HELP = `
 For a table with a pair of columns per model, write {model} where its name stands:
@@ -46,24 +48,27 @@ export function register(parent: Command): void {
     .action(async (files, options) => {
       const { importTable } = await import("../tables/mod.ts");
       const scores = scoreColumns(options);
-      if (scores.length === 0 && (options.outcome ?? options.answer) === undefined) await suggest(files, options);
+      const { taskFamily: task_family, model, taskId: task_id, trial, cost: actual_cost } = options;
+      const columns = fieldColumns({ task_family, model, task_id, trial, actual_cost }, options.column);
+      const settings = parseSettings(options.set);
+      // Bare claims are enough for a review.
+      const isOfClaims = columns?.ending ?? settings.ending ?? columns?.model ?? columns?.task_id;
+      if (scores.length === 0 && !(options.outcome ?? options.answer ?? isOfClaims)) await suggest(files, options);
       await runImport(options.store, (note, onProgress) => {
-        const { taskFamily: task_family, model, taskId: task_id, trial, cost: actual_cost } = options;
-        const columns = fieldColumns({ task_family, model, task_id, trial, actual_cost }, options.column);
         const tags = Object.fromEntries(
           options.tag?.map((text) => /^(\w+)=(.+)$/s.exec(text)?.slice(1) ?? [text, text]) ?? [],
         );
-        const mapping = { ...options, spellings: options, scores, columns, tags, settings: parseSettings(options.set) };
+        const mapping = { ...options, spellings: options, scores, columns, tags, settings };
         return importTable(options.store, files, mapping, { note, onProgress });
       });
     });
 
   withOutcomeOptions(parent.command("outcomes"))
-    .description("import late or corrected outcomes from a table")
-    .requiredOption("--outcome <column>", "whether the answer was right")
-    .requiredOption(
+    .description("import late or corrected outcomes from a table, such as a sheet of `review` or `sample`")
+    .option("--outcome <column>", "whether the answer was right (default: outcome)")
+    .option(
       "--id <column>",
-      "an episode, trace, transcript or task id, or the --id of `import table` (repeatable)",
+      "an episode, trace, transcript or task id, or the --id of `import table` (repeatable; default: episode_id)",
       collect,
     )
     .addOption(
@@ -75,13 +80,14 @@ export function register(parent: Command): void {
     .addOption(
       new Option("--outcome-path <path>", "the path that was run").choices(OUTCOME_PATHS).default("actual" as const),
     )
-    .action(async (files, options) => {
+    .action(async (files, options, command) => {
       const { importOutcomes } = await import("../tables/mod.ts");
-      await runImport(
+      const { batch } = await runImport(
         options.store,
         (note, onProgress) =>
           importOutcomes(options.store, files, { ...options, spellings: options }, { note, onProgress }),
       );
+      if (batch) await sayReviewsOf(options.store, batch, storeFlagOf(command));
     });
 }
 
@@ -90,10 +96,10 @@ async function suggest(files: string[], form: TableForm & { store: string }): Pr
   await printRecords(columns.map(({ name, example }) => ({ column: name, example: example?.slice(0, 60) })), "table");
   const store = form.store === storeOption().defaultValue ? "" : ` --store ${shellWord(form.store)}`;
   throw new InputError(
-    "no score or outcome is named, so nothing was imported",
+    "no score, outcome, model or task is named, so nothing was imported",
     command
       ? `Going by the columns' names, try:\n  ${command}${store}`
-      : "Give --confidence COLUMN, --outcome COLUMN, or both.",
+      : "Give --confidence COLUMN, --outcome COLUMN, or both. For claims to review, --task-id COLUMN is enough.",
   );
 }
 
@@ -112,9 +118,10 @@ function withOutcomeOptions(command: Command) {
     .option("--delimiter <character>", "between cells, if the header does not show it; also tab or space", delimiter)
     .option("--dataset <name>", "keeps these ids or row numbers apart from those of other tables")
     .addOption(
-      new Option("--outcome-source <source>", "what established the outcomes").choices(OUTCOME_SOURCES).default(
-        "gold_label" as const,
-      ),
+      new Option(
+        "--outcome-source <source>",
+        "what established the outcomes (default: gold_label; human_decision for a sheet of `review` or `sample`)",
+      ).choices(OUTCOME_SOURCES),
     )
     .option("--true <word>", "a further spelling of success (repeatable)", collect)
     .option("--false <word>", "a further spelling of failure (repeatable)", collect)

@@ -2,11 +2,12 @@ import { type Command, InvalidArgumentError, Option } from "@commander-js/extra-
 import { InputError } from "../errors.ts";
 import type { ReplayOptions } from "../review/replay.ts";
 import type { Review } from "../review/review.ts";
-import { describeStatus, percent } from "../review/words.ts";
+import { FEW_LABELS, percent } from "../review/words.ts";
 import type { Format } from "../text/formats.ts";
 import {
   formatOption,
   fraction,
+  isForPrograms,
   numberWhere,
   positiveInteger,
   storeOption,
@@ -14,7 +15,13 @@ import {
   wholeNumber,
 } from "./options.ts";
 import { print, printRecords, printTable, say, withProgress } from "./output.ts";
+import { acceptCommand, HOW_TO_LABEL, sayStatus } from "./review_status.ts";
 import { queryStore, snapshotToQuery, storeFlagOf } from "./stores.ts";
+
+// The columns for people. Programs get all.
+const STATUS = ["n_claims", "n_reviewed", "n_false_found", "max_false_left", "is_certified"];
+const REPLAY = ["task_family", "n_claims", "n_false", "n_replays", "n_reviewed", "share_reviewed", "error_rate"];
+const LONG_FIRST_SHEET = 50;
 
 /** A count or a percentage, as the number of labels for a batch of a given size. */
 function budget(text: string): (nClaims: number) => number {
@@ -29,7 +36,7 @@ export function register(program: Command): void {
   program.command("review")
     .description("check the doubtful claims of a batch on a page, until the rest may go out unchecked")
     .addOption(
-      new Option("--next <n>", "print the next claims to check, as a sheet for `import outcomes`")
+      new Option("--next <n>", "print up to this many claims to check, as a sheet for `import outcomes`")
         .argParser(positiveInteger).conflicts(["status", "accepted", "budget", "replay"]),
     )
     .addOption(
@@ -82,15 +89,20 @@ export function register(program: Command): void {
       };
       const sayHowToLabel = (): void =>
         say(
-          `Save this as sheet.csv, and write right, wrong or cannot tell in the column outcome. Then:\n` +
-            `  metacog import outcomes sheet.csv --id episode_id --outcome outcome --outcome-source human_decision${storeFlag}`,
+          `Save this as sheet.csv. ${HOW_TO_LABEL}: you may import a partly filled sheet, to see how far you are.\n` +
+            `  metacog import outcomes sheet.csv${storeFlag}`,
         );
 
       if (next) {
         const ids = await review.next(next);
         await printSheet(ids);
         sayStatus(review, storeFlag);
-        if (ids.length) sayHowToLabel();
+        if (ids.length === 0) return;
+        if (ids.length < next) say(`note: the sheet ends after ${ids.length} rows, since those may well be enough.`);
+        if (ids.length > LONG_FIRST_SHEET && review.status().n_reviewed < FEW_LABELS) {
+          say("note: if few claims are false, far fewer labels will do. Import the first 30 to find out.");
+        }
+        sayHowToLabel();
       } else if (budget) {
         const doubtful = review.byDoubt();
         const chosen = doubtful.slice(0, budget(review.status().n_claims));
@@ -106,25 +118,36 @@ export function register(program: Command): void {
         sayHowToLabel();
       } else if (accepted) {
         await printSheet(review.accepted());
-        sayStatus(review, storeFlag);
-        if (review.status().is_certified) return;
-        say("There is no certificate yet, so only the claims that were found right are listed.");
-        Deno.exitCode = 1;
+        sayStatus(review, storeFlag, true);
+        if (!review.status().is_certified) {
+          say("This review has no certificate yet, so only the claims that were found right are listed.");
+          Deno.exitCode = 1;
+        }
       } else if (!status && !isFormatGiven) {
         await serve(review, storeFlag, options.port);
       } else {
-        await printRecords([review.status()], options.format);
+        await printRecords([review.status()], options.format, isForPrograms(options.format) ? undefined : STATUS);
         sayStatus(review, storeFlag);
       }
+      if ((status || accepted) && options.id === undefined) await pointToCertified(review, storeFlag);
     });
 }
 
-const acceptCommand = (review: Review, storeFlag: string): string =>
-  `metacog review --accepted --id ${review.journal.number}${storeFlag}`;
+/** Later claims start a new review, behind which the last certificate would be lost from sight. */
+async function pointToCertified({ journal }: Review, storeFlag: string): Promise<void> {
+  if (journal.number === 1) return;
+  const { standingsOf } = await import("../review/choose.ts");
+  await queryStore(journal.store, async (db) => {
+    for await (const { review, is_certified, n_claims } of standingsOf(db, [journal.header.task_family])) {
+      if (!is_certified || review === journal.number) continue;
+      return say(`Review ${review}, of ${n_claims} other claims, is certified: ${acceptCommand(review, storeFlag)}`);
+    }
+  });
+}
 
 async function serve(review: Review, storeFlag: string, port?: number): Promise<void> {
   const { servePage } = await import("../review/page/server.ts");
-  await using page = await servePage(review, acceptCommand(review, storeFlag), port);
+  await using page = await servePage(review, acceptCommand(review.journal.number, storeFlag), port);
   const stopped = new Promise<void>((stop) => Deno.addSignalListener("SIGINT", stop));
   sayStatus(review, storeFlag);
   say("Open this address in your browser. Each label is saved at once, and Ctrl-C stops the page.");
@@ -133,30 +156,14 @@ async function serve(review: Review, storeFlag: string, port?: number): Promise<
   sayStatus(review, storeFlag);
 }
 
-function sayStatus(review: Review, storeFlag: string): void {
-  const [status, { where }] = [review.status(), review.journal.header];
-  const scope = [status.task_family, where && `where ${where}`, status.is_synthetic && "synthetic"].filter(Boolean);
-  say(`Review ${status.review} (${scope.join(", ")}). ${describeStatus(status).join(" ")}`);
-  if (review.nSkipped() && !status.is_certified) {
-    say(
-      `note: a skipped draw (${review.nSkipped()} so far) counts as false until it has a label. --next lists it first.`,
-    );
-  }
-  const nWithdrawn = review.journal.header.claims.length - status.n_claims;
-  if (nWithdrawn) say(`note: claims that were undone or have changed (${nWithdrawn}) have left this review.`);
-  if (review.nWaiting) say(`note: other claims (${review.nWaiting}) are not covered, and wait for the next review.`);
-  if (status.is_certified) say(`To list what may go out: ${acceptCommand(review, storeFlag)}`);
-}
-
 async function printReplays(store: string, options: ReplayOptions, format: Format): Promise<void> {
   const { replayReviews } = await import("../review/replay.ts");
-  const rows = await queryStore(store, (db) => withProgress("Replaying", () => replayReviews(db, options)));
-  if (rows.length === 0) {
-    throw new InputError(
-      `no answer with an outcome ${options.where === undefined ? "is in the store" : "meets --where"}`,
-    );
-  }
-  await printRecords(rows, format);
+  const note = (message: string): void => say(`note: ${message}`);
+  const rows = await queryStore(
+    store,
+    (db) => withProgress("Replaying", () => replayReviews(db, { ...options, note })),
+  );
+  await printRecords(rows, format, isForPrograms(format) ? undefined : REPLAY);
   for (const row of rows) {
     say(
       `${row.task_family}: a review would have stopped after about ${Math.round(row.n_reviewed)} of ${row.n_claims} ` +

@@ -4,6 +4,7 @@ import { InputError } from "../errors.ts";
 import { shellWord } from "../text/shell.ts";
 import { seedOption, storeOption, whereOption, wholeFrom } from "./options.ts";
 import { say } from "./output.ts";
+import { HOW_TO_LABEL } from "./review_status.ts";
 import { snapshotToQuery, storeFlagOf } from "./stores.ts";
 import { checkUserFile, writeUserFile } from "./user_file.ts";
 
@@ -41,15 +42,9 @@ export function register(program: Command): void {
           `Drew ${episodeIds.length.toLocaleString("en")} of ${nOpen.toLocaleString("en")} unresolved episodes into ` +
             `${out} (${batch ? `recorded as batch ${batch}` : "the same draw as before"}).`,
         );
-        say(
-          "Write success or failure in the column outcome. Work from the top: you may stop early, but skip no row. Then:",
-        );
         const flag = storeFlagOf(command);
-        say(
-          `  metacog import outcomes ${
-            shellWord(out)
-          } --id episode_id --outcome outcome --outcome-source human_decision${flag}`,
-        );
+        say(`${HOW_TO_LABEL}: you may stop early, but skip no row. Then:`);
+        say(`  metacog import outcomes ${shellWord(out)}${flag}`);
         say(`  metacog estimate${flag}`);
         if (nSlices > 1 && episodeIds.length < Math.min(nOpen, ROWS_PER_SLICE * nSlices)) {
           say(

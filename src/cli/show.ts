@@ -39,9 +39,10 @@ export function register(program: Command): void {
 
 /** A whole id goes before a whole name, that before a task, and that before the start of an id or a name. */
 async function findEpisode(db: Database, given: string): Promise<Found> {
+  const { CANNOT_TELL_REFS } = await import("../tables/outcomes.ts");
   const found = await db.rows<Found>(
     `select episode_id, if(refs[1].kind in ('trial', 'transcript', 'trace'), refs[1].id, null) as name,
-       model, outcome, outcome_source,
+       model, if(outcome_refs = ${CANNOT_TELL_REFS}, 'cannot tell', outcome) as outcome, outcome_source,
        case when episode_id = $1 then 1 when name = $1 then 2 when task_id = $1 then 3
          when starts_with(episode_id, $1) or starts_with(name, $1) then 4 end as closeness
      from _episodes

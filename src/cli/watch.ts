@@ -56,7 +56,7 @@ const EVIDENCE = {
   passed: "its last tests passed",
   failed: "its last tests failed",
   stale: "it edited after its last tests",
-  none: "it ran no tests",
+  none: "no test run was recognised",
 };
 const BEFORE = { success: "It passed before.", failure: "It failed before.", unknown: "" };
 

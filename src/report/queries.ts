@@ -38,6 +38,7 @@ export const csvPath = (table: string): string => `tables/${table}.csv`;
 /** The longest lists stop here. Their views hold the rest. */
 export const MOST_LISTED = 100_000;
 const MOST_REPLAYED_MODELS = 3;
+const MOST_REVIEWS = 3;
 
 /** What the episodes hold, which tells the tables that can have a row. */
 const PRESENCE = `
@@ -113,7 +114,7 @@ function queries({ target, confidence, success, withhold, failure }: ReportOptio
 
 /** Reads each table once: first those that the answer needs, and then the rest. */
 export class Reading {
-  readonly results = { review_savings: [] } as unknown as Results;
+  readonly results = { review_savings: [], reviews: [] } as unknown as Results;
   readonly sources: Source[] = [];
   readonly #unread: Map<string, Query>;
   #presence?: Record<string, boolean>;
@@ -126,6 +127,8 @@ export class Reading {
   async forAnswer(): Promise<Results> {
     await this.#read("task_families", "trust", "findings", "fitted_signals", "tasks");
     if (this.results.task_families.some(({ n }) => n === 0)) await this.#read("turn_evidence", "untested_turns");
+    // A certificate is for a whole batch, and says nothing about a part of it.
+    if (this.options.where === undefined) await this.#readReviews();
     await this.#replayReviews();
     return this.results;
   }
@@ -153,6 +156,16 @@ export class Reading {
     this.sources.push(source);
   }
 
+  async #readReviews(): Promise<void> {
+    const { standingsOf } = await import("../review/choose.ts");
+    const rows = [];
+    for await (const row of standingsOf(this.db, this.results.task_families.map((row) => row.task_family))) {
+      if (rows.push(row) === MOST_REVIEWS) break;
+    }
+    const description = "The newest reviews. `metacog review --status --id N` prints one.";
+    if (rows.length) this.#add({ name: "reviews", table: toTable(rows), origin: { description } });
+  }
+
   /** A replay is slow, so only the agents that come nearest to trust without having it get one. */
   async #replayReviews(): Promise<void> {
     const { trust, task_families, findings } = this.results;
@@ -168,6 +181,6 @@ export class Reading {
     const description = "Means of three replays, each on at most 1,000 answers of one model. " +
       "`metacog review --replay` runs more.";
     rows.sort((a, b) => a.share_reviewed - b.share_reviewed);
-    this.#add({ name: "review_savings", table: toTable(rows), origin: { description } });
+    if (rows.length) this.#add({ name: "review_savings", table: toTable(rows), origin: { description } });
   }
 }

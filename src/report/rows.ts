@@ -3,6 +3,7 @@
  *
  * @module
  */
+import type { Standing } from "../review/choose.ts";
 import type { Figure } from "./numbers.ts";
 
 type Figures<Name extends string> = Record<Name, Figure>;
@@ -126,6 +127,7 @@ export interface Results {
   fitted_signals: Subject[];
   tasks: Task[];
   review_savings: Saving[];
+  reviews: Standing[];
   turn_evidence: TurnShares[];
   untested_turns: Turn[];
   metrics_by_model: Slice[];

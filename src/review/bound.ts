@@ -97,7 +97,7 @@ function settle(wealth: Float64Array, label: Label | undefined, draw?: Draw): Fl
  * The wealth of the gambler for `nFalse` false claims in the pool, after one draw.
  * The stake must stay a concave function of the wealth: then less wealth before never means more after.
  */
-function afterBet(wealth: number, nFalse: number, isFalse: 0 | 1, draw?: Draw): number {
+export function afterBet(wealth: number, nFalse: number, isFalse: 0 | 1, draw?: Draw): number {
   if (!draw || wealth >= GOAL) return wealth;
   if (wealth < RUINED) return 0;
   const { chance, forecast, expected, highest, variance, pace } = draw;

@@ -11,7 +11,7 @@ import { literal } from "../store/quote.ts";
 import { shellWord } from "../text/shell.ts";
 import { type Answer, findAnswers, keyOf, labelOf, readAnswers } from "./claims.ts";
 import { Journal } from "./journal.ts";
-import { DEFAULT_TARGET, Queue } from "./queue.ts";
+import { type Certificate, DEFAULT_TARGET, Queue } from "./queue.ts";
 
 export interface ReviewOptions {
   where?: string;
@@ -37,7 +37,7 @@ export interface Choice {
 export async function chooseReview(db: Database, options: ReviewOptions): Promise<Choice> {
   const { where, id, restart, isReadOnly } = options;
   const all = Journal.list(db.snapshot.dir);
-  const current = all.filter(({ number }) => !all.some(({ header }) => header.replaces.includes(number)));
+  const current = Journal.current(all);
   const open = new Map((await findAnswers(db, "open", where)).map((answer) => [keyOf(answer), answer]));
   const openIn = new Map(all.map((one) => [one, one.header.claims.flatMap((claim) => open.get(keyOf(claim)) ?? [])]));
   const isSelected = ({ is_selected }: Answer): boolean => is_selected;
@@ -113,6 +113,23 @@ export async function chooseReview(db: Database, options: ReviewOptions): Promis
     `--where selects part of review ${number}, whose certificate is for all of its claims together`,
     `Use --id ${number} for that review.${shared ? " Or replace it with --restart, which can cost more labels." : ""}`,
   );
+}
+
+export interface Standing extends Certificate {
+  review: number;
+  task_family: string;
+  where: string | null;
+  target: number;
+}
+
+/** Where the reviews of these task families stand, from the newest. Each is worked out only when it is asked for. */
+export async function* standingsOf(db: Database, families: string[]): AsyncGenerator<Standing> {
+  for (const journal of Journal.current(Journal.list(db.snapshot.dir)).reverse()) {
+    const { task_family, where = null, target } = journal.header;
+    if (!families.includes(task_family)) continue;
+    const certificate = (await queueOf(db, journal)).certificate();
+    if (certificate.n_claims > 0) yield { review: journal.number, task_family, where, ...certificate, target };
+  }
 }
 
 function onlyFamily(answers: Answer[]): string {

@@ -65,6 +65,18 @@ const ANSWERS = `
 
 const LISTED = `(select unnest(from_json($1, '["varchar"]')) as episode_id)`;
 
+const isSelected = async (db: Database, where?: string): Promise<string> =>
+  where === undefined ? "true" : `episode_id in (${await idsWhere(db, where)})`;
+
+/** The runs without an outcome that a review leaves out, because they claim nothing. */
+export async function countNonAnswers(db: Database, family: string, where?: string): Promise<number> {
+  return await db.value(
+    `select count(*) from _with_answers('_episodes')
+     where task_family = $1 and outcome = 'unknown' and not is_answer and ${await isSelected(db, where)}`,
+    [family],
+  );
+}
+
 /** The answers that lack an outcome, or those that have one, in the order of their ids. */
 export async function findAnswers(
   db: Database,
@@ -72,8 +84,7 @@ export async function findAnswers(
   where?: string,
   mostPerModel?: number,
 ): Promise<Answer[]> {
-  const isSelected = where === undefined ? "true" : `episode_id in (${await idsWhere(db, where)})`;
-  return await db.rows(`select *, ${isSelected} as is_selected from (${ANSWERS})
+  return await db.rows(`select *, ${await isSelected(db, where)} as is_selected from (${ANSWERS})
     where ${which === "open" ? "outcome = 'unknown'" : "label in ('right', 'wrong') and is_selected"}
     ${
     mostPerModel

@@ -4,6 +4,7 @@
  * @module
  */
 import { type CallText, readRun, type RunText, type Shelf } from "../adapters/read_run.ts";
+import { partsOf } from "../adapters/transcripts/shell.ts";
 import { kindOf } from "../adapters/transcripts/tools.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { REFS, type StoredCall } from "../events/records.ts";
@@ -68,7 +69,7 @@ export async function readSubjects(db: Database, episodeIds: string[]): Promise<
     `select
        episode_id,
        coalesce(task_id, refs[1].id, episode_id) as title,
-       [fact for fact in [model, task_family, 'trial ' || trial, strftime(observed_at, '%Y-%m-%d %H:%M UTC'),
+       [fact for fact in [if(refs[1].kind = 'trial', nullif(refs[1].id, title), null), model, task_family, 'trial ' || trial, strftime(observed_at, '%Y-%m-%d %H:%M UTC'),
          'ending: ' || ending, if(is_synthetic, 'synthetic', null)]
          || [ref.kind || ' ' || ref.id for ref in coalesce(refs, [])
            if ref.kind not in ('trial', 'transcript', 'turn', '${REFS.question}', '${REFS.attempt}')]
@@ -189,19 +190,28 @@ function finalAnswer(steps: RunText["steps"]): Passage {
   return { title: "Final answer", text, note: text ? `the agent's last words${timing}` : "The log holds none." };
 }
 
-/** The agent's last test run or, if there is none, the last command that may have been one. */
+/** Whether a call ran a program that printed something. One that also edits must have run it after an edit. */
+function mayBeCheck({ action, tool, input, output }: CallText): boolean {
+  if (!output || action !== "edit") return Boolean(output) && action === "other";
+  const actions = kindOf({ name: tool }) === "shell" ? partsOf(input).map(({ action }) => action) : [];
+  return actions.lastIndexOf("other") > actions.indexOf("edit");
+}
+
+/** The last test run that was recognised or, if there is none, the last command that may have been one. */
 function lastCheck(calls: CallText[]): Overview["check"] {
   if (calls.length === 0) return undefined;
   const check = calls.findLast(({ action, check_result }) => action === "check" || check_result);
-  const last = check ?? calls.findLast(({ action, output }) => action === "other" && output);
+  const other = calls.findLast(mayBeCheck);
+  const last = check ?? other;
   const nLater =
     calls.filter(({ edited, call, action }) =>
-      last && edited === "code" && (call > last.call || call === last.call && action === "edit")
+      last && edited === "code" && (call > last.call || call === check?.call && action === "edit")
     ).length;
   const note = [
-    check ? "The agent's own last test run." : "No test run was recognised.",
-    !check && last && "This is the last command that printed something.",
+    check ? "The last test run that was recognised." : "No test run was recognised.",
+    !check && last && "This is the last program that it ran and that printed something.",
     nLater && `${counted(nLater, "edit")} came after it.`,
+    check && other && other.call > check.call && `Call ${other.call} ran a program later, which may be a check too.`,
   ].filter(Boolean).join(" ");
   return { note, isDoubtful: !check || nLater > 0, entry: last && entryOf(last) };
 }

@@ -100,9 +100,9 @@ export function doubtsAbout(claim: Facts, batch: (Facts | undefined)[], labels: 
   const nWrong =
     batch.filter((other, at) => other !== claim && other?.task_id === task_id && labels[at] === "wrong").length;
   return [
-    claim.evidence === "failed" && "Its last test run failed.",
-    claim.evidence === "stale" && "It edited code after its last test run.",
-    claim.evidence === "none" && "It ran no tests.",
+    claim.evidence === "failed" && "The last test run that was recognised failed.",
+    claim.evidence === "stale" && "It edited code after the last test run that was recognised.",
+    claim.evidence === "none" && "No test run was recognised.",
     task_id && nWrong && `You found ${nWrong} other ${nWrong === 1 ? "claim" : "claims"} on this task to be false.`,
     claim.other_models! < 0 &&
     `The task is hard: other models solved it in ${n_other_successes} of ${n_other_runs} runs.`,

@@ -41,6 +41,11 @@ export class Journal {
       .map((name) => new Journal(store, parseInt(name)).read());
   }
 
+  /** Those that no later one has replaced. */
+  static current(all: Journal[]): Journal[] {
+    return all.filter(({ number }) => !all.some(({ header }) => header.replaces.includes(number)));
+  }
+
   /** Writes the header of a new review, whole or not at all. */
   async begin(): Promise<void> {
     const aside = join(this.store, ".metacog-review");

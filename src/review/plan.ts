@@ -4,12 +4,17 @@
  *
  * @module
  */
-import { GOAL } from "./bound.ts";
+import { type Draw, GOAL } from "./bound.ts";
+
+/** `n` claims with one chance of being false. */
+export interface Alike {
+  forecast: number;
+  n: number;
+}
 
 export interface Situation {
-  /** The claims that can still be drawn, and each claim's chance of being false. */
-  pool: number[];
-  forecasts: Float64Array;
+  /** The claims that can still be drawn. */
+  pool: Alike[];
   target: number;
   /** The claims that would be accepted now. */
   nAccepted: number;
@@ -20,7 +25,6 @@ export interface Situation {
 export interface Plan {
   /** Claims are drawn in proportion to this: the odds that the plan checks one with this forecast. */
   weightOf(forecast: number): number;
-  nLabels: number;
   /** The standard error of the estimate of the false claims, once the plan is carried out. */
   error: number;
 }
@@ -37,16 +41,23 @@ const MARGIN = 0.6;
 // Finer where forecasts are low, which is where most claims are.
 const levelOf = (forecast: number): number => Math.floor(LEVELS * Math.sqrt(forecast));
 
-/** For each cut, finds the least sampling below it that should earn the certificate, and takes the cheapest. */
-export function planReview({ pool, forecasts, target, nAccepted, wealthAt }: Situation, margin: number = MARGIN): Plan {
-  const all = Array.from({ length: LEVELS }, () => ({ n: 0, nFalse: 0, variance: 0, need: 0, share: 0 }));
-  for (const claim of pool) {
-    const level = all[levelOf(forecasts[claim]!)]!;
-    level.n++, level.nFalse += forecasts[claim]!;
+/** Puts claims with similar forecasts together. */
+export function levelsOf(pool: Alike[]): Alike[] {
+  const levels = Array.from({ length: LEVELS }, () => ({ forecast: 0, n: 0 }));
+  for (const { forecast, n } of pool) {
+    const level = levels[levelOf(forecast)]!;
+    level.forecast += (forecast - level.forecast) * n / (level.n += n);
   }
-  const doubt = Math.min(0.2, HIDDEN / Math.sqrt(pool.length));
+  return levels;
+}
+
+/** For each cut, finds the least sampling below it that should earn the certificate, and takes the cheapest. */
+export function planReview({ pool, target, nAccepted, wealthAt }: Situation): Plan {
+  const doubt = Math.min(0.2, HIDDEN / Math.sqrt(pool.reduce((sum, { n }) => sum + n, 0)));
+  const all = levelsOf(pool).map(({ forecast, n }) => (
+    { n, nFalse: n * forecast, variance: forecast * (1 - forecast) + doubt, need: 0, share: 0 }
+  ));
   const levels = all.filter(({ n }) => n > 0);
-  for (const level of levels) level.variance = level.nFalse / level.n * (1 - level.nFalse / level.n) + doubt;
   const expected = levels.reduce((sum, { nFalse }) => sum + nFalse, 0);
 
   function cutAt(cut: number): void {
@@ -63,7 +74,7 @@ export function planReview({ pool, forecasts, target, nAccepted, wealthAt }: Sit
     }
     // The number of false claims in the pool that will have to be ruled out.
     const tooMany = nFound + target * (nAccepted - nFound) + 0.5;
-    const needed = margin *
+    const needed = MARGIN *
       Math.sqrt(2 * Math.log(GOAL / Math.min(GOAL, Math.max(wealthAt(tooMany), 1e-6))) * variance);
     return { nLabels, error: Math.sqrt(variance), isEnough: nLabels >= FEWEST_LABELS && tooMany - expected >= needed };
   }
@@ -80,7 +91,31 @@ export function planReview({ pool, forecasts, target, nAccepted, wealthAt }: Sit
   });
   const best = options.reduce((a, b) => (b.nLabels < a.nLabels ? b : a));
   cutAt(best.cut);
-  const { nLabels, error } = sampleAt(best.rate);
+  const { error } = sampleAt(best.rate);
   const odds = all.map(({ share }) => share / (1 - share));
-  return { weightOf: (forecast) => odds[levelOf(forecast)]!, nLabels, error };
+  return { weightOf: (forecast) => odds[levelOf(forecast)]!, error };
+}
+
+/** Picks a place in the pool by a number from 0 to 1, and gives the terms of the bet on it. */
+export function drawFrom(pool: Alike[], { weightOf, error }: Plan, uniform: number): { at: number; draw: Draw } {
+  let total = 0, expected = 0, highest = 0, variance = 0;
+  for (const { forecast, n } of pool) {
+    const weight = weightOf(forecast);
+    total += n * weight, expected += n * forecast;
+    highest = Math.max(highest, (1 - forecast) / weight);
+    variance += n * forecast * (1 - forecast) / weight;
+  }
+  let lot = total * uniform;
+  const found = pool.findIndex(({ forecast, n }) => (lot -= n * weightOf(forecast)) < 0);
+  const at = found < 0 ? pool.length - 1 : found;
+  const { forecast } = pool[at]!;
+  const draw = {
+    chance: weightOf(forecast) / total,
+    forecast,
+    expected,
+    highest: expected + highest * total,
+    variance: variance * total,
+    pace: 1 / (total * error),
+  };
+  return { at, draw };
 }

@@ -7,13 +7,14 @@
 import { sha256 } from "../events/ids.ts";
 import { Bound, type Labels, type Step } from "./bound.ts";
 import type { Forecaster } from "./forecast.ts";
-import { type Plan, planReview } from "./plan.ts";
+import { labelsNeeded } from "./outlook.ts";
+import { type Alike, drawFrom, type Plan, planReview } from "./plan.ts";
 
 export const DEFAULT_TARGET = 0.1;
 /** This share of the wealth, and so of the 5% risk, is never bet. It is kept for a review that replaces this one. */
 const RESERVE = 0.25;
-/** With this margin, a plan is about as long as reviews turn out to be. */
-const REALISTIC_MARGIN = 0.65;
+/** A sheet of this many rows is never cut short. */
+const SHORT_SHEET = 20;
 
 export interface Terms {
   /** The highest acceptable share of false claims among the accepted ones. */
@@ -61,28 +62,28 @@ export class Queue {
   /** Draws up to `count` more claims. Those that were labelled without being drawn are first set aside. */
   draw(count: number): void {
     for (const claim of this.#pool()) if (this.labels[claim]) this.steps.push({ claim });
-    const [pool, forecasts] = [this.#pool(), this.forecaster(this.labels)];
+    const forecasts = this.forecaster(this.labels);
+    const pool = this.#pool().map((claim) => ({ claim, forecast: forecasts[claim]!, n: 1 }));
     for (let drawn = 0; drawn < count && pool.length > 0; drawn++) {
-      const { weightOf, error } = this.#plan(pool, forecasts);
-      let total = 0, expected = 0, highest = 0, variance = 0;
-      for (const claim of pool) {
-        const forecast = forecasts[claim]!, weight = weightOf(forecast);
-        total += weight, expected += forecast;
-        highest = Math.max(highest, (1 - forecast) / weight);
-        variance += forecast * (1 - forecast) / weight;
-      }
-      let lot = total * parseInt(sha256(`${this.terms.lottery}:${pool.length}`).slice(0, 13), 16) / 16 ** 13;
-      const claim = pool.splice(pool.findIndex((claim) => (lot -= weightOf(forecasts[claim]!)) < 0), 1)[0]!;
-      const draw = {
-        chance: weightOf(forecasts[claim]!) / total,
-        forecast: forecasts[claim]!,
-        expected,
-        highest: expected + highest * total,
-        variance: variance * total,
-        pace: 1 / (total * error),
-      };
-      this.steps.push({ claim, draw });
+      const uniform = parseInt(sha256(`${this.terms.lottery}:${pool.length}`).slice(0, 13), 16) / 16 ** 13;
+      const { at, draw } = drawFrom(pool, this.#plan(pool, forecasts), uniform);
+      this.steps.push({ claim: pool.splice(at, 1)[0]!.claim, draw });
     }
+  }
+
+  /** The next claims to check: earlier draws without a label, then new ones. No more than are likely to be needed. */
+  next(most: number): number[] {
+    if (this.certificate().is_certified) return [];
+    const count = most > SHORT_SHEET ? Math.min(most, Math.max(SHORT_SHEET, this.labelsLeft())) : most;
+    const missing = count - this.pending().length;
+    if (missing > 0) this.draw(missing);
+    return this.pending().slice(0, count);
+  }
+
+  /** The draws without a label that come before one that has one. */
+  skipped(): number[] {
+    const end = this.steps.findLastIndex(({ claim }) => this.labels[claim]);
+    return this.steps.filter(({ claim }, at) => at < end && !this.labels[claim]).map(({ claim }) => claim);
   }
 
   /** The claims without a label, from the likeliest to be false, each with that chance. */
@@ -113,13 +114,27 @@ export class Queue {
     return history;
   }
 
-  /** A rough forecast of the labels that the certificate still needs. */
+  /** A forecast of the labels that the certificate still needs. Drawing ahead does not change it. */
   labelsLeft(): number {
-    const { n_claims, n_reviewed, is_certified } = this.certificate();
+    const { n_claims, n_false_found, max_false_left, is_certified } = this.certificate();
     if (is_certified) return 0;
-    const pool = this.#pool().filter((claim) => !this.labels[claim]);
-    const { nLabels } = this.#plan(pool, this.forecaster(this.labels), REALISTIC_MARGIN);
-    return Math.min(n_claims - n_reviewed, Math.ceil(nLabels) + this.pending().length);
+    const [forecasts, skipped] = [this.forecaster(this.labels), this.skipped()];
+    if (skipped.length) {
+      // They count as false until they have a label, so suppose that they have their likely ones.
+      const labels = [...this.labels];
+      let sum = 0.5;
+      for (const claim of skipped) {
+        labels[claim] = Math.floor(sum) < Math.floor(sum += forecasts[claim]!) ? "wrong" : "right";
+      }
+      return skipped.length + new Queue(this.terms, labels, () => forecasts, this.steps).labelsLeft();
+    }
+    const nFoundInPool = this.#pool().filter((claim) => this.labels[claim] === "wrong").length;
+    return labelsNeeded({
+      pool: this.labels.flatMap((label, claim) => (label ? [] : { forecast: forecasts[claim]!, n: 1 })),
+      target: this.terms.target,
+      nAccepted: n_claims - n_false_found,
+      wealthAt: (nFalse) => (nFalse > max_false_left ? Infinity : this.#bound.wealth[nFalse + nFoundInPool]!),
+    });
   }
 
   /** The least wealth of any gambler, and so no more than that of the one who is right. */
@@ -146,18 +161,17 @@ export class Queue {
     return pool;
   }
 
-  #plan(pool: number[], forecasts: Float64Array, margin?: number): Plan {
+  #plan(pool: Alike[], forecasts: Float64Array): Plan {
     this.#bound.follow(this.steps, this.labels);
     const { wealth, standing } = this.#bound;
     const ahead = this.steps.slice(standing.length).reduce((sum, { claim }) => sum + forecasts[claim]!, 0);
     const { wrong, cannot_tell, withdrawn } = tally(this.labels);
     return planReview({
       pool,
-      forecasts,
       target: this.terms.target,
       nAccepted: this.labels.length - wrong - cannot_tell - withdrawn - ahead,
       wealthAt: (nFalse) => wealth[Math.round(nFalse + ahead)] ?? Infinity,
-    }, margin);
+    });
   }
 }
 

@@ -3,11 +3,13 @@
  *
  * @module
  */
+import { InputError } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { lotteryOf, MOST_CLAIMS } from "./choose.ts";
-import { type Answer, type Facts, findAnswers, type Input, readFacts } from "./claims.ts";
+import { type Answer, type Facts, findAnswers, type Input, keyOf, readFacts } from "./claims.ts";
 import { evidenceOf } from "./doubts.ts";
 import { type Forecaster, forecasterFor } from "./forecast.ts";
+import { Journal } from "./journal.ts";
 import { type Certificate, DEFAULT_TARGET, Queue, type Terms } from "./queue.ts";
 
 export interface ReplayOptions {
@@ -18,6 +20,8 @@ export interface ReplayOptions {
   nReplays?: number;
   /** The number of labels that a budget allows in a batch of this size. */
   budget?: (nClaims: number) => number;
+  /** Is told of answers that were left out. */
+  note?: (message: string) => void;
 }
 
 /** Means over the replays. */
@@ -55,9 +59,31 @@ export function playReview(isFalse: boolean[], forecaster: Forecaster, terms: Te
   }
 }
 
+/**
+ * The claims of reviews that left some unchecked. Those with a label were picked by doubt, so they are no batch, and
+ * a replay of them would show too many false claims and too little saved.
+ */
+async function pickedByDoubt(db: Database, where?: string): Promise<Set<string>> {
+  const batches = Journal.list(db.snapshot.dir).map(({ header }) => header.claims.map(keyOf));
+  const open = batches.length ? await findAnswers(db, "open", where) : [];
+  const unchecked = new Set(open.filter(({ is_selected, label }) => is_selected && !label).map(keyOf));
+  return new Set(batches.filter((keys) => keys.some((key) => unchecked.has(key))).flat());
+}
+
 /** One row for each task family that has answers with outcomes. */
 export async function replayReviews(db: Database, options: ReplayOptions = {}): Promise<Replayed[]> {
-  const answers = await findAnswers(db, "resolved", options.where);
+  const { where, note } = options;
+  const [resolved, picked] = [await findAnswers(db, "resolved", where), await pickedByDoubt(db, where)];
+  const answers = resolved.filter((answer) => !picked.has(keyOf(answer)));
+  if (resolved.length === 0) {
+    throw new InputError(`no answer with an outcome ${where === undefined ? "is in the store" : "meets --where"}`);
+  }
+  const why = `${resolved.length - answers.length} outcomes belong to a review that left other claims unchecked. ` +
+    "It picks the doubtful ones, so they do not stand for its batch.";
+  if (answers.length === 0) {
+    throw new InputError("a replay needs a batch in which every claim has an outcome", `All ${why}`);
+  }
+  if (answers.length < resolved.length) note?.(`${why} They are not replayed.`);
   const families = [...Map.groupBy(answers, ({ task_family }) => task_family)].sort(([a], [b]) => (a < b ? -1 : 1));
   return await Array.fromAsync(families, async ([, claims]) => {
     const { facts, inputs } = await readFacts(db, claims.slice(0, MOST_CLAIMS));
@@ -72,8 +98,10 @@ export async function reviewSavings(
   isWanted: (answer: Answer) => boolean = () => true,
 ): Promise<(Replayed & Pick<Facts, "model">)[]> {
   const answers = await findAnswers(db, "resolved", db.where, MOST_SAVED_CLAIMS);
+  const picked = await pickedByDoubt(db, db.where);
+  const wanted = answers.filter((answer) => isWanted(answer) && !picked.has(keyOf(answer)));
   // No outcome of a model is part of its record from other models, so all can be read at once.
-  const { facts, inputs } = await readFacts(db, answers.filter(isWanted), false);
+  const { facts, inputs } = await readFacts(db, wanted, false);
   const claims = facts.filter(({ is_claim }) => is_claim).map((row) => ({ ...row, earlier_runs: null }));
   return [...Map.groupBy(claims, ({ task_family, model }) => `${task_family}\n${model}`).values()].map((rows) => ({
     model: rows[0]!.model,

@@ -14,7 +14,7 @@ import { literal } from "../store/quote.ts";
 import { writeParquet } from "../store/staged.ts";
 import { CANNOT_TELL_REFS } from "../tables/outcomes.ts";
 import { chooseReview, type ReviewOptions } from "./choose.ts";
-import { type Answer, type Facts, labelOf, readAnswers, readFacts } from "./claims.ts";
+import { type Answer, countNonAnswers, type Facts, labelOf, readAnswers, readFacts } from "./claims.ts";
 import { doubtsAbout, evidenceOf } from "./doubts.ts";
 import { forecasterFor } from "./forecast.ts";
 import { asOnlyDrawer, Journal } from "./journal.ts";
@@ -47,6 +47,8 @@ export class Review {
   private constructor(
     readonly journal: Journal,
     readonly nWaiting: number,
+    /** Runs of its task family that have no outcome, and are no claims. */
+    readonly nNonAnswers: number,
     private readonly facts: (Facts | undefined)[],
     private readonly queue: Queue,
   ) {
@@ -67,6 +69,7 @@ export class Review {
         const review = new Review(
           journal,
           nWaiting,
+          await countNonAnswers(db, header.task_family, header.where),
           own,
           new Queue(header, own.map(() => undefined), forecaster, steps),
         );
@@ -76,17 +79,15 @@ export class Review {
     return options.isReadOnly || !existsSync(batchDir(store, 1)) ? open() : asOnlyDrawer(store, open);
   }
 
-  /** The next claims to check: those drawn before and still unlabelled, then new draws. None once it is certified. */
+  /** The next claims to check, of which there are none once it is certified. */
   next(count: number = 1): Promise<string[]> {
     const { journal, queue } = this;
     return this.#inTurn(() =>
       asOnlyDrawer(journal.store, async () => {
         await this.#catchUp();
-        if (queue.certificate().is_certified) return [];
-        const missing = count - queue.pending().length;
-        if (missing > 0) queue.draw(missing);
+        const claims = queue.next(count);
         await journal.save();
-        return queue.pending().slice(0, count).map((claim) => this.#idOf(claim));
+        return claims.map((claim) => this.#idOf(claim));
       })
     );
   }
@@ -158,10 +159,8 @@ export class Review {
     };
   }
 
-  /** The draws without a label that come before one that has one. */
   nSkipped(): number {
-    const labels = this.queue.steps.map(({ claim }) => this.queue.labels[claim]);
-    return labels.slice(0, labels.findLastIndex(Boolean) + 1).filter((label) => !label).length;
+    return this.queue.skipped().length;
   }
 
   /** The bound before the first label and after each. */

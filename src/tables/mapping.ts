@@ -11,7 +11,7 @@ import type { Settings } from "../events/settings.ts";
 import { tagName } from "../events/tags.ts";
 import { tagsExpression } from "../store/columns.ts";
 import { constantText, literal } from "../store/quote.ts";
-import { GROUPED_SCALE, type Spellings } from "./cells.ts";
+import { type CellReader, GROUPED_SCALE, type Spellings } from "./cells.ts";
 import type { Selection } from "./selection.ts";
 import { MODEL_SLOT, type TableForm } from "./table_source.ts";
 
@@ -77,9 +77,10 @@ export function idExpressions(
 export function outcomeExpressions(
   selection: Selection,
   { outcome: column, outcomeSource = "gold_label" }: OutcomeMapping,
+  wording?: Pick<CellReader, "expectation" | "advice">,
 ): { outcome?: string; outcome_source?: string } {
   if (column === undefined) return {};
-  const outcome = selection.add(column, (cells) => cells.outcome());
+  const outcome = selection.add(column, (cells) => ({ ...cells.outcome(), ...wording }));
   return { outcome, outcome_source: `if(${outcome} is null, null, ${constantText(outcomeSource)})` };
 }
 

@@ -14,10 +14,9 @@ import { writeParquet } from "../store/staged.ts";
 import { idExpressions, outcomeExpressions, type OutcomeMapping } from "./mapping.ts";
 import { Selection } from "./selection.ts";
 import { openTable } from "./source.ts";
+import { matchesName } from "./table_source.ts";
 
 export interface LateOutcomeMapping extends OutcomeMapping, Pick<Attachment, "match" | "where"> {
-  id: string[];
-  outcome: string;
   /** The column that holds each outcome's `outcome_cycle`. */
   outcomeCycle?: string;
   outcomePath?: NonNullable<Outcome["outcome_path"]>;
@@ -26,18 +25,29 @@ export interface LateOutcomeMapping extends OutcomeMapping, Pick<Attachment, "ma
 /** Marks an unknown outcome as a person's "cannot tell", which a review counts as false. SQL for `outcome_refs`. */
 export const CANNOT_TELL_REFS = "[{kind: 'review', id: 'cannot_tell'}]";
 
-export function stageOutcomes(paths: string[], mapping: LateOutcomeMapping, note: (message: string) => void): Stager {
+/** By these columns a sheet of `review` or `sample` is known. A person has filled it in. */
+const SHEET_COLUMNS = ["episode_id", "task_id", "trial", "run_id", "ref", "outcome"];
+const SHEET_WORDING = { expectation: "right, wrong or cannot tell", advice: "Correct the cell, or leave it empty." };
+
+export function stageOutcomes(paths: string[], given: LateOutcomeMapping, note: (message: string) => void): Stager {
   return async (db, workDir) => {
+    const mapping = { ...given, id: given.id ?? ["episode_id"], outcome: given.outcome ?? "outcome" };
     const names = [mapping.id, mapping.outcome, mapping.outcomeCycle ?? []].flat();
-    const selection = new Selection(
-      db,
-      await openTable(db, paths, workDir, names, mapping),
-      names,
-      mapping.spellings ?? {},
-      note,
-    );
+    const source = await openTable(db, paths, workDir, names, mapping);
+    const has = (name: string): boolean => source.columns.some((column) => matchesName(name, column));
+    if (!given.id && !has("episode_id") || !given.outcome && !has("outcome")) {
+      throw new InputError(
+        `${source.name} does not have the columns episode_id and outcome`,
+        `Name yours with --id COLUMN and --outcome COLUMN. It has: ${
+          source.columns.slice(0, 40).map(shown).join(", ")
+        }.`,
+      );
+    }
+    const isSheet = SHEET_COLUMNS.every(has) && matchesName("outcome", mapping.outcome);
+    if (isSheet) mapping.outcomeSource ??= "human_decision";
+    const selection = new Selection(db, source, names, mapping.spellings ?? {}, note);
     const episode_id = idExpressions(selection, mapping).episode;
-    const result = outcomeExpressions(selection, mapping);
+    const result = outcomeExpressions(selection, mapping, isSheet ? SHEET_WORDING : undefined);
     const fields = {
       episode_id,
       ...result,

@@ -18,6 +18,7 @@ const NAMES = {
   model: /^(model|llm|agent|system|engine)( name| id)?$/,
   taskFamily: /^(task family|task type|task name|task|dataset|benchmark|qset|subset|topic|category|subject|domain)$/,
   taskId: /^((task|question|item|instance|problem|sample|doc|example|prompt) ?id|qid|task|question|item|problem)$/,
+  ending: /^ending$/,
   trial: /^(trial|repeat|epoch|attempt|seed)$/,
   cost: /^(cost|cost usd|total cost|usd)$/,
   id: /^(episode id|id|uuid|key|row id)$/,
@@ -44,7 +45,7 @@ interface Column {
 
 export interface Suggestion {
   columns: { name: string; example: string | null }[];
-  /** Pairs of an option and its value. There are none if no column looks like a score or an outcome. */
+  /** Pairs of an option and its value. There are none if no column looks like a score, an outcome, a model, a task or an ending. */
   options: [option: string, value: string][];
 }
 
@@ -55,7 +56,6 @@ export async function suggestOptions(db: Database, source: TableSource): Promise
   const scores = columns.filter((column) =>
     column.range && looksLike("score", column.name) && !outcomes.includes(column)
   );
-  if (outcomes.length + scores.length === 0) return { columns: listed, options: [] };
 
   const wide = [outcomes, scores].map(widePattern);
   const isWide = wide[0] !== undefined && (wide[1] !== undefined || scores.length === 0);
@@ -86,6 +86,11 @@ export async function suggestOptions(db: Database, source: TableSource): Promise
     "--cost": find("cost"),
   };
   for (const [option, column] of Object.entries(named)) if (column) options.push([option, column.name]);
+  if (outcomes.length + scores.length === 0) {
+    const ending = find("ending");
+    if (!(ending ?? model ?? taskId)) return { columns: listed, options: [] };
+    if (ending) options.push(["--column", `ending=${ending.name}`]);
+  }
 
   for (const parts of [[id], [taskId && family, taskId && model, taskId, taskId && trial]]) {
     const key = parts.filter((column) => column !== undefined);

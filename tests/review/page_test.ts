@@ -104,6 +104,7 @@ Deno.test("the review page in Chromium", { ignore: !existsSync(executablePath) &
     for (const text of await page.locator("section").allTextContents()) assert.ok(text.includes(MARKUP));
     assert.equal(await page.locator("main img, main script").count(), 0);
     assert.match(await page.locator(".why").textContent(), /^Why this one: \w/);
+    assert.match(await page.locator(".bound").textContent(), /Nothing can be said yet about the other \d/);
   });
 
   await t.step("the keyboard searches all of the timeline and unfolds a row, without labelling", async () => {
@@ -151,6 +152,7 @@ Deno.test("the review page in Chromium", { ignore: !existsSync(executablePath) &
     await page.keyboard.up("c");
     await press("Control+c");
     assert.deepEqual(await outcomes(dir), ["failure", "unknown"]);
+    assert.match(await page.locator(".figures").textContent(), /2 false, with 1 "cannot tell"/);
   });
 
   await t.step("a reload keeps the place, and Back shows a label to keep or change", async () => {

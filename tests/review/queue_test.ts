@@ -4,6 +4,7 @@ import { Bound } from "../../src/review/bound.ts";
 import { forecasterFor } from "../../src/review/forecast.ts";
 import { Queue } from "../../src/review/queue.ts";
 import { playReview } from "../../src/review/replay.ts";
+import { describeCertificate } from "../../src/review/words.ts";
 import { assertClose } from "../support.ts";
 import { BATCHES, failureRates, REVIEWERS } from "./simulation.ts";
 
@@ -99,6 +100,58 @@ Deno.test("a clean batch takes few labels, and any batch comes to an end", () =>
   const { n_reviewed } = playReview(new Array(1000).fill(false), even(1000, 0.01), terms());
   assert.ok(n_reviewed >= 28 && n_reviewed <= 45, `${n_reviewed}`);
   for (const n of [1, 2, 30]) assert.equal(playReview(new Array(n).fill(true), even(n), terms()).n_reviewed, n);
+});
+
+/** 300 claims whose forecasts are right. */
+function honestReview(seed) {
+  const [random, forecasts] = [
+    randomLcg(seed / 100),
+    Float64Array.from({ length: 300 }, (_, at) => 0.01 + (at / 330) ** 3),
+  ];
+  const isFalse = Array.from(forecasts, (forecast) => random() < forecast);
+  const queue = new Queue(terms(`${seed}`), unlabelled(300), () => forecasts);
+  const label = (claims) => claims.forEach((claim) => (queue.labels[claim] = isFalse[claim] ? "wrong" : "right"));
+  return { queue, label };
+}
+
+Deno.test("the labels left are forecast closely, and long sheets cost few more", () => {
+  const sums = { forecast: 0, oneByOne: 0, inSheets: 0 };
+  for (let seed = 1; seed <= 8; seed++) {
+    for (const [way, size] of [["oneByOne", 1], ["inSheets", 120]]) {
+      const { queue, label } = honestReview(seed);
+      if (size === 1) sums.forecast += queue.labelsLeft();
+      for (let claims; (claims = queue.next(size)).length;) label(claims);
+      sums[way] += queue.certificate().n_reviewed;
+    }
+  }
+  assertClose(sums.forecast / sums.oneByOne, 1, 0.12);
+  assertClose(sums.inSheets / sums.oneByOne, 1, 0.15);
+});
+
+Deno.test("neither drawing ahead nor a skipped row swells the labels left", () => {
+  const { queue, label } = honestReview(1);
+  const sheet = queue.next(100);
+  label(sheet.slice(5));
+  const withGap = queue.labelsLeft();
+  label(sheet.slice(0, 5));
+  const before = queue.labelsLeft();
+  assertClose(withGap, before + 5, 15);
+  assert.equal(queue.next(150).length, before);
+  queue.draw(100);
+  assert.equal(queue.labelsLeft(), before);
+});
+
+Deno.test("the certificate gives the bound that was reached, rounded up, and how many are accepted", () => {
+  const counts = { n_claims: 500, n_reviewed: 245, n_false_found: 110, n_cannot_tell: 0, target: 0.1 };
+  const words = (left) =>
+    describeCertificate({ ...counts, max_false_left: left, max_error_rate: left / 390, is_certified: left <= 39 });
+  // 36 / 390 is 9.23%.
+  assert.match(
+    words(36),
+    /36 of the other 255 are false, so at most 9\.3% of what you accept is wrong\. You may accept 390\./,
+  );
+  assert.match(words(40), /at most 10\.3% of what you accept is wrong\.$/);
+  assert.match(words(255), /Nothing can be said yet about the other 255\.$/);
 });
 
 Deno.test("the forecast learns from an input and from a task's other labels", () => {

@@ -33,6 +33,7 @@ Deno.test("a review from its first draw to the next review", async (t) => {
 
   await t.step("it takes the answers without an outcome, and repeats draws that have no label", async () => {
     assert.deepEqual([review.status().n_claims, review.status().max_false_left, new Set(drawn).size], [200, 200, 6]);
+    assert.equal(review.nNonAnswers, 1);
     assert.deepEqual(await review.next(6), drawn);
     assert.match(review.reasons("c199")[0], /more steps than 99% of this batch/);
     assert.match(review.reasons("c0")[0], /spot checks/);
@@ -118,6 +119,24 @@ Deno.test("a claim is in one review at a time, and a restart buys no second chan
   for (const { journal } of [odd, even]) {
     assert.ok(journal.header.wealth >= 0.25 && journal.header.wealth < 0.5, `${journal.header.wealth}`);
   }
+});
+
+Deno.test("a replay leaves out what a review picked, until all of its batch has outcomes", async () => {
+  using dir = scratch();
+  const { store } = dir;
+  const replayed = (note) =>
+    withStore(store, async (db) => (await replayReviews(db, { nReplays: 1, note }))[0].n_claims);
+  await add(store, claims(60));
+  await add(store, (await (await Review.open(store)).next(15)).map((id) => outcome(id, "success")));
+  await assert.rejects(replayed(), ({ advice }) => /All 15 outcomes belong to a review/.test(advice));
+  assert.deepEqual(await withStore(store, reviewSavings), []);
+
+  const notes = [];
+  await add(store, numbers(40, 100).flatMap((n) => [claim(n), outcome(`c${n}`, "success")]));
+  assert.equal(await replayed((note) => notes.push(note)), 40);
+  assert.match(notes.join(), /^15 outcomes .* not replayed/);
+  await add(store, numbers(60).map((n) => outcome(`c${n}`, "success")));
+  assert.equal(await replayed(assert.fail), 100);
 });
 
 Deno.test("a replay uses other models' outcomes, and never those that it hides", async () => {

@@ -14,7 +14,8 @@ Deno.test("show, on Harbor's trials", async (t) => {
     reward: 0,
   });
   dir.write("runs/sort__abc/verifier/test-stdout.txt", "FAILED t.py::test_order\n");
-  writeTrial(dir, "sort__abd");
+  const script = ["cat > try.py <<E\nprint('fine')\nE\npython try.py", "fine"];
+  writeTrial(dir, "sort__abd", { calls: [["python -V", "3"], script, ["mkdir b && cp a.py b && ls b", "a.py"]] });
   await importLogs(dir.store, [dir.path("runs")]);
   const { stdout } = await show("sort__abc");
 
@@ -31,6 +32,12 @@ Deno.test("show, on Harbor's trials", async (t) => {
       /^Outcome .*\n {2}failure \(deterministic_checker\)\n.*failed tests \(1\):\n {2}│ t\.py::test_order\n$/m,
     );
     assert.equal(stdout.match(/^Outcome/gm).length, 1);
+  });
+
+  await t.step("a call that writes a script and runs it may be the last check", async () => {
+    const { stdout } = await show("sort__abd");
+    assert.match(stdout, /^sort\nsort__abd · /);
+    assert.match(stdout, /^Last check +No test run was recognised\..* 1 edit came after it\.\n +2 edit/m);
   });
 
   await t.step("no control character reaches the terminal", async () => {

@@ -127,7 +127,7 @@ Deno.test("a kill, a restart and a deleted log lose no turn and count none twice
   await until(() => watcher.lines().length);
   assert.match(
     watcher.lines().join("|"),
-    /^[\d:]{8} .*shop .*toy .* turn 1: 1 edit, it ran no tests\. SUCCESS: the check passed\. It failed before\.$/,
+    /^[\d:]{8} .*shop .*toy .* turn 1: 1 edit, no test run was recognised\. SUCCESS: the check passed\. It failed before\.$/,
   );
 
   // Killed in the middle of a check, after which the log is deleted.

@@ -4,6 +4,7 @@
  * @module
  */
 import { basename, dirname } from "node:path";
+import { describeCertificate } from "../../review/words.ts";
 import { batchesInForce, type Snapshot } from "../../store/snapshot.ts";
 import { type Block, code, type Document, type Fact, heading, joined, listed, name, QUESTION } from "../document.ts";
 import { strong, SYNTHETIC, type Text, text } from "../document.ts";
@@ -38,6 +39,7 @@ export function answerOf(snapshot: Snapshot, results: Results, options: ReportOp
       },
       ...facts(warnings(results, words)),
       ...isAboutConfidence ? [...comparisons, ...verdicts] : [...verdicts, ...comparisons],
+      ...facts(reviews(results)),
       ...turnBlocks(results, "without outcomes", limit, medium === "page"),
       heading(2, "What to do next", "next"),
       { kind: "steps", steps: nextSteps(results, words) },
@@ -91,6 +93,15 @@ function onClaims({ trust, task_families }: Results): Text {
 }
 
 /** A review speaks of one batch, and is no verdict. */
+function reviews({ reviews, task_families }: Results): Fact[] {
+  return reviews.map((row) => ({
+    label: `Review ${row.review}, ${row.is_certified ? "a certificate for one batch" : "under way"}`,
+    text: text`${task_families.length > 1 && text`In ${name(row.task_family)}. `}${
+      row.where !== null && text`Where ${code(row.where)}. `
+    }${describeCertificate(row)}`,
+  }));
+}
+
 function savings({ review_savings: rows, trust }: Results, words: Words): Fact[] {
   const cases = rows.map((row) =>
     text`about ${count(row.n_reviewed)} of ${count(row.n_claims)} ${words.answers}${

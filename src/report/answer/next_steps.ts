@@ -67,9 +67,15 @@ export function nextSteps(results: Results, words: Words): Step[] {
   ].filter((advice) => advice !== false);
 }
 
-function review({ trust, task_families }: Results, { answers }: Words): Step {
+function review({ trust, task_families, reviews }: Results, { answers }: Words): Step {
   const nOpen = (rows: Trust[]): number => total(rows, (row) => row.n_answers - row.n);
   const open = nOpen(trust);
+  const certified = reviews.filter((row) => row.is_certified);
+  // "Cannot tell" leaves a claim without an outcome, too.
+  if (open && open <= total(certified, (row) => row.n_claims - row.n_reviewed + row.n_cannot_tell)) {
+    const command = `metacog review --accepted --id ${certified[0]!.review}`;
+    return step("List what may go out.", text`The certificate covers its own batch only.`, command);
+  }
   const areClaims = open <= total(task_families, (row) => row.n_done_unresolved);
   if (open) {
     const why = text`${count(open)} ${open === 1 ? "has" : "have"} no outcome. A review starts with the doubtful, and

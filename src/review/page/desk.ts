@@ -16,7 +16,7 @@ import {
   summaryOf,
 } from "../description.ts";
 import type { Judgement, Review } from "../review.ts";
-import { describeStatus } from "../words.ts";
+import { boundOf, describeStatus } from "../words.ts";
 
 const ROWS_AT_ONCE = 150;
 const ROW_LENGTH = 160;
@@ -58,7 +58,8 @@ export class Desk {
     this.#open = undefined;
     return {
       status,
-      sentences: describeStatus(status),
+      words: describeStatus(status),
+      bound: boundOf(status),
       history: history.filter((_, at) => at % stride === 0 || at === history.length - 1),
       nWaiting: review.nWaiting,
       acceptCommand,

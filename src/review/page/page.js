@@ -71,7 +71,7 @@ async function act(action) {
     show();
     const label = WORDS[state.run?.label];
     const question = state.run ? "Did the agent do what was asked here?" : "";
-    if (state.isSaved) tell(`Run ${run.number} was saved as ${WORDS[action]}. ${question}`);
+    if (state.isSaved) tell(`No. ${run.number} was saved as ${WORDS[action]}. ${question}`);
     else if (isLabel) {
       tell(`Not saved: this run was labelled ${label} elsewhere. Choose again to change that.`, "problem");
     } else tell(label ? `This run is labelled ${label}. Choose again to change that, or go on with Next.` : question);
@@ -94,20 +94,21 @@ function show() {
   scrollTo(0, 0);
 }
 
-function progress({ status, history, run }) {
-  const { n_reviewed, n_claims, n_false_found, n_labels_left, max_error_rate } = status;
+function progress({ status, bound, history, run }) {
+  const { n_reviewed, n_claims, n_false_found, n_cannot_tell, n_labels_left } = status;
+  const found = n_cannot_tell ? `false, with ${count(n_cannot_tell)} "cannot tell"` : "false";
   const left = `about ${count(Number(n_labels_left.toPrecision(2)))}`;
   return h(
     "div",
     h("p.scope", h("b", "metacog"), ` review ${status.review} · ${status.task_family}`),
     run && [
-      h(
+      bound ? h("p.bound", h("b", `at most ${bound}`), " of what you accept is wrong, with 95% confidence") : h(
         "p.bound",
-        h("b", `at most ${percent(max_error_rate ?? 0)}`),
-        " of what you accept is wrong, with 95% confidence",
+        h("b", "No bound yet"),
+        ` Nothing can be said yet about the other ${count(n_claims - n_reviewed)}.`,
       ),
       chart(status, history, 280, 130),
-      figures([count(n_reviewed), `of ${count(n_claims)} checked`], [count(n_false_found), "false"], [left, "to go"]),
+      figures([count(n_reviewed), `of ${count(n_claims)} checked`], [count(n_false_found), found], [left, "to go"]),
       h(
         "dl.keys",
         Object.entries(SHORTCUTS).map(([keys, use]) => [
@@ -152,12 +153,12 @@ function chart({ n_reviewed, n_labels_left, target }, history, width, height) {
   );
 }
 
-function ending({ status, sentences, history, acceptCommand, nWaiting }) {
+function ending({ status, words, history, acceptCommand, nWaiting }) {
   const { n_claims, n_reviewed, n_false_found } = status;
   return h(
     "article.ending",
     h("h1", "The review is done", status.is_synthetic && h("span.note", "synthetic data")),
-    h("p", sentences.join(" ")),
+    h("p", words),
     figures(
       [count(n_claims - n_false_found), "may go out"],
       [count(n_false_found), "held back"],
@@ -176,7 +177,7 @@ function article({ id, number, title, facts, source, notice, reasons, passages, 
   return h(
     "article",
     { "data-id": id },
-    h("h1", title, h("span.note", `run ${count(number)}`)),
+    h("h1", title, h("span.note", `no. ${count(number)} in this review`)),
     h("p.note", facts.join(" · ")),
     h("p.why", h("b", "Why this one: "), reasons.join(" ")),
     notice && h("p.notice", notice),
