@@ -11,7 +11,7 @@ import { Agent, environmentAt } from "./support.ts";
 const CHECK = "if grep -q slow state; then sleep 4; fi; grep -q good state";
 
 async function until(isTrue) {
-  for (const start = Date.now(); !await isTrue(); await sleep(50)) {
+  for (const start = Date.now(); !await isTrue(); await sleep(200)) {
     assert.ok(Date.now() - start < 90_000, `never: ${isTrue}`);
   }
 }
@@ -101,8 +101,9 @@ Deno.test("the outcome is unknown where the files cannot be shown to be the turn
   await watcher.reach(1);
 
   agent.ask();
-  new Agent(temp.logs, temp.project).ask().write("other", "PROSE");
   await sleep(20);
+  const other = new Agent(temp.logs, temp.project).ask().write("other", "PROSE");
+  await until(async () => (await query(temp.store, "from turns where episode_id = $1", [other.id])).length);
   agent.write("state", "good").handBack();
   await watcher.reach(2);
 
