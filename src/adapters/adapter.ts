@@ -26,6 +26,8 @@ export interface Source {
   name: string;
   /** What one of its logs is called in a message, such as "Inspect log". */
   noun: string;
+  /** What to do after an import. It is said once, however many sources share it. */
+  advice?: string;
   /** Set if its adapter can say why a path that was not recognised is no such log. */
   explainsFaults?: boolean;
   /** Whether a file is this system's. Say yes to one that is cut off or newer, so that the reader can name the cause. */

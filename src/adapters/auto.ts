@@ -77,6 +77,7 @@ export async function* readLogs({ found }: Logs, context: AdapterContext): Async
       if (record.type === "run" && record.origin) record.origin.source = source.name;
       yield record;
     }
+    if (source.advice && !isEmpty) context.note(source.advice);
   }
   if (isEmpty && context.namedPaths?.length) {
     throw new InputError(`no run could be read from ${context.namedPaths.join(", ")}`);

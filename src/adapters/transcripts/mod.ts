@@ -14,13 +14,13 @@ export function transcriptSource(name: string, options: TranscriptOptions = {}):
   return {
     name,
     noun: NOUNS[name]!,
+    advice: LATER_OUTCOMES,
     recognises: (file) => formatOf(file)?.command === name,
     adapter: (paths) =>
       async function* (context) {
         const runs = new Runs(context, options);
         await runs.read(paths);
         yield* runs.records();
-        if (runs.all().length) context.note(LATER_OUTCOMES);
       },
   };
 }

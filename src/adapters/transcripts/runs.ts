@@ -120,9 +120,13 @@ export class Runs implements ReadContext {
     for (const copies of this.#runs.values()) {
       for (const { path, ...run } of copies) yield { type: "run", where: path, ...run };
     }
-    const advice = adviceOnEndings(this.all().filter(({ episode }) => !episode.ending));
-    for (const { episode } of this.all()) {
-      if (!episode.ending) this.tally(`the ending is unknown. ${advice}`);
+    // A conversation in a project's folder is handed back turn by turn, and has no ending to look for.
+    const lacksEnding = ({ episode, steps }: Run): boolean =>
+      !episode.ending && !steps?.turns.some(({ project }) => project);
+    const advice = adviceOnEndings(this.all().filter(lacksEnding));
+    for (const run of this.all()) {
+      const { episode } = run;
+      if (lacksEnding(run)) this.tally(`the ending is unknown. ${advice}`);
       if (!episode.model && !this.context.settings.model) {
         this.tally("no model is recorded. --set model=NAME gives one.");
       }
