@@ -152,7 +152,7 @@ Deno.test("the review page in Chromium", { ignore: !existsSync(executablePath) &
     await page.keyboard.up("c");
     await press("Control+c");
     assert.deepEqual(await outcomes(dir), ["failure", "unknown"]);
-    assert.match(await page.locator(".figures").textContent(), /2 false, with 1 "cannot tell"/);
+    assert.match(await page.locator("aside").textContent(), /2 false.*"Cannot tell" \(1\) is counted as false/);
   });
 
   await t.step("a reload keeps the place, and Back shows a label to keep or change", async () => {

@@ -96,7 +96,6 @@ function show() {
 
 function progress({ status, bound, history, run }) {
   const { n_reviewed, n_claims, n_false_found, n_cannot_tell, n_labels_left } = status;
-  const found = n_cannot_tell ? `false, with ${count(n_cannot_tell)} "cannot tell"` : "false";
   const left = `about ${count(Number(n_labels_left.toPrecision(2)))}`;
   return h(
     "div",
@@ -108,7 +107,8 @@ function progress({ status, bound, history, run }) {
         ` Nothing can be said yet about the other ${count(n_claims - n_reviewed)}.`,
       ),
       chart(status, history, 280, 130),
-      figures([count(n_reviewed), `of ${count(n_claims)} checked`], [count(n_false_found), found], [left, "to go"]),
+      figures([count(n_reviewed), `of ${count(n_claims)} checked`], [count(n_false_found), "false"], [left, "to go"]),
+      n_cannot_tell && h("div.figures", `"Cannot tell" (${count(n_cannot_tell)}) is counted as false.`),
       h(
         "dl.keys",
         Object.entries(SHORTCUTS).map(([keys, use]) => [
