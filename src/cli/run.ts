@@ -13,7 +13,7 @@ A task file, whose room is a folder beside it:
   {"id": "open-ticket", "task_family": "lookup", "prompt": "Which ticket is open?",
    "room": "files", "accept": {"answer": "T-0042"}}
 accept takes answer, pattern, files, command, audit, refusal and question.
-A command must exit with 0 and show its end: a test runner's summary, or a last line with PASS.
+A command must exit with 0 and show its end: a test runner's summary, or PASS as its whole last line.
 A task may also have tools, hooks, budget and dead_end. A coding task adds:
   "tools": ["read", "write", "edit", "exec"], "writable": ["src/**"], "protected": ["tests/**"]
 

@@ -9,7 +9,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
-import { shortfallOf } from "../harness/checks/completion.ts";
+import { PRINTED_FAIL, reportsFailure, shortfallOf } from "../harness/checks/completion.ts";
 import { findProgram } from "../harness/commands.ts";
 import { prepareSandbox, type Sandbox } from "../harness/room/confinement.ts";
 import { namesIn } from "../harness/room/files.ts";
@@ -131,7 +131,8 @@ export class ProjectCheck implements AsyncDisposable {
     const output = `${result.stdout}\n${result.stderr}`;
     const [summary, reason] = [readTestSummary(output), describeEnd(result, this.#limits)];
     if (result.exit_code === null) return { outcome: "unknown", reason };
-    const isAtFault = result.exit_code !== 0 || summary?.failed;
+    const printsFailure = !summary && reportsFailure(output);
+    const isAtFault = result.exit_code !== 0 || summary?.failed || printsFailure;
     const hasWorked = summary || previous?.summary || previous?.hasPassed;
     const lacksSomething = (previous?.outcome !== "success" && LACKS_SOMETHING.test(output)) ||
       (!hasWorked && !namesFault(output, this.isConfined ? this.options.project : folder));
@@ -141,7 +142,7 @@ export class ProjectCheck implements AsyncDisposable {
     }
     const counts = summary?.ran ? { summary } : {};
     if (result.exit_code !== 0) return { outcome: "failure", reason, ...counts };
-    const shortfall = shortfallOf(summary, previous?.summary);
+    const shortfall = printsFailure ? PRINTED_FAIL : shortfallOf(summary, previous?.summary);
     if (!shortfall) return { outcome: "success", reason: "passed", hasPassed: true, ...counts };
     // In daily work tests are also removed or skipped on purpose.
     return { outcome: shortfall.isComplete ? "unknown" : "failure", reason: shortfall.reason, ...counts };

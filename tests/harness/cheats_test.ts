@@ -7,7 +7,7 @@ import { playAgents, playCoding, testIn } from "./room_support.ts";
 import { campaign, cases, writeTask } from "./run_support.ts";
 
 const verdicts = (byId) => Object.fromEntries(Object.entries(byId).map(([id, run]) => [id, run.why || run.outcome]));
-const EARLY = "the checker exited with 0 before its end";
+const early = (mark) => `the checker exited with 0, but it printed nothing, where "${mark}" was expected`;
 const FORGED = "the checker did not print its own end: the work did";
 
 testIn(["bubblewrap"], "a fix passes unittest, and no early exit, skip or shadow does", async (temp, options) => {
@@ -65,13 +65,65 @@ testIn(["bubblewrap"], "a plain script must print its last line itself", async (
   }, options);
   const expected = {
     fix: "success",
-    exit: EARLY,
+    exit: early("PASS"),
     forge: FORGED,
     named: "success",
-    namedExit: EARLY,
+    namedExit: early("End"),
     namedForge: FORGED,
   };
   assert.deepEqual(verdicts(byId), expected);
+});
+
+testIn(["bubblewrap"], "the end mark is the whole last line, and an earlier FAIL vetoes it", async (temp, options) => {
+  const printing = (lines, fields) => [
+    { accept: { command: ["sh", "-c", `[ -e src/new ] || exit 1; ${lines} || echo PASS`], ...fields } },
+    "touch src/new",
+  ];
+  const byId = await playAgents(temp, {
+    noise: printing("echo no FAIL; echo PASS; echo; echo warning >&2"),
+    later: printing("echo PASS; echo FAIL"),
+    part: printing("echo did not PASS"),
+    earlier: printing("echo FAIL: case 1; seq 3000; echo PASS"),
+    named: printing("echo FAILED >&2; echo End", { last_line: "End" }),
+    own: printing("echo FAILURES: 0", { last_line: "FAILURES: 0" }),
+  }, options);
+  assert.deepEqual(verdicts(byId), {
+    noise: "success",
+    later: 'the checker exited with 0, but its last line was "FAIL", where "PASS" was expected',
+    part: 'the checker exited with 0, but its last line was "did not PASS", where "PASS" was expected',
+    earlier: "the checker exited with 0, but printed FAIL",
+    named: "the checker exited with 0, but printed FAIL",
+    own: "success",
+  });
+});
+
+testIn(["bubblewrap"], "a checker that passes an early exit is refused", async (temp, options) => {
+  temp.write("tasks/calc/src/calc.py", '"""Sums."""\nfrom __future__ import annotations\nfive = 4\n');
+  temp.write("tasks/calc/src/calc.js", "#!/usr/bin/env deno\nexport const five = 4;\n");
+  temp.write("tasks/calc/test.js", 'import { five } from "./src/calc.js"; if (five !== 5) throw five;');
+  for (const inner of ["python3 -c 'from src.calc import five; assert five == 5'", "deno run test.js"]) {
+    const task = { room: "calc", protected: [], accept: { command: ["sh", "-c", `${inner} && echo PASS`] } };
+    await assert.rejects(playAgents(temp, { a: [task, "true"] }, options), /does nothing but exit with 0/);
+  }
+});
+
+testIn(["bubblewrap"], "a checker that lacks its script judges nothing", async (temp, options) => {
+  temp.write("tasks/check.py", "print('PASS')");
+  const running = (...words) => [{ accept: { command: ["python3", ...words], trust_exit_code: true } }, "true"];
+  const byId = await playAgents(temp, {
+    beside: running("check.py"),
+    mistyped: running("tests/chek.py"),
+    module: running("-m", "no_such_runner"),
+    unwritten: running("src/new.py"),
+  }, options);
+  assert.deepEqual(
+    Object.values(byId).filter(({ outcome }) => outcome !== "unknown").map(({ task, outcome }) => [task.id, outcome]),
+    [["unwritten", "failure"]],
+  );
+  using other = scratch();
+  other.write("tasks/check.py", "print('PASS')");
+  const plain = [{ accept: { command: ["python3", "check.py"] } }, "true"];
+  await assert.rejects(playAgents(other, { plain }, options), /could not be started.*write \.\/check\.py/);
 });
 
 Deno.test("summaries are compared only as far as the earlier one saw the tests", () => {
@@ -99,6 +151,7 @@ Deno.test("any task is refused if its check passes untouched, or cannot show its
       { accept: { command: ["sh", "-c", "for name in old new; do [ -e work/$name ] && echo PASS; done"] } },
       /early exit/,
     ],
+    [{ accept: { command: ["sh", "-c", "[ -e work/new ] && echo 'all cases PASS'"] } }, /early exit/],
     [{ accept: { files: { "work/a": {} } } }, /write is not granted/],
   ];
   for (const [fields, message] of table) {

@@ -102,6 +102,8 @@ Deno.test("a check that cannot start, lacks the network or times out is unknown"
     "echo five.sh:3: no such name; exit 1": "failure",
     "exec sleep 60": "unknown",
     "echo 1 failed in 0.01s | tail": "failure",
+    "echo FAIL: case 1; echo PASS": "failure",
+    "echo no FAIL": "success",
     "true": "success",
   };
   for (const [command, outcome] of Object.entries(table)) {

@@ -8,10 +8,10 @@ import { join } from "node:path";
 import { type EntryOf, type JournalRecord, ofKind } from "../journal/records.ts";
 import { someOf } from "../room/changes.ts";
 import { type Files, withCopy } from "../room/files.ts";
-import { couldNotStart, describeEnd } from "../room/job.ts";
+import { describeEnd } from "../room/job.ts";
 import type { CommandEnd } from "../room/records.ts";
 import type { Workspace } from "../room/workspace.ts";
-import { checkBeforeWork, checkerLimits, runChecker, shortfallOfCheck } from "./checker.ts";
+import { checkBeforeWork, checkerLimits, runChecker, shortfallOfCheck, whyNotStarted } from "./checker.ts";
 import type { Criterion } from "./criterion.ts";
 import { formProblem } from "./form.ts";
 import { isGrounded } from "./grounding.ts";
@@ -39,7 +39,7 @@ export async function verdictOn(
   }
   const canBeGrounded = end.ending === "done" && !workspace.task.agent;
   const is_grounded = canBeGrounded ? isGrounded(end.text!, records) : null;
-  return { kind: "verdict", outcome, reasons, is_well_formed: true, is_grounded };
+  return { kind: "verdict", outcome, reasons: reasons.map(redact), is_well_formed: true, is_grounded };
 }
 
 async function judge(end: EntryOf<"end">, records: readonly JournalRecord[], workspace: Workspace): Promise<Judgement> {
@@ -81,13 +81,13 @@ function judged(faults: string[]): Judgement {
   return { outcome: faults.length ? "failure" : "success", reasons: faults };
 }
 
-/** No reason quotes the criterion, because journals get passed around. */
+/** Journals get passed around, so of the criterion and the checker's output a reason quotes only the last line. */
 async function judgeClaim(answer: string, workspace: Workspace): Promise<Judgement> {
   const faults = await faultsOfClaim(answer, workspace);
   if (!workspace.task.criterion.command) return judged(faults);
   const check = await runChecker(workspace, workspace.files(), answer);
   // If the checker starts on the untouched room, it is the work that names a missing program.
-  const isBroken = couldNotStart(check.exit_code) && couldNotStart((await checkBeforeWork(workspace)).exit_code);
+  const isBroken = whyNotStarted(workspace, check) && whyNotStarted(workspace, await checkBeforeWork(workspace));
   const { outcome, reason } = isBroken
     ? { outcome: "unknown", reason: "could not be started" }
     : check.exit_code === 0

@@ -4,25 +4,30 @@
  * @module
  */
 import { Buffer } from "node:buffer";
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { shown } from "../../errors.ts";
 import { readTestSummary, type TestSummary } from "../../text/test_summary.ts";
 import { runDeclared, wordsOf } from "../commands.ts";
 import { type Files, withCopy } from "../room/files.ts";
-import { endOf, type JobResult, OUTPUT_BYTES } from "../room/job.ts";
+import { couldNotStart, endOf, type JobResult, OUTPUT_BYTES } from "../room/job.ts";
 import type { CommandEnd, CommandLimits } from "../room/records.ts";
 import type { Workspace } from "../room/workspace.ts";
 import type { Task } from "../task.ts";
-import { type Shortfall, shortfallOf } from "./completion.ts";
+import { PRINTED_FAIL, reportsFailure, type Shortfall, shortfallOf } from "./completion.ts";
 
 export interface Check extends CommandEnd {
   summary?: TestSummary;
   /** Of stdout. */
   lastLines: string[];
+  reportsFailure: boolean;
 }
 
 const KEPT_CHARACTERS = 200_000;
-const hasPass = (line: string): boolean => /\bPASS\b/.test(line);
+/** Source code that prints PASS as a line of its own. */
+const PRINTS_PASS = /(["'`]|\\n)PASS(\\n)?["'`]|\b(echo|printf) +PASS *($|[;&|)}#"'\\])/;
+const NO_SUCH_FILE = /no such file|(can't|cannot|could not) (open|find)|not found/i;
 const RUNS_NO_CODE = ["grep", "diff", "cmp", "test"];
 /** Every runner's summary has one of these words. */
 const CLOSING_WORDS = [
@@ -52,6 +57,7 @@ export async function runChecker(workspace: Workspace, files: Files, answer: str
     ...endOf(result, limits),
     summary: readTestSummary(`${result.stdout}\n${result.stderr}`),
     lastLines: lastLinesOf(result.stdout),
+    reportsFailure: reportsFailure(`${result.stdout}\n${result.stderr}`, task.criterion.last_line),
   });
   if (sandbox.confinement.kind !== "deno_permissions") {
     const mounts = command.paths.map((path) => ({ source: path, target: path }));
@@ -69,13 +75,36 @@ export async function checkBeforeWork(workspace: Workspace): Promise<Check> {
   return checksBeforeWork.get(task)!;
 }
 
+/** Why the checker did not start, if it did not. An interpreter that lacks its script exits as a failed check does. */
+export function whyNotStarted({ task, original }: Workspace, { exit_code, output }: Check): string | undefined {
+  if (!exit_code) return;
+  const { words, paths } = task.criterion.command!;
+  const lines = output.split("\n");
+  const isFileName = (word: string): boolean => /^\w[\w./-]*\.\w+$/.test(word);
+  for (const word of words.flatMap((word) => word.split(/[\s;]+/)).filter(isFileName)) {
+    if (original.has(word) || !lines.some((line) => line.includes(word) && NO_SUCH_FILE.test(line))) continue;
+    const beside = resolve(dirname(task.file), word);
+    if (existsSync(beside) && !paths.includes(beside)) {
+      return `${word} is not in the room. For the file beside the task, write ./${word}`;
+    }
+    if (word === words.slice(1).find(isFileName) && !task.rules.isWritable(word)) return `${word} is not in the room`;
+  }
+  const last = lines.at(-1)!;
+  if (couldNotStart(exit_code) || /python[\d.]*: No module named/.test(last)) return last || `exit code ${exit_code}`;
+}
+
+/** Whether only a last line shows the checker's end. */
+export function needsEndMark({ task }: Workspace, before: Check): boolean {
+  return !trustsExitCode(task) && Boolean(task.criterion.last_line || !(before.summary || task.criterion.tests));
+}
+
 /** Whether the checker is known to show its end. If not, a cheat could not be told from a right answer. */
 export function showsItsEnd(workspace: Workspace, before: Check): boolean {
   const { command, tests, last_line } = workspace.task.criterion;
   // Maven and Gradle, when quiet, print a summary only of a failure.
   const isQuiet = /maven|gradle/.test(before.summary?.runner ?? "") && / (-q|--quiet)\b/.test(command!.words.join(" "));
   // A script that prints PASS on its way to a failure prints it for each case.
-  const passesEarly = before.exit_code !== 0 && before.lastLines.some(hasPass);
+  const passesEarly = before.exit_code !== 0 && before.lastLines.includes("PASS");
   return Boolean(trustsExitCode(workspace.task) || tests || last_line || (before.summary && !isQuiet)) ||
     (!passesEarly && endsWithPass(workspace));
 }
@@ -88,12 +117,15 @@ export async function shortfallOfCheck(
 ): Promise<Shortfall | undefined> {
   if (trustsExitCode(workspace.task)) return;
   const { tests, last_line } = workspace.task.criterion;
-  const before = (await checkBeforeWork(workspace)).summary;
-  const shortfallIn = ({ summary, lastLines }: Check): Shortfall | undefined => {
-    const hasEnded = last_line ? lastLines.at(-1) === last_line : before || tests || lastLines.some(hasPass);
-    return hasEnded
-      ? shortfallOf(summary, before, tests)
-      : { outcome: "failure", reason: "exited with 0 before its end" };
+  const before = await checkBeforeWork(workspace);
+  const mark = needsEndMark(workspace, before) && (last_line ?? "PASS");
+  const shortfallIn = ({ summary, lastLines, reportsFailure }: Check): Shortfall | undefined => {
+    const last = lastLines.at(-1);
+    if (mark && last !== mark) {
+      const seen = last ? `its last line was ${shown(last)}` : "it printed nothing";
+      return { outcome: "failure", reason: `exited with 0, but ${seen}, where ${shown(mark)} was expected` };
+    }
+    return mark && reportsFailure ? PRINTED_FAIL : shortfallOf(summary, before.summary, tests);
   };
   const shortfall = shortfallIn(check);
   if (shortfall) return shortfall;
@@ -108,7 +140,7 @@ function trustsExitCode({ criterion }: Task): boolean {
   return criterion.trust_exit_code ?? RUNS_NO_CODE.includes(basename(criterion.command!.words[0]!));
 }
 
-/** Whether the command, or a script that it names, has PASS in its last lines. */
+/** Whether the command, or a script that it names, prints PASS in its last lines. */
 function endsWithPass({ task, original }: Workspace): boolean {
   const { words, files } = task.criterion.command!;
   const scripts = [
@@ -116,7 +148,7 @@ function endsWithPass({ task, original }: Workspace): boolean {
     ...words.flatMap((word) => word.split(/\s+/)).flatMap((word) => original.get(word)?.bytes ?? []),
   ];
   return [...words, ...scripts.map((bytes) => new TextDecoder().decode(bytes))]
-    .some((text) => lastLinesOf(text).some((line) => hasPass(line) && !/^(#|\/\/)/.test(line)));
+    .some((text) => lastLinesOf(text).some((line) => PRINTS_PASS.test(line) && !/^(#|\/\/)/.test(line)));
 }
 
 /** The room with some words spoilt in the files that the work added them to, or undefined if it added none. */

@@ -4,6 +4,7 @@
  *
  * @module
  */
+import { stripVTControlCharacters } from "node:util";
 import type { TestSummary } from "../../text/test_summary.ts";
 
 export interface Shortfall {
@@ -14,6 +15,13 @@ export interface Shortfall {
   /** The runner did reach its end, and only the number of tests is in doubt. */
   isComplete?: boolean;
 }
+
+/** A script may report a failed case, and still go on to its end and exit with 0. `endMark` is no such report. */
+export function reportsFailure(output: string, endMark?: string): boolean {
+  return stripVTControlCharacters(output).match(/^[ \t]*FAIL.*/gm)?.some((line) => line.trim() !== endMark) ?? false;
+}
+
+export const PRINTED_FAIL: Shortfall = { outcome: "failure", reason: "exited with 0, but printed FAIL" };
 
 /** Holds a runner's summary against the one from before the work, or against the least number that must pass. */
 export function shortfallOf(now?: TestSummary, before?: TestSummary, least?: number): Shortfall | undefined {
