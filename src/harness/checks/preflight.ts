@@ -16,7 +16,7 @@ import { checkBeforeWork, needsEndMark, runChecker, shortfallOfCheck, showsItsEn
 
 const HOW_TO_SHOW_THE_END =
   `Nothing was run. Print PASS as the whole last line, from the process that loads the agent's code.
-Or add one of these to accept:
+  Or add one of these to accept:
   "last_line": "TEXT"       the script prints this last
   "tests": N                a test runner's summary must show at least N passed
   "trust_exit_code": true   the checker runs none of the agent's code`;
