@@ -5,6 +5,28 @@ select hash(*columns(label_columns)) as slice_id, any_value(struct_pack(*columns
 from query_table(source)
 group by 1;
 
+-- The mix of models alone can make a side rank or calibrate better (see 46_within_parts.sql), so such a side gets no verdict.
+create or replace macro _pooled_sides(field, label_columns, source) as table
+select hash(*columns(label_columns)) as slice_id, columns([field])::varchar as side
+from query_table(source)
+where y is not null and not list_contains(label_columns || [field], 'model')
+group by 1, 2
+having min(hash(model)) < max(hash(model));
+
+-- A row is pooled if so many of its sides are. Two signals share their episodes, so for them it takes both.
+create or replace macro _unless_pooled(figures, pooled_sides, n_sides) as table
+select * exclude (is_pooled) replace (
+  if(is_pooled and auroc_difference is not null, 'pools_models', ranking_verdict) as ranking_verdict,
+  if(is_pooled and ece_difference is not null, 'pools_models', calibration_verdict) as calibration_verdict,
+  if(is_pooled, null, ranking_n_needed) as ranking_n_needed,
+  if(is_pooled, null, calibration_n_needed) as calibration_n_needed
+)
+from (
+  select pair.*, coalesce(len(list_intersect(names, [side_a, side_b])), 0) >= n_sides as is_pooled
+  from query_table(figures) as pair
+  left join (select slice_id, list(side) as names from query_table(pooled_sides) group by slice_id) using (slice_id)
+);
+
 create or replace macro compare_signals(a := null, b := null, slicing := ['model'], source := 'forecasts') as table
 with _signal_sides as (
   select
@@ -12,12 +34,14 @@ with _signal_sides as (
     task_id, score, p is not null as has_p, y, is_synthetic
   from query_table(source)
   where y is not null and (a is null or b is null or signal_source in (a, b))
-)
+),
+_signal_pairs as (from _paired(_signal_sides, a, b, source = 'forecasts' and _is_small_store())),
+_pooled_signals as (from _pooled_sides('signal_source', ['task_family'] || slicing::varchar[], source))
 select unnest(labels), side_a as signal_a, side_b as signal_b, figures.* exclude (slice_id, side_a, side_b)
-from _paired(_signal_sides, a, b, source = 'forecasts' and _is_small_store()) as figures
+from _unless_pooled(_signal_pairs, _pooled_signals, 2) as figures
 join _labels_of(['task_family'] || slicing::varchar[], source) using (slice_id)
 order by labels, signal_a, signal_b;
-comment on macro table compare_signals is 'Signal sources a and b on the resolved episodes that have both, per task family and the columns in slicing.';
+comment on macro table compare_signals is 'Signal sources a and b on the resolved episodes that have both, per task family and the columns in slicing. Where they span several models, the verdicts on ranking and calibration read pools_models.';
 
 -- Repeats are matched in order, so that a task weighs the same on every side. The order must not depend on the outcome.
 create or replace macro _matched_repeats(field, slicing, source) as table
@@ -45,13 +69,15 @@ _whole_sides as not materialized (
   from query_table(source)
   where y is not null and _side is not null and (a is null or b is null or _side in (a::varchar, b::varchar))
 ),
-_apart as materialized (from _unpaired_sides(_whole_sides, _on_common, a::varchar, b::varchar))
-select labels, figures.* exclude (slice_id)
-from (
+_apart as materialized (from _unpaired_sides(_whole_sides, _on_common, a::varchar, b::varchar)),
+_pooled_values as (from _pooled_sides(field, ['task_family', 'signal_source'] || slicing::varchar[], source)),
+_value_pairs as (
   select *, true as is_paired, n as n_a, n as n_b from _on_common anti join _apart using (slice_id, side_a, side_b)
   union all by name
   select *, false as is_paired from _unpaired(_whole_sides, _apart)
-) as figures
+)
+select labels, figures.* exclude (slice_id)
+from _unless_pooled(_value_pairs, _pooled_values, 1) as figures
 join _labels_of(['task_family', 'signal_source'] || slicing::varchar[], source) using (slice_id);
 
 create or replace macro compare_models(a := null, b := null, slicing := [], source := 'forecasts') as table
@@ -72,7 +98,7 @@ from _compare_on_tasks(field, a, b, slicing, '_all') as figures
 qualify labels.signal_source is not null
   or count(*) over (partition by struct_update(labels, signal_source := ''), side_a, side_b, n_a, n_b) = 1
 order by labels, value_a, value_b;
-comment on macro table compare_by is 'The values a and b of any field or tag on the task_ids that both have resolved, such as compare_by(''run_id'', ''old'', ''new''). With few or none in common, all their episodes are compared: is_paired is false, and n is the smaller of n_a and n_b. A row without a signal_source compares the success rates of all episodes.';
+comment on macro table compare_by is 'The values a and b of any field or tag on the task_ids that both have resolved, such as compare_by(''run_id'', ''old'', ''new''). With few or none in common, all their episodes are compared: is_paired is false, and n is the smaller of n_a and n_b. A row without a signal_source compares the success rates of all episodes. Where a side spans several models, the verdicts on ranking and calibration read pools_models.';
 
 -- Widens a 95% interval so that n_tests of them hold at once (Bonferroni), and asks whether it still lies above 0.
 create or replace macro _is_above_zero(low, high, n_tests) as

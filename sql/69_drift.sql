@@ -9,6 +9,14 @@
 create or replace macro _mixture_ratio(d, v) as
   sqrt(v / (v + 0.0225)) * exp(least(50, d * d * 0.0225 / (2 * v * (v + 0.0225))));
 
+create or replace macro _period_name(kind, run_id, observed_at) as
+  case kind
+    when 'run' then run_id
+    when 'day' then observed_at::date::varchar
+    when 'week' then date_trunc('week', observed_at)::date::varchar
+    else strftime(observed_at, '%Y-%m')
+  end;
+
 -- The forecasts and, where no signal covers them all, the episodes themselves, each with the name of its period.
 create or replace macro _with_period(period, slicing) as table
 with spans as (
@@ -51,12 +59,7 @@ _all as not materialized (
 select
   *,
   _period_kind as period_kind,
-  case _period_kind
-    when 'run' then run_id
-    when 'day' then observed_at::date::varchar
-    when 'week' then date_trunc('week', observed_at)::date::varchar
-    else strftime(observed_at, '%Y-%m')
-  end as period_name
+  _period_name(_period_kind, run_id, observed_at) as period_name
 from (select *, hash(*columns(['task_family'] || slicing::varchar[])) as _span_id from _scorable(_all))
 join periodic using (_span_id)
 where signal_source is not null or _lacks_signal;

@@ -4,7 +4,7 @@ import type { Database } from "../store/database.ts";
 import { identifier, literal } from "../store/quote.ts";
 import { cellsOf, type Table } from "../text/formats.ts";
 import { storeHas } from "../text/words.ts";
-import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
+import { answer, byOption, fieldsNamed, gapsOf, sqlList } from "./figures.ts";
 import { formatOption, storeOption, whereOption } from "./options.ts";
 import { say } from "./output.ts";
 
@@ -50,7 +50,15 @@ export function register(program: Command): void {
           const table = await db.table(
             failOnRegression ? `with _compared as (${rows}) from _regressions(_compared)` : rows,
           );
-          if (!isSignals && a !== undefined) gaps.push(...await gapsOf(db, field, [a, b]));
+          if (!isSignals && a !== undefined) gaps.push(...await gapsOf(db, `${identifier(field)}::varchar`, [a, b]));
+          if (
+            ["ranking_verdict", "calibration_verdict"].some((name) => cellsOf(table, name).includes("pools_models"))
+          ) {
+            gaps.push(
+              "where a side pools models, AUROC and ECE are not judged or tested: the mix alone can make a difference. " +
+                (field === "model_family" ? "Try `compare models`." : "Add model to --by."),
+            );
+          }
           const nUnpaired = cellsOf(table, "is_paired").filter((isPaired) => isPaired === false).length;
           if (nUnpaired) {
             gaps.push(
@@ -68,7 +76,7 @@ export function register(program: Command): void {
           "A verdict needs 30 tasks, and one on ranking 30 with each outcome. Each 95% interval stands alone.",
       });
       for (const gap of gaps) say(`warning: ${gap}`);
-      if (failOnRegression) judge(table);
+      if (failOnRegression) judge(table, a!, b);
     });
 }
 
@@ -80,7 +88,7 @@ function figureColumns({ columns, rows }: Table, isSignals: boolean): string[] {
     .flatMap(([figure, verdict]) => [verdict, ...["", "_low", "_high"].map((end) => `${figure}_difference${end}`)]);
 }
 
-function judge(table: Table): void {
+function judge(table: Table, a: string, b?: string): void {
   const { rows } = table;
   const cells = (name: string): unknown[] => cellsOf(table, name);
   const nWorse = cells("regression").filter(Boolean).length;
@@ -94,32 +102,15 @@ function judge(table: Table): void {
   }
   say(
     nWorse
-      ? `Regression: b is worse than a in ${nWorse} of ${rows.length} rows, allowing for the number of tests.`
+      ? `Regression: ${b === undefined ? "another side" : shown(b)} is worse than ${
+        shown(a)
+      } in ${nWorse} of ${rows.length} rows, allowing for the number of tests.`
       : `No regression is shown in the ${nTested} of ${rows.length} rows that have enough tasks. ` +
         "A small one is not ruled out: see the intervals.",
   );
   const untested = new Set(cells("task_family").filter((_, row) => !cells("regression_tested")[row]));
   if (untested.size) say(`warning: not tested, for want of 30 tasks: ${[...untested].map(shown).join(", ")}`);
   if (nWorse) Deno.exitCode = 1;
-}
-
-/** What a comparison on common, resolved tasks cannot see: a grader or a signal that failed on one side. */
-async function gapsOf(db: Database, field: string, sides: (string | undefined)[]): Promise<string[]> {
-  const side = `${identifier(field)}::varchar`;
-  const named = sides.includes(undefined) ? `${side} is not null` : `${side} in (${sides.map(literal)})`;
-  const counts = await db.rows<{ name: string; n: number; open: number; sources: string[] }>(`
-    select name, n, open, coalesce(sources, []) as sources
-    from (select ${side} as name, count(*) as n, count(*) - count(y) as open from episodes where ${named} group by 1)
-    left join (select ${side} as name, list(distinct signal_source) as sources from forecasts where ${named} group by 1) using (name)
-    order by name`);
-  const baseline = counts.find(({ name }) => name === sides[0])?.sources.sort() ?? [];
-  return counts.flatMap(({ name, n, open, sources }) => [
-    ...open
-      ? [`${open} of the ${n} episodes of ${shown(name)} have no outcome, and are left out. They may hide failures.`]
-      : [],
-    ...baseline.filter((source) => !sources.includes(source))
-      .map((source) => `${shown(name)} lacks the signal ${shown(source)}, so its AUROC and ECE are not compared.`),
-  ]);
 }
 
 async function refuseUnknown(db: Database, field: string, names: (string | undefined)[]): Promise<void> {

@@ -1,8 +1,9 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import { InputError, shown } from "../errors.ts";
+import type { Database } from "../store/database.ts";
 import { identifier, literal } from "../store/quote.ts";
 import { cellsOf, recordsOf, type Table } from "../text/formats.ts";
-import { answer, byOption, fieldsNamed, sqlList } from "./figures.ts";
+import { answer, byOption, fieldsNamed, gapsOf, sqlList } from "./figures.ts";
 import { formatOption, storeOption, whereOption } from "./options.ts";
 import { say } from "./output.ts";
 
@@ -24,23 +25,44 @@ export function register(program: Command): void {
       const rows = `from drift_by(${literal(period)}, ${sqlList(by)})`;
       const brief = ["signal_source", "period", "n", "success_rate"];
       let known: unknown[][] = [];
+      let gaps: string[] = [];
       const table = await answer(options, by, {
         async ask(db) {
           const table = await db.table(
             failOnRegression ? `with _periods as (${rows}) from _drift_regressions(_periods, ${sqlList(by)})` : rows,
           );
           known = (await db.table(`select distinct ${series.map(identifier)} from episodes order by all`)).rows;
+          gaps = await recentGaps(db, table, series);
           const figures = ["brier", "auroc"].filter((name) => cellsOf(table, name).some((cell) => cell !== null));
           brief.push(...figures, "e_value", "alarm_figure", failOnRegression ? "regression" : "worse_figure");
           return table;
         },
         brief,
-        ifEmpty: "no series has two periods; episodes need an observed_at or a run_id",
+        ifEmpty: period === "auto"
+          ? "no series spans two runs (by run_id) or two days (by observed_at)"
+          : `no series spans two ${period}s (by ${period === "run" ? "run_id" : "observed_at"}). Try another --period`,
         footnote: "Each period is tested against all before it, if both have 30 tasks. An e_value of 20 raises an " +
-          "alarm, for a change either way; a change in the mix of tasks raises one too.",
+          "alarm, for a change either way; a change in the mix of tasks or models raises one too.",
       });
+      for (const gap of gaps) say(`warning: ${gap}`);
       if (failOnRegression) judge(table, series, known);
     });
+}
+
+/** The gaps in each series' newest tested period, in the one before it, and in any after it. */
+async function recentGaps(db: Database, table: Table, series: string[]): Promise<string[]> {
+  const bySeries = Map.groupBy(
+    recordsOf(table),
+    (row) => [...series, "signal_source"].map((name) => row[name]).join("\0"),
+  );
+  const recent = [...bySeries.values()]
+    .flatMap((rows) => rows.slice(Math.max(0, rows.findLastIndex((row) => row.e_value !== null) - 1)));
+  const gaps = [];
+  for (const [kind, rows] of Map.groupBy(recent, (row) => String(row.period_kind))) {
+    const side = `_period_name(${literal(kind)}, run_id, observed_at)`;
+    gaps.push(...await gapsOf(db, side, rows.map((row) => String(row.period))));
+  }
+  return gaps;
 }
 
 /** `known` has the values of `series` that the store holds, tested or not. */

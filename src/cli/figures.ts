@@ -115,3 +115,24 @@ function modelsWithRoutes(db: Database, by: string[]): Promise<number> {
       select ${[...new Set(["task_family", "model", ...by])].map(identifier)} from episodes
       where route is not null group by all having min(route) < max(route))`);
 }
+
+/**
+ * What a comparison of resolved episodes cannot see: a grader or a signal that failed on one side. `side` is SQL for an
+ * episode's side, and the first of `sides` is the baseline.
+ */
+export async function gapsOf(db: Database, side: string, sides: (string | undefined)[]): Promise<string[]> {
+  const named = sides.includes(undefined) ? `${side} is not null` : `${side} in (${sides.map(literal)})`;
+  const counts = await db.rows<{ name: string; n: number; open: number; sources: string[] }>(`
+    select name, n, open, coalesce(sources, []) as sources
+    from (select ${side} as name, count(*) as n, count(*) - count(y) as open from episodes where ${named} group by 1)
+    left join (select ${side} as name, list(distinct signal_source) as sources from forecasts where ${named} group by 1) using (name)
+    order by name`);
+  const baseline = counts.find(({ name }) => name === sides[0])?.sources.sort() ?? [];
+  return counts.flatMap(({ name, n, open, sources }) => [
+    ...open
+      ? [`${open} of the ${n} episodes of ${shown(name)} have no outcome, and are left out. They may hide failures.`]
+      : [],
+    ...baseline.filter((source) => !sources.includes(source))
+      .map((source) => `${shown(name)} lacks the signal ${shown(source)}, so its AUROC and ECE are not compared.`),
+  ]);
+}

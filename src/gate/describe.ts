@@ -6,6 +6,8 @@
 import { type Table, toTable } from "../text/formats.ts";
 import type { GateIntake, GateResult } from "./check.ts";
 
+/** As in `_e_value`. */
+const EVIDENCE_CAP = 1e9;
 const LEFT_OUT = [
   ["n_earlier", "from before registration"],
   ["n_undated", "without observed_at"],
@@ -36,10 +38,13 @@ export function describeGate(result: GateResult): string[] {
     `${policy.name}: ${verdict}. ${tally}`,
     ...(policy.costs ? ["The policy declares that costs do not apply, so they were not tested."] : []),
     ...intake.map((family) => describeFamily(family, result)),
+    ...(result.conditions.some(({ evidence }) => evidence === EVIDENCE_CAP)
+      ? [`Evidence is capped at ${EVIDENCE_CAP}, so that figure means "at least".`]
+      : []),
     ...(verdict === "eligible_for_human_review"
       ? [
-        `Only ${familiesMet.join(", ")} may go to review. Nothing was switched on: that needs a person's approval ` +
-        "and a separate, resealed change to the agent's core.",
+        `Only ${familiesMet.join(", ")} may go to review. Nothing was switched on: a person must approve the policy, ` +
+        "and then put it into the agent.",
       ]
       : []),
   ];

@@ -27,6 +27,7 @@ Deno.test("gate goes from registration to review, and refuses an edited policy",
   assert.equal(rows.length, 12);
   assert.ok(rows.every((row) => row.policy_verdict === "eligible_for_human_review" && row.registration_hash === hash));
   assert.match(late.stderr, /Nothing was switched on/);
+  assert.deepEqual([/Evidence is capped/.test(late.stderr), rows.some((row) => row.evidence === 1e9)], [true, true]);
 
   const edited = await gate("check", tmp.write("policy.json", JSON.stringify({ ...policy, alpha: 0.1 })));
   assert.deepEqual([edited.code, edited.stdout], [2, ""]);

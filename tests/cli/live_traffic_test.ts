@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { appendEvents } from "../../src/store/mod.ts";
-import { assertFields, episodes } from "../sql/decision_support.ts";
+import { assertFields, episodes, stated } from "../sql/decision_support.ts";
 import { metacog, query, scratch } from "../support.ts";
 
 /** `count` episodes, of which the first `nSuccess` succeed. */
@@ -31,6 +31,28 @@ Deno.test("sides with few tasks in common are compared unpaired", async () => {
   assertFields(twoTasks, { is_paired: false, n_tasks: 2, success_verdict: "insufficient_evidence" });
 });
 
+Deno.test("a lead in ranking that comes from pooling models earns no verdict", async () => {
+  using tmp = scratch();
+  // Every signal is constant within a model. Only that of run a tells the strong model from the weak.
+  const answers = (run_id, model, nSuccess, p) =>
+    traffic(200, nSuccess, (at) => ({
+      ...{ run_id, model, task_id: `t${at}`, ...stated(p) },
+      signals: [{ source: "flat", name: "p", value: 0.5, kind: "probability" }],
+    }));
+  await appendEvents(tmp.store, [
+    ...answers("a", "strong", 160, 0.8),
+    ...answers("a", "weak", 40, 0.2),
+    ...answers("b", "strong", 160, 0.1),
+    ...answers("b", "weak", 40, 0.1),
+  ], { source: "test" });
+  const withheld = { ranking_verdict: "pools_models", calibration_verdict: "pools_models", ranking_n_needed: null };
+  const [, runs] = await query(tmp.store, "from compare_by('run_id', 'a', 'b')");
+  const [signals] = await query(tmp.store, "from compare_signals('stated', 'flat', ['run_id'])");
+  for (const row of [runs, signals]) assertFields(row, { ...withheld, auroc_a: 0.8, auroc_b: 0.5 });
+  const [, , strong] = await query(tmp.store, "from compare_by('run_id', 'a', 'b', ['model'])");
+  assertFields(strong, { model: "strong", ranking_verdict: "insufficient_evidence", calibration_verdict: "a_better" });
+});
+
 Deno.test("a service that logs no confidence is checked for regressions", async (t) => {
   using tmp = scratch();
   const run = (...args) => metacog([...args, "--fail-on-regression", "--store", tmp.store]);
@@ -42,7 +64,7 @@ Deno.test("a service that logs no confidence is checked for regressions", async 
   await t.step("by compare", async () => {
     const worse = await run("compare", "run_id", "v1", "v2");
     assert.equal(worse.code, 1);
-    assert.match(worse.stderr, /compared unpaired/);
+    assert.match(worse.stderr, /compared unpaired[^]*"v2" is worse than "v1"/);
     assert.equal((await run("compare", "run_id", "v2", "v1")).code, 0);
   });
 
@@ -58,6 +80,14 @@ Deno.test("a service that logs no confidence is checked for regressions", async 
   });
 
   await t.step("drift exits with 2 where it could not have failed", async () => {
-    assert.equal((await run("drift", "--period", "week")).code, 2);
+    const { code, stderr } = await run("drift", "--period", "week");
+    assert.deepEqual([code, /no series spans two weeks/.test(stderr)], [2, true]);
+  });
+
+  await t.step("drift warns of missing outcomes, also in a period that has no other", async () => {
+    const open = (run_id, date) => episodes(40, { run_id, model: "m", observed_at: `2026-03-${date}T12:00:00Z` });
+    await appendEvents(tmp.store, [...open("v3", "04"), ...open("v5", "06")], { source: "test" });
+    assert.match((await run("drift")).stderr, /40 of the 1040 episodes of "v3"[^]*40 of the 40 episodes of "v5"/);
+    assert.match((await run("drift", "--period", "day")).stderr, /40 of the 1040 episodes of "2026-03-04"/);
   });
 });
