@@ -92,3 +92,11 @@ comment on column turn_evidence.n_unreadable is 'Turns whose last tests have a r
 
 -- The evidence at the end of each run, as an input of `fit`.
 create or replace view _run_evidence as select episode_id, n_edits, evidence from _evidence_of(false);
+comment on column turn_evidence.n_passed is 'Turns whose last test run passed, with no edit after it.';
+comment on column turn_evidence.n_failed is 'Turns whose last test run failed, with no edit after it.';
+comment on column turn_evidence.n_stale is 'Turns that edited code after their last test run.';
+comment on column turn_evidence.n_none is 'Turns in which no test run was recognised.';
+comment on column turn_evidence.passed_share is 'n_passed / n_turns.';
+comment on column turn_evidence.failed_share is 'n_failed / n_turns.';
+comment on column turn_evidence.stale_share is 'n_stale / n_turns.';
+comment on column turn_evidence.none_share is 'n_none / n_turns.';

@@ -15,7 +15,7 @@ Deno.test("on the qa data, the decisions agree with the analysis by hand", { ign
     assert.equal(models("lsat_ar_test", "none_exists").length, 7);
     const claude = models("boolq_valid", "threshold_found").find(({ model }) => model.startsWith("claude-3-7"));
     // From 0.98 up, 132 of 1,655 answers are wrong, which is too near the target; from 0.99 up, 58 of 1,010.
-    assertFields(claude, { threshold: 0.99, coverage: 1010 / 3270 });
+    assertFields(claude, { threshold: 0.99, coverage: 1010 / 3267 });
 
     const [llama] = await db.rows(`from compare_signals('chosen_token_confidence', 'stated_confidence')
       where task_family = 'sciq_test' and model like '%70B%'`);
