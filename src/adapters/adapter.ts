@@ -34,6 +34,8 @@ export interface Source {
   recognises?(file: Probe): boolean;
   /** Whether a folder is one unit of this system's, such as a checkout. Nothing else in it is then looked at. */
   ownsFolder?(path: string): boolean;
+  /** The unit that a file belongs to. It is read in place of the file, which would otherwise count beside it. */
+  folderOf?(file: Probe): string | undefined;
   /** Reads all the files and folders that it recognised. */
   adapter(paths: string[]): Adapter;
 }

@@ -7,7 +7,7 @@ import { resolve } from "node:path";
 import { InputError, shown } from "../errors.ts";
 import type { LogRecord } from "../events/records.ts";
 import { COMPRESSED } from "../text/compressed.ts";
-import { statOf } from "../text/paths.ts";
+import { holds, statOf } from "../text/paths.ts";
 import type { AdapterContext, Source } from "./adapter.ts";
 import { Probe } from "./probe.ts";
 import { sourcesWith } from "./sources.ts";
@@ -43,6 +43,11 @@ export function findLogs(paths: string[], sources: Source[] = sourcesWith(), lea
   const [tables, skipped]: [string[], string[]] = [[], []];
   for (const path of new Map(listed.map((path) => [resolve(path), path])).values()) {
     const file = owners.get(path) ? undefined : new Probe(path);
+    const unit = file && sources.map((source) => source.folderOf?.(file)).find(Boolean);
+    if (unit) {
+      if (!owners.get(unit) && isOwned(unit)) found.get(owners.get(unit)!)!.push(unit);
+      continue;
+    }
     const source = owners.get(path) ?? sources.find((source) => source.recognises?.(file!));
     (source ? found.get(source)! : isTable(file!) ? tables : skipped).push(path);
   }
@@ -59,7 +64,13 @@ export function findLogsOf(name: string, paths: string[], sources: Source[], lea
   const rank = sources.findIndex((source) => source.name === name);
   const source = sources[rank]!;
   const { found, tables, skipped } = findLogs(paths, sources.slice(0, rank + 1), leaveOut);
-  const mine = found.filter((logs) => logs.source === source);
+  // A unit that was reached from a file inside it stands for that file.
+  const isGiven = (unit: string): boolean => paths.some((path) => holds(resolve(path), resolve(unit)));
+  const mine = found.map((logs) =>
+    logs.source === source
+      ? logs
+      : { ...logs, paths: logs.source.folderOf ? logs.paths.filter((path) => !isGiven(path)) : [] }
+  ).filter(({ paths }) => paths.length);
   if (!mine.length && source.explainsFaults) return { found: [{ source, paths }], tables: [], skipped: [] };
   const left = [...found.flatMap((logs) => (logs.source === source ? [] : logs.paths)), ...tables, ...skipped];
   const foreign = paths.find((path) => left.includes(path));

@@ -43,7 +43,7 @@ async function describe({ found, skipped, tables }: Logs): Promise<string[]> {
 }
 
 function describeOthers({ found, skipped }: Logs): string[] {
-  const unread = skipped.filter((path) => /\.(jsonl?|traj)$/i.test(path));
+  const unread = skipped.filter((path) => /\.(jsonl?|traj)(\.gz|\.zst)?$/i.test(path));
   return unread.length ? [`Skipped, as no ${found[0]!.source.noun}: ${listed(unread)}`] : [];
 }
 
@@ -52,7 +52,9 @@ function located(paths: string[]): string {
   if (paths.length === 1) return paths[0]!;
   let folder = dirname(paths[0]!);
   while (folder !== dirname(folder) && !paths.every((path) => path.startsWith(folder + sep))) folder = dirname(folder);
-  return `${paths.length} files or folders under ${folder}`;
+  return folder === dirname(folder) && folder !== "."
+    ? listed(paths)
+    : `${paths.length} files or folders under ${folder}`;
 }
 
 const listed = (paths: string[]): string => firstFew(paths, 3);

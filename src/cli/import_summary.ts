@@ -26,6 +26,8 @@ export async function runImport(
 
 /** The counts of an import, for a person. */
 export function describeAppend(summary: AppendSummary, store: string): string {
+  const changes = summary.episodesAdded + summary.episodesRevised + summary.episodesWithdrawn + summary.outcomesAdded +
+    summary.signalsAdded;
   const lines = [
     `Episodes: ${summary.episodesAdded} added, ${summary.episodesPresent} already present.`,
     summary.episodesRevised > 0 && `  ${summary.episodesRevised} more had changed, and now supersede the stored ones.`,
@@ -52,6 +54,8 @@ export function describeAppend(summary: AppendSummary, store: string): string {
     summary.signalsReplacing > 0 && `  ${summary.signalsReplacing} replaced an earlier value from the same source.`,
     summary.signalsWaiting > 0 &&
     `  ${summary.signalsWaiting} match no stored episode, and count only once it arrives. Check the ids if none will.`,
+    summary.batch !== undefined && changes === 0 &&
+    "No count changes. The batch keeps what else the input holds, such as steps, answers or copies of stored runs.",
     summary.batch === undefined
       ? `Nothing new: ${store} is unchanged.`
       : `Stored as batch ${summary.batch} in ${store}.`,

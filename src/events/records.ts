@@ -28,12 +28,16 @@ export interface Run {
   chosen?: Settings;
   /** When its log was begun. Of two runs with the same `attempt` ref, that of the older log is the original. */
   loggedAt?: string;
+  /** Set if its labels come from the name of a file or folder: one as the tool gives them, or any other. */
+  namedBy?: "convention" | "guess";
   /** Whether the answer came from a cache. Undefined where the source has none. */
   isReplay?: boolean;
   /** For a run that is known only by its content. It is a lesser copy of a run whose trail begins with its own. */
   content?: { opening: string; trail: string };
   /** The ids under which an earlier release may have stored it. */
   formerIds?: string[];
+  /** The same, where those ids held labels. It is asked for each set of labels that such a release stored. */
+  formerIdsUnder?: (labels: Pick<Episode, "model" | "task_family" | "run_id" | "route">) => string[];
   /** The model under which an earlier release stored it. */
   formerModel?: string;
 }

@@ -75,6 +75,8 @@ type BatchFile = ParquetFile & { name: DataFile };
 export function append(store: string, options: AppendOptions, stage: Stager): Promise<AppendSummary> {
   const { source, partOf: part_of, onProgress = (): void => {} } = options;
   const inputs = options.inputs?.slice(0, MOST_INPUT_NAMES).map((path) => basename(displayName(path)));
+  const nMore = (options.inputs?.length ?? 0) - MOST_INPUT_NAMES;
+  if (nMore > 0) inputs!.push(`and ${nMore} more`);
   return asOnlyWriter(store, () => onProgress("Waiting for another import"), async (snapshot, workDir) => {
     const { files, summary, ...described } = await prepareBatch(snapshot, workDir, stage, onProgress);
     if (files.length === 0) return summary;

@@ -27,7 +27,7 @@ export interface Manifest {
   previous: string | null;
   /** The command that wrote the batch. */
   source: string;
-  /** The names of the first few files that it read, without their folders. */
+  /** The names of the first few files that it read, without their folders, and then how many more there were. */
   inputs?: string[];
   /** For a table whose rows are known by their numbers: the name under which they are counted, and the file's hash. */
   numbered?: { dataset: string; sha256: string };

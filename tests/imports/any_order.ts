@@ -104,3 +104,15 @@ export async function checkAnyOrder(seed, nSteps) {
     throw new Error(`seed ${seed}, after\n${story.join("\n")}`, { cause: error });
   }
 }
+
+/** Chance seldom undoes just the run that another was left out for, so this does it for every set at once. */
+export async function checkUndoOfOriginals() {
+  using tmp = scratch();
+  const sets = inputsIn(tmp);
+  const originals = [sets[0][1], sets[1][1], sets[2][0], sets[3][3], sets[4][0]];
+  const others = sets.flat().filter((path) => !originals.includes(path) && !path.endsWith(".csv"));
+  for (const paths of [originals, others]) await logs(tmp.store, paths);
+  await undo(tmp.store, [1]);
+  await logs(tmp.path("fresh"), others);
+  assert.deepEqual(await contents(tmp.store), await contents(tmp.path("fresh")));
+}

@@ -3,13 +3,14 @@ import { cpSync } from "node:fs";
 import { ingestFiles, undo } from "../../src/store/mod.ts";
 import { faultFile } from "../adapters/eval_tools/support.ts";
 import { episode, metacog, outcome, scratch } from "../support.ts";
-import { checkAnyOrder } from "./any_order.ts";
+import { checkAnyOrder, checkUndoOfOriginals } from "./any_order.ts";
 import { FORK, identity, label, logs, PARENT, rowsOf, table, transcripts, values } from "./support.ts";
 
 const lines = (...events) => events.map((event) => `${JSON.stringify(event)}\n`).join("");
 
 Deno.test("any order or split of the same files, with repeats and undos, gives the same episodes", async () => {
   await checkAnyOrder(0, 4);
+  await checkUndoOfOriginals();
 });
 
 Deno.test('two models with the same question ids, and the sample ids 1 and "1", are told apart', async () => {

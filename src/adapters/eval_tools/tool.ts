@@ -33,8 +33,20 @@ export interface Summary {
 }
 
 /** One run of one task, as a tool logged it. */
-export interface Sample
-  extends Pick<Run, "where" | "steps" | "version" | "loggedAt" | "isReplay" | "chosen" | "formerIds" | "formerModel"> {
+export interface Sample extends
+  Pick<
+    Run,
+    | "where"
+    | "steps"
+    | "version"
+    | "loggedAt"
+    | "isReplay"
+    | "chosen"
+    | "namedBy"
+    | "formerIds"
+    | "formerIdsUnder"
+    | "formerModel"
+  > {
   /** The tool's own record, in which `--confidence`, `--task-family` and `--tag` are looked up. */
   record?: unknown;
   /** The benchmark within which `task_id` is unique, unless it is unique everywhere. */

@@ -5,11 +5,13 @@
  */
 import { readText } from "../../text/files.ts";
 import { valueAt } from "../json.ts";
+import { plainPath } from "../names.ts";
 import { conversationOf, messageSchema } from "../transcripts/chat.ts";
 import { DONE, NO_CLAIM, type ReadContext, TERMINUS_CLAIM, type Transcript } from "../transcripts/transcript.ts";
 
 export async function episodeLogs(paths: string[], context: ReadContext): Promise<Transcript | undefined> {
-  const numberOf = (path: string): number => Number(/episode-(\d+)[\\/]response\.(json|txt)$/.exec(path)?.[1]);
+  const numberOf = (path: string): number =>
+    Number(/episode-(\d+)[\\/]response\.(json|txt)$/.exec(plainPath(path))?.[1]);
   const files = paths.filter((path) => numberOf(path) >= 0).sort((a, b) => numberOf(a) - numberOf(b));
   if (!files.length) return undefined;
   const responses: string[] = [];

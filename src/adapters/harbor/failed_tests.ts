@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { readText } from "../../text/files.ts";
-import { statOf } from "../../text/paths.ts";
 import { valueAt } from "../json.ts";
+import { fileAt } from "../names.ts";
 import { documentOf } from "../records.ts";
 import { failedTestsIn } from "../swe_bench/grades.ts";
 
@@ -12,7 +12,7 @@ import { failedTestsIn } from "../swe_bench/grades.ts";
  */
 export async function failedTestsOfTrial(result: string, task = ""): Promise<string[] | undefined> {
   const folders = [join(dirname(result), "steps", basename(task)), dirname(result)];
-  const left = (name: string): string[] => folders.map((folder) => join(folder, "verifier", name)).filter(statOf);
+  const left = (name: string): string[] => folders.flatMap((folder) => fileAt(join(folder, "verifier", name)) ?? []);
 
   for (const path of left("ctrf.json")) {
     const tests = valueAt(await documentOf(path), ["results", "tests"]);

@@ -6,8 +6,8 @@
  */
 import { dirname, join, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
-import { statOf } from "../../text/paths.ts";
 import { valueAt } from "../json.ts";
+import { fileAt } from "../names.ts";
 import { documentOf } from "../records.ts";
 import { commonestModel, QUIET } from "../transcripts/transcript.ts";
 import { entriesBeside } from "../walk.ts";
@@ -41,9 +41,10 @@ async function modelsBeside(trial: string, group: string): Promise<Set<string>> 
   const job = dirname(resolve(trial));
   const models = new Set<string>();
   for (const { path: folder, isFile } of entriesBeside(job)) {
-    if (isFile || !statOf(join(folder, "result.json"))) continue;
+    const path = !isFile && fileAt(join(folder, "result.json"));
+    if (!path) continue;
     try {
-      const result = await documentOf(join(folder, "result.json"));
+      const result = await documentOf(path);
       if (groupOf(result) !== group) continue;
       const transcript = modelIn(result) ? undefined : await transcriptIn(folder, QUIET);
       const model = modelIn(result) ?? (transcript?.model || commonestModel(transcript?.steps ?? []));

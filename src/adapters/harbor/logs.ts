@@ -6,6 +6,7 @@
 import { basename, dirname, join } from "node:path";
 import { statOf } from "../../text/paths.ts";
 import { asLabel } from "../fields.ts";
+import { isSpare, plainName, plainPath } from "../names.ts";
 import { FORMATS } from "../transcripts/formats/mod.ts";
 import { groupsOf, type Run, type Runs } from "../transcripts/runs.ts";
 import type { Usage } from "../transcripts/steps.ts";
@@ -37,7 +38,9 @@ export async function trialRun(trial: Trial, path: string, folder: string | unde
     steps: [],
     nSteps: transcript ? undefined : null,
     ...transcript,
-    formerId: undefined,
+    // An earlier release may have been given the transcript alone.
+    formerId: transcript?.formerId || transcript?.episodeId || undefined,
+    namedBy: undefined,
     ...trial,
     model: await trial.settleModel?.(named) ?? named,
     turns: transcript?.turns?.map((turn) => ({ ...turn, isFinished: true })),
@@ -59,9 +62,9 @@ export async function trialRun(trial: Trial, path: string, folder: string | unde
 export async function transcriptIn(folder: string, context: ReadContext): Promise<Transcript | undefined> {
   const under = (name: string): string[] => statOf(join(folder, name)) ? filesUnder(join(folder, name)) : [];
   // The log of a request holds a part of the conversation at most.
-  const isRequest = (path: string): boolean => /^(debug|request)([._-]\d+)?\.json$/.test(basename(path));
+  const isRequest = (path: string): boolean => /^(debug|request)([._-]\d+)?\.json$/.test(plainName(path));
   const own = under("agent");
-  const logs = (own.length ? own : under("agent-logs")).filter((path) => !isRequest(path));
+  const logs = (own.length ? own : under("agent-logs")).filter((path) => !isRequest(path) && !isSpare(path));
   const places = [
     () => logs.filter((path) => /^agent(-logs)?$/.test(basename(dirname(path)))),
     () => logs.filter((path) => !/^episode-\d+$/.test(basename(dirname(path)))),
@@ -69,7 +72,7 @@ export async function transcriptIn(folder: string, context: ReadContext): Promis
     () => under("artifacts").filter((path) => /traj|transcript/i.test(basename(path))),
   ];
   for (const place of places) {
-    const groups = groupsOf(place().filter((path) => /\.(jsonl?|traj)(\.gz|\.zst)?$/i.test(path)), context);
+    const groups = groupsOf(place().filter((path) => /\.(jsonl?|traj)$/i.test(plainPath(path))), context);
     const best = FORMATS.find((format) => groups.some(([found]) => found === format));
     if (!best) continue;
     const read: [string, Transcript][] = [];

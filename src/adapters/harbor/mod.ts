@@ -3,12 +3,14 @@
  *
  * @module
  */
-import { basename, join } from "node:path";
+import { join, resolve } from "node:path";
 import { statOf } from "../../text/paths.ts";
 import type { Source } from "../adapter.ts";
 import { valueAt } from "../json.ts";
+import { fileAt, plainPath } from "../names.ts";
 import { Probe } from "../probe.ts";
 import { documentOf } from "../records.ts";
+import { formatOf } from "../transcripts/formats/mod.ts";
 import { Runs, type TranscriptOptions } from "../transcripts/runs.ts";
 import { JobModels } from "./job_models.ts";
 import { readOldTrial } from "./terminal_bench.ts";
@@ -24,11 +26,11 @@ export function harborSource(options: HarborOptions = {}): Source {
     name: "harbor",
     noun: "Harbor trial",
     recognises: (file) => isTrialResult(file) || isJobResult(file),
-    ownsFolder(folder) {
-      const [result, config] = [resultIn(folder), join(folder, "config.json")];
-      if (result && isTrialResult(new Probe(result))) return true;
-      // A trial that is still running has only its config. Its transcript must wait for the result, or count twice.
-      return statOf(config)?.isFile === true && new Probe(config).hasKeys("task", "trial_name");
+    ownsFolder: isTrial,
+    folderOf(file) {
+      const path = resolve(file.path);
+      return [...path.matchAll(/[\\/](agent|agent-logs|artifacts|steps)(?=[\\/])/g)]
+        .map(({ index }) => path.slice(0, index)).find((folder) => formatOf(file) && isTrial(folder));
     },
     adapter: (paths) =>
       async function* (context) {
@@ -39,13 +41,21 @@ export function harborSource(options: HarborOptions = {}): Source {
   };
 }
 
+function isTrial(folder: string): boolean {
+  const result = resultIn(folder);
+  if (result && isTrialResult(new Probe(result))) return true;
+  // A trial that is still running has only its config. Its transcript must wait for the result, or count twice.
+  const config = fileAt(join(folder, "config.json"));
+  return !!config && new Probe(config).hasKeys("task", "trial_name");
+}
+
 const isJobResult = (file: Probe): boolean =>
   file.hasKeys("n_total_trials") || (file.hasEntry("results", "\\[") && file.hasKeys("trial_name", "failure_mode"));
 const isTrialResult = (file: Probe): boolean =>
   file.hasKeys("trial_name") && (file.hasKeys("task_name", "trial_uri") || file.hasKeys("task_id", "instruction")) &&
-  !isJobResult(file) && !/\.jsonl$/i.test(basename(file.path));
+  !isJobResult(file) && !/\.jsonl$/i.test(plainPath(file.path));
 const resultIn = (folder: string): string | undefined =>
-  ["result.json", "results.json"].map((name) => join(folder, name)).find((path) => statOf(path)?.isFile);
+  ["result.json", "results.json"].map((name) => fileAt(join(folder, name))).find(Boolean);
 
 async function readResults(paths: string[], runs: Runs, reward?: string): Promise<void> {
   const models = new JobModels();

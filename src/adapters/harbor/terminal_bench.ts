@@ -3,11 +3,11 @@
  *
  * @module
  */
-import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { stableId } from "../../events/ids.ts";
 import { text, tokens } from "../fields.ts";
+import { fileAt } from "../names.ts";
 import { checker, documentOf } from "../records.ts";
 import { checked, type Runs } from "../transcripts/runs.ts";
 import { type Ending, timeOf, UUID } from "../transcripts/transcript.ts";
@@ -39,8 +39,8 @@ const ENDINGS = new Map<unknown, Ending["ending"]>([
 /** @param isListed Whether `path` is the run's list of all trials, and not RUN/TASK/TRIAL/results.json. */
 export async function readOldTrial(document: unknown, path: string, runs: Runs, isListed = false): Promise<void> {
   const result = checkResult(document, path);
-  const metadata = join(dirname(path), isListed ? "." : "../..", "run_metadata.json");
-  const run = checkMetadata(existsSync(metadata) ? await documentOf(metadata) : {}, metadata);
+  const metadata = fileAt(join(dirname(path), isListed ? "." : "../..", "run_metadata.json"));
+  const run = checkMetadata(metadata ? await documentOf(metadata) : {}, metadata ?? path);
   const ending = ENDINGS.get(result.failure_mode);
   const trial = {
     episodeId: UUID.test(result.id ?? "") ? result.id! : stableId("terminal-bench", result.trial_name),

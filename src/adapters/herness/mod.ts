@@ -42,7 +42,8 @@ export function hernessAdapter(path: string | string[], criterionFiles: string[]
       const labels = [settings.model, settings.task_family, settings.run_id, settings.trial].map((label) =>
         label ?? null
       );
-      const id = stableId("herness", content, copies.get(content)!, ...labels);
+      const idOf = stableId.bind(null, "herness", content, copies.get(content)!);
+      const id = idOf(...labels);
       // Read without the model and family that it was once given, it is that same run.
       const [opening, names] = [stableId(content, copies.get(content)!, ...labels.slice(2)), labels.slice(0, 2)];
       yield {
@@ -52,6 +53,10 @@ export function hernessAdapter(path: string | string[], criterionFiles: string[]
         result: run.judgement && resultOf(run),
         content: { opening, trail: names.some(Boolean) ? stableId(...names) : "" },
         origin: { paths: [run.path], key: id },
+        formerIdsUnder: ({ model, task_family }) =>
+          names.some(Boolean)
+            ? []
+            : [null, task_family].map((family) => idOf(model ?? null, family, ...labels.slice(2))),
       };
     }
     const nOpen = runs.filter(({ isCommitted }) => !isCommitted).length;

@@ -3,7 +3,7 @@
  *
  * @module
  */
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { InputError, shown } from "../../errors.ts";
 import { configHash, stableId } from "../../events/ids.ts";
 import { gradeSignals, offScale, resultOf } from "../eval_tools/grades.ts";
@@ -11,13 +11,14 @@ import { routeOf } from "../eval_tools/route.ts";
 import type { EvalTool, ReadContext, Sample, Summary } from "../eval_tools/tool.ts";
 import { asLabel } from "../fields.ts";
 import { valueAt } from "../json.ts";
+import { originalName, plainName } from "../names.ts";
 import { choicePrediction } from "./confidence.ts";
 import { readRows, type Row } from "./rows.ts";
 import { describeRun, namesBeside, resultsTimestamp } from "./run.ts";
 
 const USUAL_METRICS = ["acc", "exact_match", "acc_norm", "em", "pass@1", "pass_at_1", "prompt_level_strict_acc"];
 
-const isSamplesFile = (path: string): boolean => /^samples_.*\.jsonl?$/i.test(basename(path));
+const isSamplesFile = (path: string): boolean => /^samples_.*\.jsonl?$/i.test(plainName(path));
 
 /** A results file stands for the samples files of its run. */
 export const lmEval: EvalTool = {
@@ -33,14 +34,14 @@ export const lmEval: EvalTool = {
 function samplesFilesOf(path: string): string[] {
   const timestamp = resultsTimestamp(path);
   if (timestamp === undefined) return [path];
-  return namesBeside(path).filter((name) => isSamplesFile(name) && name.includes(`_${timestamp}.`)).map((name) =>
-    join(dirname(path), name)
-  );
+  return namesBeside(path).filter((name) => isSamplesFile(name) && originalName(name).includes(`_${timestamp}.`)).map((
+    name,
+  ) => join(dirname(path), name));
 }
 
 // The file is read twice, so that what holds for all of its rows is known without keeping their prompts in memory.
 async function* readSamples(path: string, context: ReadContext): AsyncGenerator<Sample> {
-  const { grades, filters, nDocuments, digest, prompt } = await survey(path);
+  const { grades, filters, nDocuments, digest, first } = await survey(path);
   if (nDocuments === 0) return;
   const run = await describeRun(path, context);
   if (nDocuments < (run.nDocuments ?? 0)) {
@@ -62,16 +63,21 @@ async function* readSamples(path: string, context: ReadContext): AsyncGenerator<
       ? { name: `lm-eval's ${metric} for ${path}${hasFilters ? ` under ${filter}` : ""}`, value }
       : undefined;
     const task_family = asLabel(hasFilters ? `${run.task}/${filter}` : run.task);
-    return [filter, { task_family, summary, route: routeOf(name, { ...run.system, prompt }) }];
+    return [filter, { task_family, summary, route: routeOf(name, { ...run.system, prompt: first?.prompt_hash }) }];
   }));
   const [benchmark, model, formerModel] = [run.task, run.model, run.modelInLayout ?? run.folder].map(asLabel);
   const [run_id, observed_at] = [run.timestamp ?? digest, run.timestamp?.replace(/T(\d\d)-(\d\d)-(.*)/, "T$1:$2:$3Z")];
   const { modelGraded = [] } = context.options;
+  // A time and an answer tell a run from all others, in whichever folder a copy of it lies.
+  const owner = run.timestamp ? configHash(first!.resps ?? first!.filtered_resps) : run.modelInLayout;
 
   let index = 0;
   for await (const { row, where } of readRows(path)) {
     const filter = filters[index++]!;
     const { task_family, summary, route } = byFilter.get(filter)!;
+    const { doc_id } = row;
+    const idOf = (owner?: string | null): string =>
+      stableId("lm-eval", owner ?? null, run.task, run_id, doc_id, filter);
     yield {
       where,
       record: row,
@@ -83,8 +89,11 @@ async function* readSamples(path: string, context: ReadContext): AsyncGenerator<
       // The harness does not log which answers it took from its cache. It never takes a sampled one.
       isReplay: run.usesCache && !valueAt(row.arguments, ["gen_args_0", "arg_1", "do_sample"]),
       formerModel,
+      namedBy: run.namedBy,
+      formerIds: [idOf(run.modelInLayout)],
+      formerIdsUnder: (stored) => stored.run_id === run_id && run.timestamp ? [idOf(stored.model), idOf()] : [],
       episode: {
-        episode_id: stableId("lm-eval", run.modelInLayout ?? null, run.task, run_id, row.doc_id, filter),
+        episode_id: idOf(owner),
         task_family,
         decision_seam: "answer",
         control: "proceed",
@@ -113,8 +122,8 @@ interface Survey {
   nDocuments: number;
   /** Tells runs apart when the file's name has no timestamp. */
   digest: string;
-  /** The hash of the first prompt, which shows a change of wording that no setting does. */
-  prompt?: unknown;
+  /** The first document. The hash of its prompt shows a change of wording that no setting does. */
+  first?: Row;
 }
 
 async function survey(path: string): Promise<Survey> {
@@ -131,7 +140,7 @@ async function survey(path: string): Promise<Survey> {
     if (!first || row.doc_id < first.doc_id) first = row;
     digest = configHash([digest, row.doc_id, row.filtered_resps]);
   }
-  return { grades, filters, nDocuments: timesSeen.size, digest, prompt: first?.prompt_hash };
+  return { grades, filters, nDocuments: timesSeen.size, digest, first };
 }
 
 const metricsOf = (row: Row): string[] =>

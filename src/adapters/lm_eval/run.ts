@@ -3,19 +3,19 @@
  *
  * @module
  */
-import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { readText } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
 import { shaping } from "../eval_tools/route.ts";
-import type { ReadContext } from "../eval_tools/tool.ts";
+import type { ReadContext, Sample } from "../eval_tools/tool.ts";
 import { amount, anyFields } from "../fields.ts";
 import { parsePythonJson, valueAt } from "../json.ts";
+import { fileAt, originalName } from "../names.ts";
 import { LAYOUT_ADVICE } from "../records.ts";
 
 const TIMESTAMP = String.raw`\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?`;
-const SAMPLES_NAME = new RegExp(`^(?:samples_)?(.+?)(?:_(${TIMESTAMP}))?(?:\\.jsonl?)?$`, "i");
+const SAMPLES_NAME = new RegExp(`^(?:samples_)?(.+?)(?:_(${TIMESTAMP}).*)?(?:\\.jsonl?)?$`, "i");
 // It is called results, unless --output_path gave it another name.
 const RESULTS_NAME = new RegExp(`^(?!samples_).+_(${TIMESTAMP})\\.json$`, "i");
 
@@ -36,8 +36,9 @@ export interface Run {
   /** As in the file's name, with dashes for colons. */
   timestamp?: string;
   model: string;
-  /** The model as the default layout names it. Episode ids hold this, so that they stay those of metacog 0.1. */
+  /** The model as the default layout names it. Earlier releases put this into every id. */
   modelInLayout?: string;
+  namedBy: Sample["namedBy"];
   folder: string;
   outputType?: string | null;
   /** What stands between the prompt and a choice. */
@@ -54,18 +55,17 @@ export interface Run {
 }
 
 /** The timestamp in the name of a results file; undefined for any other file. */
-export const resultsTimestamp = (path: string): string | undefined => RESULTS_NAME.exec(basename(path))?.[1];
+export const resultsTimestamp = (path: string): string | undefined => RESULTS_NAME.exec(originalName(path))?.[1];
 
 /** The names of the files beside this one. */
 export const namesBeside = (path: string): string[] =>
   [...Deno.readDirSync(dirname(path))].map(({ name }) => name).sort();
 
 export async function describeRun(path: string, { note, settings }: ReadContext): Promise<Run> {
-  const [, task = basename(path), timestamp] = SAMPLES_NAME.exec(basename(path)) ?? [];
-  const usual = join(dirname(path), `results_${timestamp}.json`);
-  const isUsual = timestamp !== undefined && existsSync(usual);
-  const name = timestamp && !isUsual && namesBeside(path).find((name) => resultsTimestamp(name) === timestamp);
-  const file = isUsual ? usual : name && join(dirname(path), name);
+  const [, task = basename(path), timestamp] = SAMPLES_NAME.exec(originalName(path)) ?? [];
+  const usual = timestamp && fileAt(join(dirname(path), `results_${timestamp}.json`));
+  const name = timestamp && !usual && namesBeside(path).find((name) => resultsTimestamp(name) === timestamp);
+  const file = usual || (name && join(dirname(path), name));
   const results = file
     ? parseWith(resultsSchema, parsePythonJson(await readText(file), file), file, LAYOUT_ADVICE)
     : undefined;
@@ -83,7 +83,8 @@ export async function describeRun(path: string, { note, settings }: ReadContext)
     task,
     timestamp,
     model: namedModel ?? folder,
-    modelInLayout: isUsual ? namedModel : folderModel,
+    modelInLayout: usual ? namedModel : folderModel,
+    namedBy: results?.model_name ? undefined : folderModel ? "convention" : "guess",
     folder,
     outputType: results?.configs?.[task]?.output_type,
     delimiter: results?.configs?.[task]?.target_delimiter ?? " ",

@@ -4,6 +4,7 @@ import { readJsonLines } from "../../text/files.ts";
 import { parseWith } from "../../text/issues.ts";
 import { valueAt } from "../json.ts";
 import { amount, anyFields, timestamp } from "../fields.ts";
+import { plainPath } from "../names.ts";
 import { documentOf, LAYOUT_ADVICE, requireVersion } from "../records.ts";
 
 const RESULTS_VERSION = 3;
@@ -93,7 +94,7 @@ export interface Output {
 
 /** Reads what `promptfoo eval -o FILE` wrote, as JSON or JSON Lines. */
 export async function readOutput(path: string): Promise<Output> {
-  if (/\.jsonl$/i.test(path)) return await readLines(path);
+  if (/\.jsonl$/i.test(plainPath(path))) return await readLines(path);
   const document = await documentOf(path);
   requireVersion(path, valueAt(document, ["results", "version"]), RESULTS_VERSION);
   const { evalId, config, results, runtimeOptions, metadata } = parseWith(outputSchema, document, path, LAYOUT_ADVICE);

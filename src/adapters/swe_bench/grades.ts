@@ -8,6 +8,7 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { z } from "zod";
 import { statOf } from "../../text/paths.ts";
 import { valueAt } from "../json.ts";
+import { fileAt, plainName, plainPath } from "../names.ts";
 import { Probe } from "../probe.ts";
 import { checker, checkVersion, documentOf } from "../records.ts";
 import { runFolderOf } from "../transcripts/formats/mini_swe_agent.ts";
@@ -29,16 +30,16 @@ const LOG = "run_instance.log";
 
 /** The harness writes no report for a patch that does not apply, and lists it among its own errors. */
 export function isGradeFile(file: Probe): boolean {
-  if (basename(file.path) === LOG) {
+  if (plainName(file.path) === LOG) {
     const hasFailed = [file.head, file.tail].some((text) => text.includes(">>>>> Patch Apply Failed"));
-    return hasFailed && !statOf(join(dirname(file.path), "report.json"));
+    return hasFailed && !fileAt(join(dirname(file.path), "report.json"));
   }
   return file.hasKeys("resolved_ids") || file.hasKeys("total_instances", "resolved_instances") ||
     file.hasKeys("patch_exists");
 }
 
 async function gradesIn(path: string, runs: Runs): Promise<Map<string, Grade>> {
-  if (basename(path) === LOG) return new Map([[basename(dirname(resolve(path))), false]]);
+  if (plainName(path) === LOG) return new Map([[basename(dirname(resolve(path))), false]]);
   const document = await documentOf(path);
   if (valueAt(document, ["resolved_ids"]) === undefined) {
     // A flat report names its instance only by its folder.
@@ -64,20 +65,20 @@ async function gradesIn(path: string, runs: Runs): Promise<Map<string, Grade>> {
 
 /** An instance's file in the logs beside a summary, which is named MODEL.RUN.json. Either name may hold dots. */
 export function logsOf(summary: string, instance: string, name: string): string[] {
-  const stem = basename(summary, ".json");
+  const stem = basename(plainPath(summary), ".json");
   return [...stem.matchAll(/\./g)].map(({ index }) =>
     join(dirname(summary), "logs/run_evaluation", stem.slice(index + 1), stem.slice(0, index), basename(instance), name)
-  ).filter(statOf);
+  ).flatMap((path) => fileAt(path) ?? []);
 }
 
 /** The grades in a run's folder, and summaries up to two folders above it that are named for it: MODEL.RUN.json. */
 export function gradeFilesBeside(folder: string): string[] {
   const filesIn = (dir: string, ending: string): string[] =>
-    entriesBeside(dir).filter(({ name, isFile }) => isFile && name.endsWith(ending)).map(({ path }) => path);
+    entriesBeside(dir).filter(({ name, isFile }) => isFile && plainPath(name).endsWith(ending)).map(({ path }) => path);
   const logs = statOf(join(folder, "logs"))?.isDirectory ? filesUnder(join(folder, "logs")) : [];
   return [
-    ...filesIn(folder, ".json").filter((path) => !path.endsWith(".traj.json")),
-    ...logs.filter((path) => ["report.json", LOG].includes(basename(path))),
+    ...filesIn(folder, ".json").filter((path) => !plainPath(path).endsWith(".traj.json")),
+    ...logs.filter((path) => ["report.json", LOG].includes(plainName(path))),
     ...["..", "../.."].flatMap((up) => filesIn(join(folder, up), `.${basename(folder)}.json`)),
   ].sort().filter((path) => isGradeFile(new Probe(path)));
 }
@@ -124,7 +125,8 @@ export async function attachGrades(runs: Runs, files: string[], isChosen: boolea
 /** The run folders that a file of grades is named for, or else the one that it lies in. */
 function ownersOf(path: string, folders: string[]): string[] {
   const named = folders.filter((folder) =>
-    path.endsWith(`.${basename(folder)}.json`) || path.includes(join(sep, "run_evaluation", basename(folder), sep))
+    plainPath(path).endsWith(`.${basename(folder)}.json`) ||
+    path.includes(join(sep, "run_evaluation", basename(folder), sep))
   );
   return named.length ? named : folders.filter((folder) => path.startsWith(folder + sep)).sort().slice(-1);
 }
@@ -132,7 +134,7 @@ function ownersOf(path: string, folders: string[]): string[] {
 /** The failed tests in the first report among these files. A summary's reports are looked for beside it. */
 export async function failedTestsIn(files: string[], instance?: string): Promise<string[] | undefined> {
   const reports = files.flatMap((file) =>
-    basename(file) === "report.json" ? file : logsOf(file, instance ?? "", "report.json")
+    plainName(file) === "report.json" ? file : logsOf(file, instance ?? "", "report.json")
   );
   for (const path of reports.filter(statOf)) {
     const document = await documentOf(path);

@@ -3,9 +3,9 @@
  *
  * @module
  */
-import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { EvalTool } from "../eval_tools/tool.ts";
+import { fileAt } from "../names.ts";
 import { documentOf } from "../records.ts";
 import { readRuns } from "./runs.ts";
 import { readSimulations } from "./simulations.ts";
@@ -25,4 +25,4 @@ export const tauBench: EvalTool = {
 };
 
 const isPartOfResults = (path: string): boolean =>
-  basename(dirname(path)) === "simulations" && existsSync(join(path, "../../results.json"));
+  basename(dirname(path)) === "simulations" && !!fileAt(join(path, "../../results.json"));

@@ -11,6 +11,8 @@ import { parseWith } from "../../text/issues.ts";
 import { amount, asLabel } from "../fields.ts";
 import { routeOf } from "../eval_tools/route.ts";
 import type { ReadContext, Sample } from "../eval_tools/tool.ts";
+import { valueAt } from "../json.ts";
+import { originalName } from "../names.ts";
 import { LAYOUT_ADVICE } from "../records.ts";
 import { countSteps } from "../transcripts/steps.ts";
 import {
@@ -43,14 +45,10 @@ const SIMULATED_USER = /_user-(.+)_\d+$/;
 
 export function readRuns(path: string, records: unknown[], context: ReadContext): Sample[] {
   const { settings, note } = context;
-  const name = basename(path).replace(/\.json$/i, "");
+  const name = originalName(path).replace(/\.json$/i, "");
   const { model, domain, strategy, temperature } = (PUBLISHED_NAME.exec(name) ?? CHECKPOINT_NAME.exec(name))?.groups ??
     {};
-  const labels = {
-    model: settings.model ?? asLabel(model ?? name),
-    task_family: domain ?? asLabel(name),
-    route: settings.route ?? (strategy && `${strategy}-${temperature}`),
-  };
+  const labels = { model: asLabel(model ?? name), task_family: domain ?? asLabel(name) };
   for (const field of ["model", "task_family"] as const) {
     if (!settings[field]) {
       note(`${path}: ${field} ${labels[field]} comes from the file's name. --set ${field}=NAME gives another.`);
@@ -59,13 +57,16 @@ export function readRuns(path: string, records: unknown[], context: ReadContext)
   note("tau-bench logs neither the agent's cost nor a claim of completion, so cost and false-done rate are unknown.");
 
   const route = strategy && routeOf(`${strategy}-${temperature}`, { user: SIMULATED_USER.exec(name)?.[1] });
+  // A checkpoint's name holds its time, and its runs change their order. Any other file is known by its first conversation.
+  const file = strategy ? name : configHash(records.find((record) => valueAt(record, ["traj", "0"])) ?? name);
   const samples = records.map((record, index) => {
     const where = `${path}, run ${index + 1}`;
     const run = parseWith(runSchema, record, where, LAYOUT_ADVICE);
     const ending = endingOf(run);
     // No run has an id, but no two conversations are alike. A run that failed before it began has only its file.
-    const identity = [configHash(record), run.traj.length ? null : name, settings.run_id ?? null, labels.route ?? null];
-    const episode_id = stableId("tau-bench", labels.model, settings.task_family ?? labels.task_family, ...identity);
+    const content = configHash(record);
+    const episode_id = stableId("tau-bench", content, run.traj.length ? null : file);
+    const formerName = run.traj.length ? null : basename(path).replace(/\.json$/i, "");
     const steps = stepsOf(run.traj);
     // The agents that write their actions as text leave no calls to count.
     if (/^(re)?act$/.test(strategy ?? "")) { for (const step of steps) step.calls = undefined; }
@@ -74,9 +75,12 @@ export function readRuns(path: string, records: unknown[], context: ReadContext)
       where,
       record,
       steps: keptSteps(episode_id, run.traj, steps, context),
-      // The id holds the file's name and the user's settings, and this does not.
-      attempt: run.traj.length ? identity[0]! : undefined,
-      loggedAt: /\(\d+\)$|\bcopy\b/i.test(name) ? "later" : undefined,
+      namedBy: model ? "convention" : "guess",
+      // Ids once held a route without the hash that it ends in, unless the user had set it.
+      formerIdsUnder: ({ model, task_family, run_id, route }) =>
+        [route, route?.replace(/-[\da-f]{8}$/, "")].map((given) =>
+          stableId("tau-bench", model ?? null, task_family, content, formerName, run_id ?? null, given ?? null)
+        ),
       benchmark: domain,
       reward: run.reward,
       doubt: ending.ending === "crashed" ? "error" : undefined,

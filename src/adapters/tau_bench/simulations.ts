@@ -14,6 +14,7 @@ import { amount, asLabel, timestamp } from "../fields.ts";
 import { gradeSignals } from "../eval_tools/grades.ts";
 import { routeOf, shaping, withoutBlanks } from "../eval_tools/route.ts";
 import type { ReadContext, Result, Sample } from "../eval_tools/tool.ts";
+import { fileAt } from "../names.ts";
 import { LAYOUT_ADVICE } from "../records.ts";
 import { countSteps } from "../transcripts/steps.ts";
 import {
@@ -89,7 +90,8 @@ export async function readSimulations(path: string, document: unknown, context: 
   const file = { info, route: routeOfRun(info), id: valueAt(simulations[0] ?? simulation_index?.[0], ["id"]) };
   const samples = simulations.map((record, index) => toSample(record, `${path}, simulations[${index}]`, file, context));
   for (const { id } of simulations.length ? [] : simulation_index ?? []) {
-    const where = join(dirname(path), "simulations", `${id}.json`);
+    const plain = join(dirname(path), "simulations", `${id}.json`);
+    const where = fileAt(plain) ?? plain;
     samples.push(toSample(parsePythonJson(await readText(where), where), where, file, context));
   }
   const questions = new Map(

@@ -100,6 +100,7 @@ export class Runs implements ReadContext {
       episode,
       steps,
       origin: { paths, key },
+      namedBy: transcript.namedBy,
       formerIds: formerId === key ? undefined : [formerId],
     };
   }

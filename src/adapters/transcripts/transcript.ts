@@ -3,6 +3,7 @@
  *
  * @module
  */
+import type { Run } from "../../events/records.ts";
 import type { Episode } from "../../events/schema.ts";
 import { asLabel } from "../fields.ts";
 import type { Probe } from "../probe.ts";
@@ -15,6 +16,7 @@ export interface Transcript extends CountOptions {
   episodeId: string;
   /** The id under which version 0.2 stored this run, if that differs. */
   formerId?: string;
+  namedBy?: Run["namedBy"];
   /** The id by which the user knows the run. */
   knownId?: string | null;
   taskFamily: string;

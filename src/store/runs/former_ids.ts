@@ -4,6 +4,7 @@
  * @module
  */
 import type { Run } from "../../events/records.ts";
+import type { Episode } from "../../events/schema.ts";
 import type { Settings } from "../../events/settings.ts";
 import type { Database } from "../database.ts";
 import { among } from "./stored.ts";
@@ -20,13 +21,17 @@ interface Former {
 
 export async function keepFormerIds(
   db: Database,
-  runs: Run[],
+  given: Run[],
   settings: Settings,
 ): Promise<(Run & { ownId?: string })[]> {
   const nOld = db.snapshot.batches.filter(({ format }) => format < 3).length;
+  if (nOld === 0) return given;
+  const runs = await withAllFormerIds(db, given, nOld);
   const ownIds = new Set(runs.map(({ episode }) => episode.episode_id));
-  const wanted = runs.flatMap(({ formerIds = [] }) => formerIds).filter((id) => !ownIds.has(id));
-  if (nOld === 0 || wanted.length === 0) return runs;
+  const wanted = runs.flatMap(({ formerIds = [], episode }) =>
+    formerIds.length ? [...formerIds, episode.episode_id] : []
+  );
+  if (wanted.length === 0) return runs;
   const stored = await db.rows<Former>(
     `select episode_id, model, steps, ending, output_tokens,
        if(facts ->> 'isBare' is null, coalesce(facts ->> 'ownId', if(facts is null, null, episode_id)), null) as own_id
@@ -35,8 +40,11 @@ export async function keepFormerIds(
      qualify batch = max(batch) over (partition by episode_id)`,
     [JSON.stringify(wanted)],
   );
-  const byId = new Map(stored.map((former) => [former.episode_id, former]));
-  const kept = new Map(stored.flatMap(({ own_id, episode_id }) => (own_id ? [[own_id, episode_id]] : [])));
+  const byId = new Map(
+    stored.filter(({ episode_id }) => !ownIds.has(episode_id)).map((former) => [former.episode_id, former]),
+  );
+  // A run that is stored under its own id takes no other.
+  const kept = new Map(stored.map(({ own_id, episode_id }) => [own_id ?? episode_id, episode_id]));
   const pairs = runs.flatMap((run) =>
     (run.formerIds ?? []).flatMap((id) => byId.get(id) ?? []).map((former) => ({
       run,
@@ -54,15 +62,30 @@ export async function keepFormerIds(
     kept.set(episode.episode_id, former.episode_id);
   }
   return runs.map((run) => {
-    const episode_id = kept.get(run.episode.episode_id);
-    return episode_id ? { ...run, ownId: run.episode.episode_id, episode: { ...run.episode, episode_id } } : run;
+    const ownId = run.episode.episode_id;
+    const episode_id = kept.get(ownId) ?? ownId;
+    return episode_id === ownId ? run : { ...run, ownId, episode: { ...run.episode, episode_id } };
   });
+}
+
+async function withAllFormerIds(db: Database, runs: Run[], nOld: number): Promise<Run[]> {
+  if (!runs.some(({ formerIdsUnder }) => formerIdsUnder)) return runs;
+  const logs = db.snapshot.batches.slice(0, nOld).filter(({ source }) => !/^(ingest|import table)/.test(source));
+  const labels = await db.rows<Episode>(
+    `select distinct model, task_family, run_id, route from _episode_history
+     where batch in [${[0, ...logs.map(({ number }) => number)]}] order by all`,
+  );
+  return runs.map((run) =>
+    run.formerIdsUnder
+      ? { ...run, formerIds: [...new Set([...run.formerIds ?? [], ...labels.flatMap(run.formerIdsUnder)])] }
+      : run
+  );
 }
 
 /** Runs without an id of their own could share one. 0 if this is not the run that was stored. */
 function likeness({ episode, content }: Run, former: Former, settings: Settings): number {
-  if (!content) return 1;
   const model = settings.model ?? episode.model;
+  if (!content) return 1 + Number(former.model === model);
   if (model && former.model && former.model !== model && former.model !== episode.model) return 0;
   if ((episode.steps ?? null) === former.steps) {
     return 2 + Number((episode.output_tokens ?? null) === former.output_tokens);

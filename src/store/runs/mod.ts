@@ -13,7 +13,7 @@ import { keepFormerIds } from "./former_ids.ts";
 import { Pool } from "./pool.ts";
 import { changedFields, pooledRoutes, refuseOtherChoice, refuseOtherGrade, REMARKS } from "./remarks.ts";
 import { among, bareRuns, offeredRuns, type StoredRun } from "./stored.ts";
-import { compareAges, compareLists, idOf, labelled, merged, type Version, versionOf } from "./versions.ts";
+import { compareAges, compareCopies, idOf, labelled, merged, type Version, versionOf } from "./versions.ts";
 
 export interface Settled {
   /** Where the runs lie, unless the store holds a newer version. */
@@ -35,7 +35,7 @@ export async function spoolRuns(
   const settled: Settled = { origins: new Map(), remarks: new Map(), doubts: [] };
   const remark = (text: string): void => void settled.remarks.set(text, (settled.remarks.get(text) ?? 0) + 1);
   const offers = (await keepFormerIds(db, given, settings)).map(
-    ({ type: _, where, steps, origin, formerIds: __, ...facts }) => {
+    ({ type: _, where, steps, origin, formerIds: __, formerIdsUnder: ___, ...facts }) => {
       const chosen = { ...facts.chosen, ...settings };
       return {
         where,
@@ -49,7 +49,7 @@ export async function spoolRuns(
   await pool.load([...offersById.keys()], offers.flatMap(({ version }) => linksOf(version)));
 
   for (const [id, copies] of offersById) {
-    copies.sort((a, b) => compareAges(a.version, b.version) || compareLists([b.version.digest], [a.version.digest]));
+    copies.sort((a, b) => compareCopies(a.version, b.version));
     const [newest, rival] = [copies.at(-1)!, copies.at(-2)];
     if (rival) refuseOtherGrade(newest, rival);
     const incoming = copies.map(({ version }) => version).reduce(merged);
@@ -116,7 +116,10 @@ export async function respoolRuns(db: Database, spool: EventSpool, ids: string[]
   }
 
   const doubts: Doubt[] = [];
-  for (const standing of await pool.settle()) {
+  const standings = await pool.settle();
+  // A run that was left out as a copy of an undone one counts now, and has never had its outcome stored.
+  const others = Map.groupBy(await offeredRuns(db, [...pool.versions.keys()].filter((id) => !offers.has(id))), idOf);
+  for (const standing of standings) {
     const { version: { facts }, episode, double } = standing;
     const { episode_id } = episode;
     // It is written even if unchanged, since a merged copy of batches lacks the steps of what was superseded.
@@ -124,7 +127,7 @@ export async function respoolRuns(db: Database, spool: EventSpool, ids: string[]
     spool.mark(episode_id, double ? "withdrawn" : "restored");
     if (double || facts.isBare) continue;
     spool.add({ ...episode }, 0);
-    const graded = offers.get(episode_id)?.filter((offer) => offer.facts.result) ?? [];
+    const graded = (offers.get(episode_id) ?? others.get(episode_id))?.filter((offer) => offer.facts.result) ?? [];
     const position = graded.find((offer) => offer.facts.result!.outcome === facts.result?.outcome)?.batch;
     if (position) spool.addRow("outcome", { episode_id, ...facts.result, position });
     else if (graded.length) doubts.push({ type: "doubt", episode_id, of: graded.at(-1)!.facts.result! });

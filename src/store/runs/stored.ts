@@ -9,7 +9,7 @@ import { EPISODE_COLUMNS } from "../columns.ts";
 import type { Database } from "../database.ts";
 import { batchesInForce } from "../snapshot.ts";
 import { listedRows } from "../stored_views.ts";
-import { type Facts, type Version, versionOf } from "./versions.ts";
+import { compareCopies, type Facts, type Version, versionOf } from "./versions.ts";
 
 export interface StoredRun extends Version {
   /** The steps that count in another run, as the store has them. */
@@ -69,13 +69,12 @@ export async function offeredRuns(db: Database, ids: string[]): Promise<(Version
   const offers = await db.rows<{ digest: string; batch: number; offered: number }>(
     `select digest, min(batch) filter (facts is not null) as batch,
        max(batch) filter (is_offered and batch not in (from _undone_batches)) as offered
-     from _run_files where ${
-      among("episode_id", "$1")
-    } group by digest having offered is not null order by offered, digest`,
+     from _run_files where ${among("episode_id", "$1")} group by digest having offered is not null`,
     [JSON.stringify(ids)],
   );
   const read = await readVersions(db, offers);
-  return offers.map(({ digest, offered }) => ({ ...read.get(digest)!, batch: offered }));
+  return offers.map(({ digest, offered }) => ({ ...read.get(digest)!, batch: offered }))
+    .sort((a, b) => a.batch - b.batch || compareCopies(a, b));
 }
 
 /** Episodes that were stored without their run, as by an earlier release. `rows` has the columns of an episodes file. */

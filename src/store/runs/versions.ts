@@ -11,7 +11,7 @@ import type { Episode } from "../../events/schema.ts";
 import { type Settings, withSettings } from "../../events/settings.ts";
 import { united } from "./steps.ts";
 
-export interface Facts extends Omit<Run, "type" | "where" | "steps" | "origin" | "formerIds"> {
+export interface Facts extends Omit<Run, "type" | "where" | "steps" | "origin" | "formerIds" | "formerIdsUnder"> {
   stepsDigest?: string;
   /** The adapter's id, where the run keeps the one that an earlier release gave it. */
   ownId?: string;
@@ -72,19 +72,39 @@ function ageOf({ facts: { version = "", episode }, steps }: Version): (string | 
   ];
 }
 
+const labelsOf = ({ facts: { episode } }: Version): string =>
+  [episode.model, episode.task_family, episode.route].join();
+
+/** Where two versions differ in labels that come from a name: the one with the better source, or else the earlier. */
+function namerOf(earlier: Version, later: Version): Version | undefined {
+  const guesswork = ({ facts }: Version): number => [undefined, "convention", "guess"].indexOf(facts.namedBy);
+  if (earlier.facts.isBare || later.facts.isBare || labelsOf(earlier) === labelsOf(later)) return;
+  if (guesswork(earlier) + guesswork(later) > 0) return guesswork(later) < guesswork(earlier) ? later : earlier;
+}
+
+/** The order in which the copies in one import are merged. A copy's name is seldom shorter than the original's. */
+export function compareCopies(a: Version, b: Version): number {
+  const names = (version: Version): (string | number)[] => [labelsOf(version).length, labelsOf(version)];
+  return compareAges(a, b) || compareLists([...names(a), b.digest], [...names(b), a.digest]);
+}
+
 /** The newer of two versions, with all that the older knows and it does not. At the same age, `later` is the newer. */
 export function merged(earlier: Version, later: Version): Version {
   if (earlier.digest === later.digest) return earlier;
   const age = compareAges(later, earlier);
-  const [newer, older] = age < 0 ? [earlier, later] : [later, earlier];
+  const namer = namerOf(earlier, later);
+  const [newer, older] = age < 0 || (age === 0 && namer === earlier) ? [earlier, later] : [later, earlier];
   const [mine, theirs] = [newer.facts, older.facts];
   const whole = newer.steps && older.steps && mine.version === theirs.version
     ? united({ episode: mine.episode, steps: newer.steps }, { episode: theirs.episode, steps: older.steps })
     : undefined;
   const graded = mine.result || mine.isInDoubt ? mine : theirs;
+  const { episode: { model, task_family, route }, namedBy, formerModel } = (namer ?? newer).facts;
   const facts: Facts = {
     ...mine,
-    episode: filledFrom(theirs.episode, whole?.episode ?? mine.episode, age === 0),
+    episode: { ...filledFrom(theirs.episode, whole?.episode ?? mine.episode, age === 0), model, task_family, route },
+    namedBy,
+    formerModel,
     result: graded.result,
     isInDoubt: graded.isInDoubt,
     chosen: mine.chosen && theirs.chosen

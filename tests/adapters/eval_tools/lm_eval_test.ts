@@ -71,10 +71,10 @@ Deno.test("filters of one answer are neither pooled nor counted as repeats", asy
   assert.equal(new Set(unnamed.column("episode_id")).size, 2);
 });
 
-Deno.test("runs differ by time, by model, or by content once renamed", async () => {
+Deno.test("runs differ by time, by their answers at one time, or by content once renamed", async () => {
   using tmp = scratch();
   for (const name of [`a__m/samples_t_${TIME}`, `b__m/samples_t_${TIME}`, "a__m/samples_t_2026-04-01T00-00-00"]) {
-    tmp.write(`${name}.jsonl`, lines([{ acc: 1 }]));
+    tmp.write(`${name}.jsonl`, lines([{ resps: [name[0]], acc: 1 }]));
   }
   for (const answer of ["x", "y"]) {
     tmp.write(`${answer}/samples_t.jsonl`, lines([{ filtered_resps: [answer], acc: 1 }]));

@@ -122,7 +122,7 @@ Deno.test("a file that Windows saved gives the same run", async () => {
     for (const content of [text, Buffer.from(text, "utf16le")]) {
       assert.deepEqual(
         rows((await read(temp.write("saved.txt", content))).runs, names),
-        rows((await read(path)).runs, names),
+        rows((await read(temp.write("plain.txt", Deno.readTextFileSync(path)))).runs, names),
       );
     }
   }

@@ -3,12 +3,12 @@
  *
  * @module
  */
-import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { configHash, stableId } from "../../../events/ids.ts";
 import { amount, anything, text, tokens } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
+import { fileAt } from "../../names.ts";
 import { checker, checkVersion, documentOf, recordsOf } from "../../records.ts";
 import { asksForMarker, OpenCalls } from "../chat.ts";
 import { textOf } from "../outputs.ts";
@@ -185,7 +185,7 @@ async function follow(
 /** Only the trajectory's own folder is searched. Files that were gathered there may have been given a prefix. */
 function fileBeside(path: string, reference: string): string | undefined {
   const prefix = /^(.*)trajectory\b/.exec(basename(path))?.[1] ?? "";
-  return [prefix, ""].map((start) => join(dirname(path), start + basename(reference))).find(existsSync);
+  return [prefix, ""].map((start) => fileAt(join(dirname(path), start + basename(reference)))).find(Boolean);
 }
 
 function stepsOf(trajectory: Trajectory, { skipRecord }: ReadContext, turns: Turns): Step[] {

@@ -4,11 +4,12 @@
  * @module
  */
 import { existsSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { stableId } from "../../../events/ids.ts";
 import { amount, anything, text, tokens } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
+import { plainName, plainPath } from "../../names.ts";
 import { Probe } from "../../probe.ts";
 import { checker, eachRecord } from "../../records.ts";
 import { filesUnder } from "../../walk.ts";
@@ -113,10 +114,10 @@ export const claudeCode: Format = {
   },
 };
 
-const stemOf = (path: string): string => basename(path).replace(/\.jsonl(\.gz|\.zst)?$/i, "");
+const stemOf = (path: string): string => plainName(path).replace(/\.jsonl$/i, "");
 const isSubagentFile = (path: string): boolean =>
-  /^agent-(.*-)?a?[\da-f]{6,}\.jsonl(\.gz|\.zst)?$/.test(basename(path)) ||
-  /[\\/]subagents[\\/](.*[\\/])?agent-[^\\/]*\.jsonl(\.gz|\.zst)?$/.test(path);
+  /^agent-(.*-)?a?[\da-f]{6,}\.jsonl$/.test(plainName(path)) ||
+  /[\\/]subagents[\\/](.*[\\/])?agent-[^\\/]*\.jsonl$/.test(plainPath(path));
 
 /** A resumed session prints a new stream under its old id, with totals that include the earlier streams'. */
 function streamedSession(path: string): string | undefined {

@@ -3,11 +3,12 @@
  *
  * @module
  */
-import { parse, resolve, sep } from "node:path";
+import { dirname, join, parse, resolve, sep } from "node:path";
 import { z } from "zod";
 import { sha256, stableId } from "../../../events/ids.ts";
 import { text } from "../../fields.ts";
 import { isObject } from "../../json.ts";
+import { originalName, plainPath } from "../../names.ts";
 import { checker, Damage, recordsOf } from "../../records.ts";
 import { conversationOf, messageSchema, openingOf, usageOf, usageSchema } from "../chat.ts";
 import type { Format, ReadContext, Transcript } from "../transcript.ts";
@@ -38,7 +39,7 @@ export const messageList: Format = {
 
   async *read([path], context) {
     // The folder names a copy of `trajectory.json` too.
-    const names = [nameOf(path!), nameOf(path!.replace(/[^\\/.]*(?=\.[^\\/]*$)/, (stem) => stem.replace(COPY, "")))];
+    const names = [nameOf(path!), nameOf(join(dirname(path!), originalName(path!)))];
     const name = names[0]!;
     const loose: unknown[] = [];
     const [seen, damage] = [new Map<string, number>(), new Damage()];
@@ -104,12 +105,10 @@ function transcriptOf(
   };
 }
 
-/** What a browser or a file manager adds to the name of a copy. */
-const COPY = /( ?\(\d+\)| (- )?copy( \d+)?| \(copy\))+$/i;
 const GENERIC_NAME = /^(traj(ectory)?|transcript|messages|conversation|history|chat|agent|logs?|output)$/i;
 
 /** The file's name, or its folder's where the file has a name that every run's may have. */
 export function nameOf(path: string): string {
-  const { dir, name } = parse(resolve(path).replace(/\.(gz|zst)$/, ""));
+  const { dir, name } = parse(resolve(plainPath(path)));
   return [...dir.split(sep), name.replace(/\.traj(ectory)?$/, "")].findLast((part) => !GENERIC_NAME.test(part)) || name;
 }

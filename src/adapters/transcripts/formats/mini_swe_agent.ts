@@ -8,6 +8,7 @@ import { z } from "zod";
 import { configHash, stableId } from "../../../events/ids.ts";
 import { amount, anything, asLabel, text, tokens } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
+import { originalName } from "../../names.ts";
 import { checker, checkVersion, documentOf } from "../../records.ts";
 import { OpenCalls, usageOf, usageSchema } from "../chat.ts";
 import { textOf } from "../outputs.ts";
@@ -67,14 +68,12 @@ export const miniSweAgent: Format = {
     const opening = [responseId, first?.extra?.timestamp, first?.content];
     const steps = stepsOf(messages, context);
     const isAtLimit = (info.model_stats?.api_calls ?? steps.length) >= (info.config?.agent?.step_limit || Infinity);
+    const idWith = (mark: string | number | null): string =>
+      stableId("mini-swe-agent", task ?? null, model ?? null, configHash(opening), responseId ? null : mark);
     yield {
-      episodeId: stableId(
-        "mini-swe-agent",
-        task ?? null,
-        model ?? null,
-        configHash(opening),
-        responseId ? null : runOf(path!),
-      ),
+      // A run that never began has only its folder to tell it from another.
+      episodeId: idWith(steps.length ? steps[0]!.time ?? null : runOf(path!)),
+      formerId: idWith(runOf(path!)),
       knownId: task ? undefined : nameOf(path!),
       taskFamily: familyOf(task),
       task,
@@ -148,7 +147,7 @@ export function endOf(status: string | null | undefined): Ending {
 
 /** OWNER__REPOSITORY-NUMBER */
 const INSTANCE = /^(?!.*__.*__)[\w.-]+__[\w.-]+-\d+$/;
-const stemOf = (path: string): string => basename(path).replace(/(\.traj)?(\.json)?$/i, "");
+export const stemOf = (path: string, name = originalName(path)): string => name.replace(/(\.traj)?(\.json)?$/i, "");
 
 /** The SWE-bench instance that a file is named for. */
 export function instanceIn(path: string): string | undefined {

@@ -5,11 +5,12 @@
  * @module
  */
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { z } from "zod";
 import { stableId } from "../../../events/ids.ts";
 import { amount, anything, text, tokens } from "../../fields.ts";
 import { valueAt } from "../../json.ts";
+import { fileAt, isSpare, plainName, plainPath } from "../../names.ts";
 import { checker, Damage, documentOf, recordsOf } from "../../records.ts";
 import { filesUnder } from "../../walk.ts";
 import { usageOf, usageSchema } from "../chat.ts";
@@ -38,18 +39,19 @@ export const openHands: Format = {
   recognises: (file) =>
     (file.hasKeys("instance_id", "test_result") &&
       ["history", "instruction", "metrics"].some((key) => file.hasKeys(key))) ||
-    (basename(file.path) === STATE && file.hasKeys("execution_status")) || isEventFile(file.path) ||
+    (plainName(file.path) === STATE && file.hasKeys("execution_status")) || isEventFile(file.path) ||
     /^\[\s*\{\s*"id":\s*0,[^{]*"source":[^{]*"(action|observation)":/.test(file.head.slice(0, 2 ** 15)),
 
   group: (paths) =>
-    [...new Set(paths.map((path) => isEventFile(path) ? join(path, "../..", STATE) : path))].map((path) => {
+    [...new Set(paths.map((path) => isEventFile(path) ? stateOf(path)! : path))].map((path) => {
       const events = join(dirname(path), "events");
-      return [path, ...basename(path) === STATE && existsSync(events) ? filesUnder(events).filter(isEventFile) : []];
+      const files = plainName(path) === STATE && existsSync(events) ? filesUnder(events) : [];
+      return [path, ...files.filter((file) => isEventFile(file) && !isSpare(file))];
     }),
 
   async *read([path, ...events], { note }) {
     const damage = new Damage();
-    if (basename(path!) === STATE) {
+    if (plainName(path!) === STATE) {
       const history = [];
       for (const event of events) history.push(await documentOf(event));
       return yield* transcriptsOf({ ...await documentOf(path!) as object, history }, path!);
@@ -63,8 +65,9 @@ export const openHands: Format = {
   },
 };
 
+const stateOf = (event: string): string | undefined => fileAt(join(event, "../..", STATE));
 const isEventFile = (path: string): boolean =>
-  /(^|[\\/])events[\\/]event-\d+-[\w-]+\.json$/.test(path) && existsSync(join(path, "../..", STATE));
+  /(^|[\\/])events[\\/]event-\d+-[\w-]+\.json$/.test(plainPath(path)) && !!stateOf(path);
 
 /** The first of some dotted paths that has a value. */
 const pick = (value: unknown, ...paths: string[]): unknown =>

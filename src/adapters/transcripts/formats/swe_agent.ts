@@ -10,7 +10,7 @@ import { amount, anything, text, tokens } from "../../fields.ts";
 import { parsePythonJson, valueAt } from "../../json.ts";
 import { checker, documentOf } from "../../records.ts";
 import type { Format } from "../transcript.ts";
-import { endOf, familyOf, runFolderOf } from "./mini_swe_agent.ts";
+import { endOf, familyOf, runFolderOf, stemOf } from "./mini_swe_agent.ts";
 
 const checkTrajectory = checker(z.object({
   trajectory: z.array(
@@ -37,14 +37,20 @@ export const sweAgent: Format = {
   async *read([path]) {
     const { trajectory, history, info, replay_config } = checkTrajectory(await documentOf(path!), path!);
     const config = typeof replay_config === "string" ? parsePythonJson(replay_config, path!) : replay_config;
-    const [task, run] = [basename(path!).replace(/(\.traj)?(\.json)?$/i, ""), basename(runFolderOf(path!))];
+    const [task, run] = [stemOf(path!), basename(runFolderOf(path!))];
     // Before version 1, only the name of the run's folder tells the model: MODEL__DATA__CONFIG__t-0.00__...
-    const model = valueAt(config, ["agent", "model", "name"]) ?? /^(.+?)__.+__t-\d/.exec(run)?.[1];
+    const stated = valueAt(config, ["agent", "model", "name"]);
+    const model = stated ?? /^(.+?)__.+__t-\d/.exec(run)?.[1];
     const [first, stats] = [trajectory[0], info.model_stats];
     const opening = first && { action: first.action, response: first.response, execution_time: first.execution_time };
     const request = history?.find(({ role, is_demo }) => role === "user" && !is_demo)?.content;
+    const idOf = (name: string, folder: string | null): string =>
+      stableId("swe-agent", name, configHash(opening ?? null), first?.execution_time ? null : folder);
     yield {
-      episodeId: stableId("swe-agent", task, configHash(opening ?? null), first?.execution_time ? null : run),
+      // A run that never began has only its folder to tell it from another.
+      episodeId: idOf(task, first ? null : run),
+      formerId: idOf(stemOf(path!, basename(path!)), run),
+      namedBy: stated ? undefined : model ? "convention" : "guess",
       taskFamily: familyOf(task),
       task,
       model: typeof model === "string" ? model : undefined,
