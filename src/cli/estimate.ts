@@ -31,9 +31,9 @@ export function register(program: Command): void {
         },
         brief: BRIEF,
         ifEmpty: "there is no episode",
-        footnote: assumeRandom
-          ? "Each 95% interval holds only if the labelled episodes are a random sample."
-          : "Each 95% interval holds however poor the signal is.",
+        footnote: `Each 95% interval holds ${
+          assumeRandom ? "only if the labelled episodes are a random sample" : "however poor the signal is"
+        }. It is about these stored episodes alone; for future tasks, read the verdict of \`metacog scan\`.`,
       });
       if (table.rows.length) notesOn((name) => cellsOf(table, name)).forEach((note) => say(note));
     });

@@ -5,6 +5,7 @@
  */
 import { InputError, shown } from "../errors.ts";
 import { EVENT_LIMITS } from "../events/limits.ts";
+import { ENDINGS } from "../events/schema.ts";
 import { literal } from "../store/quote.ts";
 import { type DateOrder, type DecimalMark, numberIn, timeIn, trimmed } from "./notation.ts";
 
@@ -218,6 +219,19 @@ export class CellReaders {
       read: (cell) => `if(${among(word(cell), [...words])}, ${word(cell)}, null)`,
       isMissing: (cell) => (isRequired ? "false" : this.#isMissing(cell)),
       expectation: `one of ${words.join(", ")}`,
+    };
+  }
+
+  /** An ending by its name, or true and false for whether the run claimed completion. */
+  ending(): CellReader {
+    const [named, hasClaimed] = [this.oneOf(ENDINGS, false), this.boolean()];
+    return {
+      ...named,
+      read: (cell) =>
+        `coalesce(${named.read(cell)}, case ${
+          hasClaimed.read(cell)
+        } when true then 'done' when false then 'stopped' end)`,
+      expectation: `${named.expectation}, or true or false`,
     };
   }
 

@@ -158,6 +158,7 @@ export function fieldExpression(selection: Selection, field: Field, column: stri
   const schema = (whole.anyOf?.[0] ?? whole) as z.core.JSONSchema.BaseSchema;
   const [type] = [schema.type].flat();
   return selection.add(column, (cells) => {
+    if (field === "ending") return cells.ending();
     if (schema.enum) return cells.oneOf(schema.enum as string[], isRequired);
     if (schema.format === "date-time") return cells.time();
     if (type === "boolean") return cells.boolean();

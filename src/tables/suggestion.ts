@@ -18,7 +18,7 @@ const NAMES = {
   model: /^(model|llm|agent|system|engine)( name| id)?$/,
   taskFamily: /^(task family|task type|task name|task|dataset|benchmark|qset|subset|topic|category|subject|domain)$/,
   taskId: /^((task|question|item|instance|problem|sample|doc|example|prompt) ?id|qid|task|question|item|problem)$/,
-  ending: /^ending$/,
+  ending: /^(ending|(is |claimed |claims )?done|claimed)$/,
   trial: /^(trial|repeat|epoch|attempt|seed)$/,
   cost: /^(cost|cost usd|total cost|usd)$/,
   id: /^(episode id|id|uuid|key|row id)$/,
@@ -86,11 +86,9 @@ export async function suggestOptions(db: Database, source: TableSource): Promise
     "--cost": find("cost"),
   };
   for (const [option, column] of Object.entries(named)) if (column) options.push([option, column.name]);
-  if (outcomes.length + scores.length === 0) {
-    const ending = find("ending");
-    if (!(ending ?? model ?? taskId)) return { columns: listed, options: [] };
-    if (ending) options.push(["--column", `ending=${ending.name}`]);
-  }
+  const ending = fitting("ending").find(({ name, isOutcome }) => isOutcome || /ending/i.test(name));
+  if (ending) options.push(["--column", `ending=${ending.name}`]);
+  if (outcomes.length + scores.length === 0 && !(ending ?? model ?? taskId)) return { columns: listed, options: [] };
 
   for (const parts of [[id], [taskId && family, taskId && model, taskId, taskId && trial]]) {
     const key = parts.filter((column) => column !== undefined);

@@ -91,13 +91,8 @@ Deno.test("policies", async (t) => {
 
 Deno.test("on Harbor, policies match the reference", { ignore: !hasRealData }, async () => {
   using tmp = scratch();
-  const [header, ...lines] = Deno.readTextFileSync(realData("harbor/signals-all.csv")).trim().split(/\r?\n/);
-  const ending = (line) => ({ 1: "done", 0: "stopped" })[line.split(",")[4]] ?? "";
-  const path = tmp.write(
-    "runs.csv",
-    [`${header},ending`, ...lines.map((line) => `${line},${ending(line)}`)].join("\n"),
-  );
-  const columns = { model: "model", task_id: "task", ending: "ending", output_tokens: "output_tokens" };
+  const path = realData("harbor/signals-all.csv");
+  const columns = { model: "model", task_id: "task", ending: "done", output_tokens: "output_tokens" };
   await importTable(tmp.store, path, { id: ["model", "task", "run"], outcome: "success", columns });
   const rows = await query(tmp.store, "from policies");
   const expected = [

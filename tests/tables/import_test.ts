@@ -179,3 +179,15 @@ Deno.test("import outcomes finds an episode by its trace or task id", async () =
   await late("id,ok\nt,fail\n", { where: "model = 'b'" });
   assert.deepEqual(await query(tmp.store, "select y from episodes order by episode_id"), [{ y: 1 }, { y: 0 }]);
 });
+
+Deno.test("an ending may be true or false, and the suggested command keeps it", async () => {
+  const table = "id,conf,ok,done\na,0.5,1,1\nb,0.5,1,FALSE\nc,0.5,0,\nd,0.5,0,0.0\n";
+  const read = (text) => imported(text, { columns: { ending: "done" } }, { columns: "ending" });
+  assert.deepEqual((await read(`${table}e,0.5,0,Blocked\n`)).flat(), ["done", "stopped", null, "stopped", "blocked"]);
+  await assertRefused(`${table}e,0.5,0,2\n`, /:6: done must be one of done, .*or true or false/, {
+    columns: { ending: "done" },
+  });
+  using tmp = scratch();
+  const { stdout, stderr } = await metacog(["import", "table", tmp.write("t.csv", table), "--store", tmp.store]);
+  assert.match(stdout + stderr, /--column ending=done/);
+});
