@@ -4,6 +4,7 @@ import { gzipSync, zstdCompressSync } from "node:zlib";
 import { findLogs } from "../../src/adapters/auto.ts";
 import { filesUnder } from "../../src/adapters/walk.ts";
 import { undo } from "../../src/store/mod.ts";
+import { keepFormerIds } from "../../src/store/runs/former_ids.ts";
 import { sampleFile } from "../adapters/eval_tools/support.ts";
 import { eventsIn } from "../adapters/support.ts";
 import { fixture, scratch } from "../support.ts";
@@ -94,4 +95,16 @@ Deno.test("a transcript in a Harbor trial's folder is that trial", async () => {
   assert.equal((await logs(tmp.store, transcript)).batch, undefined);
   await logs(tmp.path("job"), job);
   assert.deepEqual(await contents(tmp.store), await contents(tmp.path("job")));
+});
+
+Deno.test("a run that an earlier release stored with --set model is not counted again without it", async () => {
+  const stored = { episode_id: "old", own_id: null, model: "mine", steps: 2, ending: "done", output_tokens: null };
+  const db = { snapshot: { batches: [{ format: 2 }] }, rows: () => [{ ...stored }] };
+  const idOf = async (opening, settings = {}) => {
+    const run = { episode: { episode_id: "new", model: "logged", steps: 2 }, content: { opening }, formerIds: ["old"] };
+    return (await keepFormerIds(db, [run], settings))[0].episode.episode_id;
+  };
+  assert.equal(await idOf("old"), "old");
+  assert.equal(await idOf("old", { model: "another" }), "new");
+  assert.equal(await idOf("an id that holds the model"), "new");
 });

@@ -71,8 +71,8 @@ function findCopies(runs: Standing[]): void {
 function findEarlyCopies(runs: Standing[]): void {
   const trail = ({ version }: Standing): string => version.facts.content!.trail;
   for (const alike of groups(runs, ({ version }) => version.facts.content?.opening)) {
-    // Sorted like this, the runs that continue one follow it.
-    alike.sort((a, b) => compareLists([trail(a)], [trail(b)]));
+    // Sorted like this, the runs that continue one follow it, and of equal ones the first in rank comes last.
+    alike.reverse().sort((a, b) => compareLists([trail(a)], [trail(b)]));
     for (const [index, run] of alike.entries()) {
       let end = index;
       while (alike[end + 1] && trail(alike[end + 1]!).startsWith(trail(run))) end++;

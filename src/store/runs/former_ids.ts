@@ -83,10 +83,14 @@ async function withAllFormerIds(db: Database, runs: Run[], nOld: number): Promis
 }
 
 /** Runs without an id of their own could share one. 0 if this is not the run that was stored. */
-function likeness({ episode, content }: Run, former: Former, settings: Settings): number {
+function likeness({ episode, content, formerIds, namedBy }: Run, former: Former, settings: Settings): number {
   const model = settings.model ?? episode.model;
   if (!content) return 1 + Number(former.model === model);
-  if (model && former.model && former.model !== model && former.model !== episode.model) return 0;
+  if (model && former.model && former.model !== model && former.model !== episode.model) {
+    // The stored model may have come from `--set`, unless it takes the model to tell this run from others.
+    const isTold = namedBy || formerIds!.includes(content.opening);
+    return isTold && !settings.model && episode.steps === former.steps ? 0.5 : 0;
+  }
   if ((episode.steps ?? null) === former.steps) {
     return 2 + Number((episode.output_tokens ?? null) === former.output_tokens);
   }
