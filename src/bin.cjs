@@ -21,6 +21,7 @@ try {
   const deno = require("deno/install_api.cjs").runInstall();
   const child = spawn(deno, ["run", ...FLAGS, join(__dirname, "../.dist/bundles/cli.js"), ...process.argv.slice(2)], {
     stdio: "inherit",
+    env: { ...process.env, METACOG_LAUNCHER: process.pid },
   });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
   child.on("error", fail).on("exit", (code, signal) => {

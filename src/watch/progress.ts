@@ -23,6 +23,8 @@ export interface Ended {
 }
 
 interface Saved {
+  /** The process that watched last. */
+  pid?: number;
   /** When the project was first watched. */
   since: number;
   /** For each conversation, the number and the steps of the last turn that was dealt with. */
@@ -45,13 +47,16 @@ export class Progress implements Disposable {
     Deno.mkdirSync(store, { recursive: true });
     this.#path = watchFile(store, stableId("watch", project));
     this.#lock = Deno.openSync(`${this.#path}.lock`, { create: true, write: true });
-    if (!this.#lock.tryLockSync(true)) {
-      this.#lock.close();
-      throw new InputError(`${project} is already being watched with the store ${store}`);
-    }
     try {
+      const isFree = this.#lock.tryLockSync(true);
       if (existsSync(this.#path)) Object.assign(this.state, JSON.parse(Deno.readTextFileSync(this.#path)));
-      else this.save();
+      if (!isFree) {
+        throw new InputError(
+          `${project} is already being watched with the store ${store}, by process ${this.state.pid}`,
+        );
+      }
+      this.state.pid = Deno.pid;
+      this.save();
     } catch (error) {
       this.#lock.close();
       if (!(error instanceof SyntaxError)) throw error;
