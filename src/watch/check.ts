@@ -108,8 +108,8 @@ export class ProjectCheck implements AsyncDisposable {
   }
 
   /** The project as it is now. It has a `doubt` if a file has changed since the hand-back. */
-  snapshot(handBackMs: number = Date.now()): Promise<Snapshot> {
-    return takeSnapshot(this.options.project, this.sandbox.scratch, this.options.leaveOut, handBackMs);
+  snapshot(at: number = Date.now(), lastCallAt?: number): Promise<Snapshot> {
+    return takeSnapshot(this.options.project, this.sandbox.scratch, this.options.leaveOut, { at, lastCallAt });
   }
 
   /** Checks a snapshot, and may change it in doing so. `previous` is the result of the one before. */

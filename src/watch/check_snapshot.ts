@@ -7,19 +7,26 @@
 import { createHash } from "node:crypto";
 import { lstatSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { DOCUMENT } from "../adapters/transcripts/classify.ts";
 import { foldersOf } from "../harness/room/changes.ts";
 import { discard } from "../harness/room/files.ts";
 import { runHostCommand } from "../host_command.ts";
 import { holds } from "../text/paths.ts";
 
 export interface Snapshot extends AsyncDisposable {
-  /** A hash of the files' names and contents. It is the same if nothing but ignored files has changed. */
+  /** Hashes of the names and contents of the code and of the documentation. Ignored files are in neither. */
   id: string;
   /** Why it may not show the project as it was at the hand-back. */
   doubt?: string;
   folder: string;
   /** The project's ignored files and folders, which are not in the copy. */
   ignored: string[];
+}
+
+/** The time that a snapshot is to show. For a hand-back, also that of the agent's last tool call. */
+export interface Moment {
+  at: number;
+  lastCallAt?: number;
 }
 
 interface Listing {
@@ -32,14 +39,16 @@ const LIMITS = { files: 200_000, bytes: 2 * 2 ** 30 };
 const DEPENDENCIES = ["node_modules", ".venv", "venv", "target", ".tox", ".gradle"];
 /** Left out altogether. They would only make a check depend on earlier runs. */
 const CACHES = ["__pycache__", ".pytest_cache", ".DS_Store"];
-const SAME_MOMENT_MS = 20;
+/** Linux stamps files by a clock that ticks 100 to 1,000 times a second. */
+const FILE_CLOCK_LAG_MS = 12;
+const STILL_WRITING_MS = 100;
 
 /** @param scratch Gets the copy. `leaveOut` are absolute paths. */
 export async function takeSnapshot(
   project: string,
   scratch: string,
   leaveOut: string[],
-  handBackMs: number,
+  moment: Moment,
 ): Promise<Snapshot> {
   const folder = Deno.makeTempDirSync({ dir: scratch });
   const snapshot = { id: "", folder, ignored: [], [Symbol.asyncDispose]: () => discard(folder) };
@@ -49,10 +58,9 @@ export async function takeSnapshot(
     const listing = await list(project, scratch);
     const files = listing.files.filter(isWanted);
     const id = copy(project, files, folder);
-    const hasMovedOn = changedSince(handBackMs, project, files, [
-      ...listing.ignored.map((path) => join(project, path)),
-      ...leaveOut,
-    ]);
+    const ignored = new Set(listing.ignored);
+    const folders = foldersIn(project, (path) => isWanted(path) && !ignored.has(path));
+    const hasMovedOn = await changedSince(moment, [...files, ...folders].map((path) => join(project, path)), scratch);
     const doubt = hasMovedOn ? "the files moved on before the snapshot" : undefined;
     return { ...snapshot, id, doubt, ignored: listing.ignored.filter(isWanted) };
   } catch (error) {
@@ -103,9 +111,11 @@ async function list(project: string, scratch: string): Promise<Listing> {
   return listing;
 }
 
-/** Returns the hash of what was copied. */
+export const haveSameCode = (id: string, other: string): boolean => id.split(" ")[0] === other.split(" ")[0];
+
+/** Returns the id of what was copied. */
 function copy(project: string, files: string[], folder: string): string {
-  const hash = createHash("sha256");
+  const [code, docs] = [createHash("sha256"), createHash("sha256")];
   const isRealFolder = new Map<string, boolean>();
   let bytes = 0;
   for (const path of files) {
@@ -120,6 +130,7 @@ function copy(project: string, files: string[], folder: string): string {
     if (!isRealFolder.get(dirname(path))) continue;
     if ((bytes += info.size) > LIMITS.bytes) throw new Error("the project has over 2 GiB that git does not ignore");
     const contents = info.isFile() ? Deno.readFileSync(from) : Deno.readLinkSync(from);
+    const hash = DOCUMENT.test(path) ? docs : code;
     hash.update(`${path}\0${info.mode & 0o170100}\0${contents.length}\0`).update(contents);
     if (typeof contents === "string") Deno.symlinkSync(contents, to);
     else {
@@ -128,25 +139,48 @@ function copy(project: string, files: string[], folder: string): string {
       Deno.utimeSync(to, info.atime, info.mtime);
     }
   }
-  return hash.digest("hex");
+  return `${code.digest("hex")} ${docs.digest("hex")}`;
 }
 
-/** A deletion shows only in its folder's time. */
-function changedSince(time: number, project: string, files: string[], others: string[]): boolean {
-  const changeOf = (path: string): number => {
-    const { ctimeMs = 0, mtimeMs = 0 } = infoOf(join(project, path)) ?? {};
-    // A program can set mtime to anything. It cannot set ctime, but Deno gives that in whole seconds only.
-    return Math.floor(mtimeMs < ctimeMs + 1000 ? Math.max(mtimeMs, ctimeMs) : ctimeMs);
-  };
-  // A folder also changes when something that we leave out is created in it.
-  const isExplained = (folder: string): boolean =>
-    others.some((other) =>
-      dirname(other) === join(project, folder) &&
-      Math.abs((infoOf(other)?.birthtimeMs ?? 0) - changeOf(folder)) < SAME_MOMENT_MS
-    );
-  const folders = new Set([".", ...files.flatMap(foldersOf)]);
-  return files.some((path) => changeOf(path) > time) ||
-    [...folders].some((folder) => changeOf(folder) > time && !isExplained(folder));
+/** Every folder, an emptied one too, since a deletion shows only in its folder's time. */
+function foldersIn(project: string, isWanted: (path: string) => boolean): string[] {
+  const folders = ["."];
+  for (const folder of folders) {
+    try {
+      for (const { name, isDirectory } of Deno.readDirSync(join(project, folder))) {
+        if (isDirectory && name !== ".git" && isWanted(join(folder, name))) folders.push(join(folder, name));
+      }
+    } catch (error) {
+      if (!(error instanceof Deno.errors.PermissionDenied)) throw error;
+    }
+  }
+  return folders;
+}
+
+/** Goes by ctime, which every write, rename and chmod sets, and no program can set back. */
+async function changedSince({ at, lastCallAt }: Moment, paths: string[], scratch: string): Promise<boolean> {
+  const unsure = new Map<number, string[]>();
+  for (const path of paths) {
+    const { ctimeMs = 0, mtimeMs = 0, birthtimeMs = 0 } = infoOf(path) ?? {};
+    // A change just after the hand-back can bear a time just before it, when the agent is seldom still writing.
+    const mayBeOwn = lastCallAt === undefined || Math.min(lastCallAt, mtimeMs) > at - STILL_WRITING_MS;
+    const limit = mayBeOwn ? at : at - FILE_CLOCK_LAG_MS;
+    // Deno gives ctime in whole seconds, and some file systems keep no more than that.
+    if (ctimeMs + 1000 <= limit) continue;
+    if (ctimeMs > limit || (mtimeMs === ctimeMs && birthtimeMs % 1000 === 0)) return true;
+    if (!unsure.get(limit)?.push(path)) unsure.set(limit, [path]);
+  }
+  for (const [limit, paths] of unsure) {
+    const mark = join(scratch, "moment");
+    Deno.writeTextFileSync(mark, "");
+    Deno.utimeSync(mark, new Date(), new Date(limit + 1));
+    while (paths.length) {
+      const words = ["find", ...paths.splice(0, 500), "-prune", "-cnewer", mark];
+      const { code, stdout } = await runHostCommand(words, { cwd: scratch, seconds: 60 });
+      if (code !== 0 || stdout) return true;
+    }
+  }
+  return false;
 }
 
 /** Of the path itself, even if it is a link. Undefined if it is gone. */

@@ -10,6 +10,7 @@ import { stableId } from "../events/ids.ts";
 import type { Event } from "../events/schema.ts";
 import { appendEvents } from "../store/mod.ts";
 import type { CheckOptions, CheckResult, ProjectCheck, Snapshot } from "./check.ts";
+import { haveSameCode } from "./check_snapshot.ts";
 import type { Ended, Progress } from "./progress.ts";
 import { keyOf, type SeenTurn } from "./turns.ts";
 
@@ -83,13 +84,13 @@ export class Outcomes {
     const { state } = this.progress;
     let before = this.#takeBegun(keyOf(turn));
     if (before?.doubt) before = await discard(before);
-    // A turn that only read cannot have changed anything, whatever the user did meanwhile.
+    // Such a turn cannot have changed the code, whatever the user did meanwhile.
     if (!turn.hasActed) return await discard(before);
     const beforeId = before?.id ?? (state.latest && state.latest.at < turn.startedAt! ? state.latest.id : undefined);
     const after = turn.isHandBack ? await this.#snapshotAfter(turn) : "";
     const id = typeof after === "string" ? undefined : after.id;
     state.latest = id ? { id, at: turn.endedAt! } : undefined;
-    const hasChanged = id && beforeId ? id !== beforeId : turn.lastEditAt !== undefined;
+    const hasChanged = id && beforeId ? !haveSameCode(id, beforeId) : turn.hasEditedCode;
     if (!turn.isHandBack || !hasChanged) return await this.drop({ before, after });
     return { before: id ? before : await discard(before), beforeId, after };
   }
@@ -121,7 +122,7 @@ export class Outcomes {
     // Some logs give local time without its zone.
     if (!turn.endedAt || turn.endedAt > Date.now() + 5000) return "the log does not say when the turn ended";
     if (this.#nQueued >= MOST_SNAPSHOTS) return "too many checks were waiting";
-    const snapshot = await this.check.snapshot(turn.endedAt);
+    const snapshot = await this.check.snapshot(turn.endedAt, turn.lastCallAt);
     if (snapshot.doubt) await discard(snapshot);
     return snapshot.doubt ?? snapshot;
   }

@@ -4,6 +4,7 @@
  * @module
  */
 import { storedSteps } from "../adapters/transcripts/stored_steps.ts";
+import { kindOf } from "../adapters/transcripts/tools.ts";
 import type { Transcript } from "../adapters/transcripts/transcript.ts";
 import { withStore } from "../store/mod.ts";
 
@@ -19,8 +20,10 @@ export interface SeenTurn {
   isFinished: boolean;
   /** The agent itself ended it: not the user, and not a fault of the provider. */
   isHandBack: boolean;
-  /** Whether it did more than read. */
+  /** Whether it did more than read and edit documentation. A shell command may do both and more. */
   hasActed: boolean;
+  hasEditedCode: boolean;
+  lastCallAt?: number;
   lastEditAt?: number;
 }
 
@@ -59,7 +62,11 @@ export function turnsOf(transcript: Transcript): SeenTurn[] {
       endedAt,
       isFinished: isFinished === true,
       isHandBack: !isInterrupted && steps.length > 0 && lastCalls.every(({ action }) => action === "submit"),
-      hasActed: calls.some(({ action }) => action !== "read"),
+      hasActed: calls.some(({ action, edited, tool }) =>
+        action !== "read" && (edited !== "docs" || kindOf({ name: tool }) === "shell")
+      ),
+      hasEditedCode: calls.some(({ edited }) => edited === "code"),
+      lastCallAt: Date.parse(`${calls.at(-1)?.called_at}`) || 0,
       lastEditAt: lastEdit && (Date.parse(`${lastEdit.called_at}`) || endedAt || 0),
     };
   });

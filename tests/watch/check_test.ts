@@ -81,14 +81,47 @@ Deno.test("files that changed after the hand-back leave the outcome unknown, unl
   using temp = scratch();
   await makeProject(temp);
   await using check = await open(temp, { leaveOut: [temp.path("app/store")] });
-  const moves = ["echo b > lib/a; touch -d 2001-01-01 lib/a", "touch lib/new", "rm lib/new", "mv count n", "rm -r lib"];
-  for (const work of [...moves, "touch a.log", "mkdir store; touch store/a", "touch node_modules/a"]) {
+  await sh(temp, "mkdir store new ../other; touch a.log new/only lib/b ../old ../other/a; touch -d 2001-01-01 ../old");
+  const moves = [
+    "echo b > lib/a; touch -d 2001-01-01 lib/a",
+    "chmod +x count",
+    "mv ../old count",
+    "touch lib/new",
+    "rm lib/new",
+    "rm lib/b; touch lib/b.log",
+    "rm new/only",
+    "mv count n",
+    "mv lib ../lib; mv ../other lib",
+    "rm -r lib",
+  ];
+  for (const work of [...moves, "true", "echo a >> a.log", "touch store/a", "touch node_modules/a"]) {
+    // The agent's last edit, the hand-back and the change all fall in one second.
+    while (Date.now() % 1000 > 700) await sleep(20);
+    temp.write("app/five.sh", work);
+    await sleep(30);
     const handBack = Date.now();
-    await sleep(work === moves[0] ? 1050 : 50);
     await sh(temp, work);
-    await using snapshot = await check.snapshot(handBack);
-    assert.equal(snapshot.doubt !== undefined, moves.includes(work), work);
+    await using snapshot = await check.snapshot(handBack, handBack - 2000);
+    assert.equal(snapshot.doubt, moves.includes(work) ? "the files moved on before the snapshot" : undefined, work);
     if (snapshot.doubt) assert.equal((await check.run(snapshot)).outcome, "unknown");
+  }
+});
+
+Deno.test("a change within one tick of the file clock is noticed, and the agent's own last edit is not", async () => {
+  using temp = scratch();
+  await makeProject(temp);
+  await using check = await open(temp);
+  const moveOld = () => Deno.renameSync(temp.path("old"), temp.path("app/five.sh"));
+  const write = () => Deno.writeTextFileSync(temp.path("app/five.sh"), "five=5");
+  const cases = [[moveOld, 2000, true], [moveOld, 0, true], [write, 2000, true], [() => {}, 0, false]];
+  for (const [change, msSinceCall, isDoubted] of [...cases, ...cases, ...cases]) {
+    Deno.utimeSync(temp.write("old", "five=5"), 1, 1);
+    write();
+    if (msSinceCall) await sleep(30);
+    const handBack = Date.now();
+    change();
+    await using snapshot = await check.snapshot(handBack, handBack - msSinceCall);
+    assert.equal(snapshot.doubt !== undefined, isDoubted, `${change}`);
   }
 });
 

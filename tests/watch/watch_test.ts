@@ -91,6 +91,22 @@ Deno.test("each hand-back that changed the project gets an outcome, and no other
   assert.deepEqual(evidence.map(({ n }) => n), [0, 3, 1, 0]);
 });
 
+Deno.test("a turn that changed only documentation does not count a break again", async () => {
+  using temp = setUp();
+  const { agent } = temp;
+  await using watcher = await started(temp);
+  const turns = [
+    () => agent.ask().write("state", "broken").handBack(),
+    () => agent.ask().write("README.md", "a").handBack(),
+    () => agent.ask().write("README.md", "b").test(false).handBack(),
+    () => temp.write("shop/guide.md", "c") && agent.ask().run("make guide").handBack(),
+    () => temp.write("shop/state", "good") && agent.ask().run("./mend && echo d > README.md").handBack(),
+    () => temp.write("shop/state", "bad") && agent.ask().write("README.md", "d").run("./break").handBack(),
+  ];
+  for (const [index, work] of turns.entries()) await watcher.reach(work() && index + 1);
+  assert.deepEqual((await checked(temp.store)).map(([outcome]) => outcome), ["failure", "success", "failure"]);
+});
+
 Deno.test("the outcome is unknown where the files cannot be shown to be the turn's own", async () => {
   using temp = setUp();
   const { agent } = temp;
@@ -166,7 +182,7 @@ Deno.test("a faulty, moved or deleted log stops nothing, and a second watch is r
   using temp = setUp();
   const { agent, logs } = temp;
   await using watcher = await started(temp, false);
-  await assert.rejects(started(temp, false), /already being watched/);
+  await assert.rejects(started(temp, false), new RegExp(`already being watched.*process ${Deno.pid}$`));
   temp.write("home/.claude/projects/shop/torn.jsonl", `{"parentUuid": null, "sessionId": "x", "type": "us\nno\nno\n`);
   agent.ask().edit().handBack();
   await watcher.reach(1);

@@ -67,7 +67,8 @@ function partsOfCall(call: ToolCall, kind?: ToolKind): Part[] {
   return kind === "edit" || kind === "editor" ? [{ action: "edit", files: filesOf(call), then: "" }] : [];
 }
 
-const DOCUMENT = /\.(md|mdx|rst|adoc)$|(^|[\\/])(README|CHANGELOG|CHANGES|LICENSE|NOTICE|AUTHORS|NOTES|TODO)(\.txt)?$/i;
+export const DOCUMENT =
+  /\.(md|mdx|rst|adoc)$|(^|[\\/])(README|CHANGELOG|CHANGES|LICENSE|NOTICE|AUTHORS|NOTES|TODO)(\.txt)?$/i;
 
 function isScratch(file: string, folder?: string): boolean {
   return /^((\/private|\/var)?\/tmp\/|\/var\/folders\/|\$\{?TMP)/.test(file) && !(folder && file.startsWith(folder));
