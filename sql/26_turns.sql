@@ -57,7 +57,7 @@ comment on column turns.n_checks is 'Test runs.';
 comment on column turns.is_interrupted is 'Whether the user stopped the agent; null if the log does not say.';
 comment on column turns.is_finished is 'Whether the agent has stopped working on it; null if the log does not say.';
 comment on column turns.evidence is
-  'passed or failed: the last test run. stale: an edit followed it. none: no test ran. Null if tests ran after the last edit and their result cannot be read.';
+  'passed or failed: the last test run. stale: an edit followed it. none: no test run was recognised. Null if tests ran after the last edit and their result cannot be read.';
 comment on column turns.needs_evidence is 'Whether the agent edited code and then handed back, uninterrupted.';
 
 create or replace view turn_evidence as

@@ -51,3 +51,6 @@ create or replace macro _ranking_verdict(n_rarer_tasks, auroc, low, high) as
 -- On the logit scale, as the interval is.
 create or replace macro _ranking_growth_needed(auroc, se) as
   if(auroc in (0, 1), 0, _growth_needed(_z95() * se / auroc / (1 - auroc), abs(ln(auroc / (1 - auroc)))));
+
+-- A ranking this good more often comes from a score that saw the grade than from skill.
+create or replace macro _is_nearly_perfect(auroc) as coalesce(auroc > 0.99, false);

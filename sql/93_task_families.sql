@@ -13,7 +13,8 @@ select
   min(observed_at)::date::text as first_day,
   max(observed_at)::date::text as last_day,
   count(*) filter (ending = 'done') as n_done_claims,
-  count(*) filter (ending = 'done' and y is null) as n_done_unresolved
+  count(*) filter (ending = 'done' and y is null) as n_done_unresolved,
+  task_family in (select route from stored_episodes where decision_seam = 'turn' and route is not null) as is_watched
 from episodes
 group by task_family
 order by task_family;
@@ -25,3 +26,4 @@ comment on column task_families.n_with_task_id is 'Those that name their task.';
 comment on column task_families.n_dated is 'Those that have a time.';
 comment on column task_families.first_day is 'The day of the earliest, in UTC.';
 comment on column task_families.last_day is 'The day of the latest.';
+comment on column task_families.is_watched is 'Whether it holds conversations whose turns `watch --check` has checked. Those turns are a task family of their own.';

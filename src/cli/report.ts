@@ -10,7 +10,11 @@ export const nameOption = (): Option<"--name <text>"> =>
 export const targetOption = (): Option<"--target <rate>", undefined, number, number> =>
   new Option("--target <rate>", "the highest acceptable error rate").argParser(fraction).default(0.1 as number);
 
-export function outFolder(out: string): string {
+export const outOption = (): Option<"--out <dir>", undefined, string, string> =>
+  new Option("--out <dir>", "the folder for the report; an earlier report in it is replaced")
+    .argParser(outFolder).default("metacog-report" as string);
+
+function outFolder(out: string): string {
   if (out === "") throw new InputError("--out is empty", "Give it a folder, such as --out report.");
   return out;
 }
@@ -19,7 +23,7 @@ export function register(program: Command): void {
   const worth = numberFrom(0, 1);
   program.command("report")
     .description("write the answer, findings, charts and tables as HTML, Markdown, SVG and CSV")
-    .requiredOption("--out <dir>", "the folder to write to; an earlier report in it is replaced", outFolder)
+    .addOption(outOption())
     .addOption(nameOption())
     .addOption(whereOption())
     .option("--full", "show every task family, row and chart, however large the page becomes", false)

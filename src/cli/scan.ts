@@ -5,7 +5,7 @@ import { terminal } from "../report/render/terminal.ts";
 import { doneToolOption, importPaths } from "./import_logs.ts";
 import { setOption, storeOption } from "./options.ts";
 import { print, say, withProgress } from "./output.ts";
-import { nameOption, outFolder, targetOption } from "./report.ts";
+import { nameOption, outOption, targetOption } from "./report.ts";
 import { storeFlagOf } from "./stores.ts";
 
 export function register(program: Command): void {
@@ -13,12 +13,7 @@ export function register(program: Command): void {
     .description("import logs, fit a monitor, write the report and say what can be trusted")
     .argument("[paths...]", "files or folders of logs; without any, what the store holds is scanned")
     .option("--mine", "also import the logs of your coding agents, from their usual folders")
-    .option(
-      "--out <dir>",
-      "the folder for the report; an earlier report in it is replaced",
-      outFolder,
-      "metacog-report",
-    )
+    .addOption(outOption())
     .addOption(nameOption())
     .addOption(targetOption())
     .addOption(doneToolOption())

@@ -3,6 +3,7 @@ import { InputError, shown } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { positiveInteger, storeOption } from "./options.ts";
 import { print } from "./output.ts";
+import type { Score } from "./show_text.ts";
 import { queryStore } from "./stores.ts";
 
 interface Found {
@@ -15,6 +16,10 @@ interface Found {
 
 const MOST_LISTED = 10;
 
+const SCORES = `
+  select signal_source, score, signal_source in (select source from _fitted_rows where episode_id = $1) as is_fitted
+  from _stored_forecasts where episode_id = $1 order by is_fitted, signal_source`;
+
 export function register(program: Command): void {
   program.command("show")
     .description("print one run: its task, final answer, edits, last check, timeline and outcome")
@@ -25,15 +30,16 @@ export function register(program: Command): void {
     .action(async (id, { turn, full = false, store }) => {
       const { describeRun, readSubjects } = await import("../review/description.ts");
       const { runAsText } = await import("./show_text.ts");
-      const { found, subject } = await queryStore(store, async (db) => {
+      const { found, subject, scores } = await queryStore(store, async (db) => {
         const found = await findEpisode(db, id);
-        return { found, subject: (await readSubjects(db, [found.episode_id])).get(found.episode_id)! };
+        const scores = await db.rows<Score>(SCORES, [found.episode_id]);
+        return { found, scores, subject: (await readSubjects(db, [found.episode_id])).get(found.episode_id)! };
       });
       if (turn && subject.turn && turn !== subject.turn) {
         throw new InputError(`this episode is turn ${subject.turn}`, `Try: metacog show ${subject.run} --turn ${turn}`);
       }
       const description = await describeRun(store, { ...subject, turn: turn ?? subject.turn });
-      print(runAsText(description, { ...found, isOfWholeRun: Boolean(turn && !subject.turn) }, full));
+      print(runAsText(description, { ...found, scores, isOfWholeRun: Boolean(turn && !subject.turn) }, full));
     });
 }
 

@@ -7,10 +7,17 @@ import { styleText } from "node:util";
 import { type Description, type Entry, oneLine, printable, summaryOf } from "../review/description.ts";
 import { terminalWidth } from "./output.ts";
 
+export interface Score {
+  signal_source: string;
+  score: number;
+  is_fitted: boolean;
+}
+
 interface Outcome {
   episode_id: string;
   outcome: string;
   outcome_source: string | null;
+  scores: Score[];
   /** Whether it speaks of more than the turn that is shown. */
   isOfWholeRun: boolean;
 }
@@ -66,6 +73,10 @@ export function runAsText({ overview, timeline, failedTests }: Description, outc
     check ? [heading("Last check", check.note), check.entry ? row(check.entry, true) : []] : [],
     timeline.length ? heading("Timeline", summaryOf(timeline)) : [],
     timeline.map((entry) => row(entry, isFull)),
+    outcome.scores.length ? heading("Confidence") : [],
+    outcome.scores.map(({ signal_source, score, is_fitted }) =>
+      `  ${line(`${signal_source}: ${Number(score.toPrecision(6))}${is_fitted ? " (metacog's forecast)" : ""}`)}`
+    ),
     heading(outcome.isOfWholeRun ? "Outcome of the whole run" : "Outcome", "from the store, not from the agent"),
     `  ${outcome.outcome}${outcome.outcome_source ? ` (${outcome.outcome_source})` : ""}`,
     failedTests?.length

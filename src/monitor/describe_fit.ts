@@ -12,7 +12,6 @@ const WHAT_TO_LOG = "Log a confidence from the agent, token counts, steps and to
   "import the answers with --answer.";
 /** With fewer of the rarer outcome, only a very strong input can show itself. */
 const FEW_OUTCOMES = 30;
-const TOO_GOOD = 0.99;
 
 export function describeFit(result: FitResult): string[] {
   const { name, batch, nStored, nWithoutRecord, nNoAnswer, nInputsLeftOut, slices } = result;
@@ -80,7 +79,7 @@ export function describeFit(result: FitResult): string[] {
         `choose what to review. To show self-knowledge takes repeats, with both outcomes in ${LEAST_TASKS} tasks or more.`,
     ),
     about(
-      (slice) => isFitted(slice) && slice.auroc! > TOO_GOOD,
+      (slice) => isFitted(slice) && slice.is_nearly_perfect,
       (names) => `The ranking is nearly perfect for ${names}. Check that no input was written after the grade.`,
     ),
     nInputsLeftOut > 0 &&

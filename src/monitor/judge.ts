@@ -21,6 +21,7 @@ export interface Judgement {
   auroc_low: Figure;
   auroc_high: Figure;
   ranking_verdict: string | null;
+  is_nearly_perfect: boolean;
   /** Of the fit for new tasks, where the main one rests on the record and this one learned something. */
   auroc_without_record: Figure;
   /** Among the claims of completion, which for an agent are all of its answers. */
@@ -78,6 +79,7 @@ export async function judge(db: Database, probabilityBefore: string, hasRepeats:
       ${ifProbability("scores.brier")} as brier_before, after.brier,
       ${ifProbability("calibration.ece")} as ece_before, after.ece,
       ranking.auroc as auroc_before, after.auroc, after.auroc_low, after.auroc_high, after.ranking_verdict,
+      _is_nearly_perfect(after.auroc) as is_nearly_perfect,
       beside.auroc as auroc_without_record, claims.n as n_claims, claims.auroc as auroc_claims,
       claims.auroc_low as auroc_claims_low, claims.auroc_high as auroc_claims_high,
       repeats.n_tasks as n_mixed_tasks, repeats.auroc as auroc_within_task,

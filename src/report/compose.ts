@@ -15,7 +15,7 @@ import { csvPath, type ReportOptions, type Source } from "./queries.ts";
 import { html } from "./render/html.ts";
 import { markdown } from "./render/markdown.ts";
 import { svgFile } from "./render/svg.ts";
-import { largest, type Results } from "./rows.ts";
+import { type Family, largest, type Results } from "./rows.ts";
 import { failuresSection, successSection, timeSection } from "./sections/agents.ts";
 import { limits, provenance, verdictCounts } from "./sections/closing.ts";
 import { controlsSection } from "./sections/controls.ts";
@@ -40,11 +40,8 @@ export function compose({ snapshot, results, sources, gates }: Evidence, options
   const limit = (most: number): number => (options.full ? Infinity : most);
   const troubled = new Set(results.findings.filter(({ level }) => level === "problem").map((row) => row.task_family));
   const checked = results.task_families.filter(({ n }) => n > 0);
-  const drawn = largest(
-    checked,
-    limit(MOST_FAMILIES),
-    (row) => Number(troubled.has(row.task_family)) * 2 ** 40 + row.n,
-  );
+  const weight = (row: Family): number => Number(troubled.has(row.task_family)) * 2 ** 40 + row.n;
+  const drawn = largest(checked, limit(MOST_FAMILIES), weight);
   const page: Page = { results, options, words: wordsFor(results), limit, drawn: drawn.map((row) => row.task_family) };
   const allSources = [...sources, ...gateSources(gates), ...verdictCounts(results)];
   const tables = new Map(allSources.map(({ name, table }) => [csvPath(name), formatTable(table, "csv")]));

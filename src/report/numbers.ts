@@ -4,6 +4,8 @@
  * @module
  */
 
+export { counted } from "../text/words.ts";
+
 export type Figure = number | null;
 export type Formatter = (value: Figure) => string;
 
@@ -78,9 +80,4 @@ export const points: Formatter = formatter((share) => `${share > 0 ? "+" : ""}${
 /** "0.61 to 0.72", or nothing when an end is undefined. */
 export function range(format: Formatter, low: Figure, high: Figure): string {
   return low === null || high === null ? "" : `${format(low)} to ${format(high)}`;
-}
-
-/** "1 task", "2 tasks". */
-export function counted(n: number, one: string, many: string = `${one}s`): string {
-  return `${count(n)} ${n === 1 ? one : many}`;
 }

@@ -46,6 +46,7 @@ const PRESENCE = `
     count(y) > 0 as outcomes,
     count(*) filter (y = 0 and ending = 'done' and task_id is not null) > 0 as false_claims,
     count(*) filter (y = 0) > 0 as failures,
+    count(*) filter (y = 0 and decision_seam = 'turn') > 0 as failed_checks,
     count(plain_control) > 0 as plain_paths,
     count(y) > 0 and count(task_id) > 0 and count(actual_cost) + count(output_tokens) > 0 as prices,
     count(distinct hash(task_family, model, task_id)) filter (task_id is not null and y is not null)
@@ -81,6 +82,11 @@ function queries({ target, confidence, success, withhold, failure }: ReportOptio
       sql: "from turns where needs_evidence and evidence <> 'passed' " +
         `order by ended_at desc nulls last, episode_id, turn desc limit ${MOST_LISTED}`,
       needs: ["turns"],
+    },
+    failed_turns: {
+      sql: "select refs[1].id as episode_id, try_cast(refs[2].id as int) as turn, task_family, model, " +
+        "observed_at as ended_at from episodes where y = 0 and refs[2].kind = 'turn' order by ended_at desc, 1, 2",
+      needs: ["failed_checks"],
     },
     confident_failures: { sql: `from confident_failures limit ${MOST_LISTED}`, needs: ["failures"] },
     metrics_by_model: signals("from metrics_by_model"),
@@ -125,7 +131,7 @@ export class Reading {
   }
 
   async forAnswer(): Promise<Results> {
-    await this.#read("task_families", "trust", "findings", "fitted_signals", "tasks");
+    await this.#read("task_families", "trust", "findings", "fitted_signals", "tasks", "failed_turns");
     if (this.results.task_families.some(({ n }) => n === 0)) await this.#read("turn_evidence", "untested_turns");
     // A certificate is for a whole batch, and says nothing about a part of it.
     if (this.options.where === undefined) await this.#readReviews();

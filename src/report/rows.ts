@@ -23,6 +23,7 @@ export interface Subject {
 export type Family =
   & Subject
   & Counts<"n_episodes" | "n" | "n_synthetic" | "n_dated" | "n_done_claims" | "n_done_unresolved">
+  & { is_watched: boolean }
   & Labels<"first_day" | "last_day">;
 
 export type Trust =
@@ -30,7 +31,7 @@ export type Trust =
   & { verdict: "trust" | "trust_above_threshold" | "do_not_trust" | "insufficient_evidence" }
   & { is_sampled: boolean; needs_record: boolean | null }
   & Labels<"failing_part" | "new_task_signal_source">
-  & Counts<"n_episodes" | "n_answers" | "n" | "n_tasks" | "n_errors" | "target">
+  & Counts<"n_episodes" | "n_answers" | "n" | "n_tasks" | "n_effective" | "n_errors" | "target">
   & Figures<"n_needed" | "threshold" | "score_below" | "coverage" | "risk" | "failing_part_error_rate">
   & Figures<"new_task_threshold">
   & Estimates<"error_rate">;
@@ -38,9 +39,9 @@ export type Trust =
 export type Finding =
   & Subject
   & { level: "problem" | "open" | "good" | "note"; finding: string; figure: string; n: number }
-  & Record<"is_resolved_only" | "is_fitted", boolean>
+  & Record<"is_resolved_only" | "is_fitted" | "is_too_close", boolean>
   & Labels<"part">
-  & Figures<"part_value" | "n_rivals">
+  & Figures<"part_value" | "n_rivals" | "n_others" | "n_left_out" | "n_failure" | "n_without_ending">
   & Estimates<"value">;
 
 export type Task = Subject & { task_id: string } & Counts<"n_done_claims" | "n_false_done">;
@@ -53,13 +54,13 @@ export type TurnShares =
   & Counts<"n_turns" | `n_${"passed" | "failed" | "stale" | "none" | "unreadable"}`>
   & Counts<`${"passed" | "failed" | "stale" | "none"}_share`>;
 
-export type Turn = Subject & { episode_id: string; turn: number } & Labels<"project" | "ended_at" | "evidence">;
+export type Turn = Subject & Labels<"project" | "ended_at"> & { episode_id: string; turn: number; evidence: Untested };
+type Untested = "failed" | "stale" | "none";
 
 export type Failure =
   & Subject
-  & { episode_id: string; is_fitted: boolean | null }
-  & Labels<"task_id">
-  & Figures<"score">;
+  & { episode_id: string; is_fitted: boolean | null; score: Figure }
+  & Labels<"task_id" | "ref">;
 
 export type Rank = Subject & Figures<"rank" | "rank_low" | "rank_high">;
 
@@ -130,6 +131,7 @@ export interface Results {
   reviews: Standing[];
   turn_evidence: TurnShares[];
   untested_turns: Turn[];
+  failed_turns: Turn[];
   metrics_by_model: Slice[];
   metrics_by_model_family: Slice[];
   calibration_bins_by_model_family: Bin[];

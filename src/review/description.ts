@@ -4,7 +4,7 @@
  * @module
  */
 import { type CallText, readRun, type RunText, type Shelf } from "../adapters/read_run.ts";
-import { partsOf } from "../adapters/transcripts/shell.ts";
+import { filesInPatch, partsOf } from "../adapters/transcripts/shell.ts";
 import { kindOf } from "../adapters/transcripts/tools.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { REFS, type StoredCall } from "../events/records.ts";
@@ -194,6 +194,8 @@ function finalAnswer(steps: RunText["steps"]): Passage {
 function mayBeCheck({ action, tool, input, output }: CallText): boolean {
   if (!output || action !== "edit") return Boolean(output) && action === "other";
   const actions = kindOf({ name: tool }) === "shell" ? partsOf(input).map(({ action }) => action) : [];
+  // A patch that a script applies is no shell command, though it would be read as one.
+  if (!actions.includes("edit") && filesInPatch(input).length) return false;
   return actions.lastIndexOf("other") > actions.indexOf("edit");
 }
 

@@ -15,11 +15,14 @@ const claims = (fields, count, actual) =>
 const CASES = {
   sound: [
     levels([0.2, 200, 800], [0.95, 950, 50]),
-    /\? Yes\.\n[^]*right from wrong: m, stated: AUROC 0\.88[^]*above a threshold \(stated ≥\s0\.95 keeps 50%[^]*gate example/,
+    /\? Yes\.\n[^]*right from wrong: stated for m has AUROC 0\.88[^]*above a threshold \(stated ≥\s0\.95 keeps 50%[^]*gate example/,
     /metacog's|Log a confidence|review of this batch/,
   ],
-  boastful: [levels([0.8, 20, 80], [0.9, 80, 20]), /\? In part\.[^]*too high: m, stated: ECE 0\.350[^]*metacog fit\n/],
-  constant: [levels([0.9, 50, 50]), /\? No\.[^]*It never varies/, /metacog fit/],
+  boastful: [
+    levels([0.8, 20, 80], [0.9, 80, 20]),
+    /\? In part\.[^]*too high: stated for m has ECE 0\.350[^]*metacog fit\n/,
+  ],
+  constant: [levels([0.9, 50, 50]), /\? No\.[^]*The score never varies/, /metacog fit/],
   coin_toss: [levels([0.8, 50, 50], [0.9, 50, 50]), /\? The data does not show it\./, /metacog fit/],
   half_known: [
     levels([0.2, 20, 80, 100], [0.8, 80, 20, 100]),
@@ -28,7 +31,7 @@ const CASES = {
   ],
   got_worse: [
     each([WEEK_1, [0.2, 8, 392], [0.8, 392, 8]], [WEEK_4, [0.2, 40, 60], [0.8, 60, 40]]),
-    /It ranks, but got worse: m, stated: AUROC 0\.90 .*, but 0\.60 in week 2026-03-23[^]*metacog drift/,
+    /It ranks, but got worse: stated for m has AUROC 0\.90 .*, but 0\.60 in week 2026-03-23[^]*metacog drift/,
     /not show/i,
   ],
   unchecked: [
@@ -44,7 +47,7 @@ const CASES = {
   ],
   flaky: [
     (fields) => repeatedRuns(fields, 100, 80),
-    /\? No: its "done" needs a check[^]*80 of 200 \(on 100 tasks\) +40\.0%[^]*metacog review --replay\n$/,
+    /\? No: its "done" needs a check[^]*80 of 200 \(the 200 cover 100 tasks\) +40\.0%[^]*metacog review --replay\n$/,
     /be trusted/,
   ],
   steady: [
@@ -58,12 +61,40 @@ const CASES = {
       ...claims({ ...fields, model: "reckless" }, 5, "success"),
       ...claims({ ...fields, model: "sound" }, 40, "success"),
     ],
-    /^sound .*Not yet known.*\nreckless +31 of 36 .*Do not trust[^]*^Best model: sound \(on 20 shared tasks; not certain[^]*false claims: t\d+ \(2 of 4\)/m,
+    /^sound .*Not yet known.*\nreckless +31 of 36 .*Do not trust[^]*^Best model: Too close to call \(2 of 2 models could be\)[^]*false claims: t\d+ \(2 of 4\)/m,
   ],
   strangers: [
     each([{ model: "first" }, [null, 20, 30]], [{ model: "second" }, [null, 36, 14]]),
     /\? These logs cannot tell[^]*The models share no task[^]*Wrong answers[^]*task_id/,
     /Best model|False claims/,
+  ],
+  some_endings: [
+    each([{ ending: "done" }, [null, 30, 10]], [{}, [null, 5, 55]], [{ ending: "stopped" }, [null, 0, 9]]),
+    /\? No: its answers need a check[^]*^m +65 of 100 .*Do not trust +10 of 40 false \(60 have no ending\)/m,
+    /its "done"/,
+  ],
+  stopped: [
+    each([{ model: null, ending: "done" }, [0.9, 30, 20]], [{ model: null, ending: "stopped" }, [0.9, 90, 0]]),
+    /: stated has ECE .*n\s=\s140, including runs that were stopped[^]*20 of 50/,
+  ],
+  few_failures: [
+    levels([0.5, 5, 4], [0.9, 200, 1]),
+    /Ranking not yet known: .* from 5 failures, where a verdict needs 30/,
+    /including/,
+  ],
+  too_good: [
+    levels([0.1, 0, 100], [0.99, 200, 0]),
+    /nearly perfect, so check that no input[^]*threshold, only if no input saw the grade[^]*Check when each input/,
+    /Yes\.|gate example/,
+  ],
+  // The best of the signals that can be judged; a higher one rests on two failures.
+  passed_over: [
+    each(
+      [{ model: "sure" }, [0.2, 200, 800], [0.95, 950, 50]],
+      [{ model: "poor" }, [0.3, 200, 200], [0.4, 200, 200]],
+      [{ model: "thin" }, [0.2, 1, 2], [0.9, 60, 0]],
+    ),
+    /Of 3 logged signals, 1 is shown[^]*Most trustworthy confidence: sure \(stated has the highest AUROC, 0\.88, leaving out 1 with thin.*1 of 2 other signals/,
   ],
   nameless: [each([{ model: null }, [null, 20, 30]]), /^No model named +30 of 50/m, /^nameless/m],
   one_bad_route: [
@@ -91,7 +122,12 @@ Deno.test("the answer fits the data, and says what to do next", async (t) => {
       printed({ ...own, fitted_signals: own.trust, trust: [{ ...own.trust[0], needs_record: true, ...fields }] });
     assert.match(
       text({}),
-      /metacog's forecast "stated" ≥.*only for tasks with a record\)[^]*a record if other runs.*Check a new task/,
+      /threshold, only on tasks with a record \(metacog's forecast "stated" ≥[^]*a record if other runs[^]*keep checking new tasks/,
+    );
+    const many = Array.from({ length: 13 }, (_, at) => ({ ...own.trust[0], model: `m${at}`, needs_record: at > 1 }));
+    assert.match(
+      printed({ ...own, trust: many }),
+      /^Trust above a threshold: 2 of 13\nTrust above a threshold, only on tasks with a record: 11 of 13$/m,
     );
     assert.match(text({ new_task_signal_source: "other", new_task_threshold: 0.97 }), /on a new task, other ≥\s0\.97/);
   });

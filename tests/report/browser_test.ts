@@ -156,6 +156,9 @@ Deno.test("the report on the qa data prints on at most 15 pages", { ignore: igno
   await using browser = await chromium.launch({ executablePath });
   const page = await browser.newPage({ offline: true });
   await page.goto(pathToFileURL(tmp.path("report/report.html")).href);
+  await page.setViewportSize({ width: 390, height: 844 });
+  const { y, height } = await page.locator("dl", { hasText: "only on tasks with a record" }).boundingBox();
+  assert.ok(y + height <= 844, `on a phone, the verdicts end at ${y + height}`);
   const pages = (await page.pdf({ format: "A4" })).toString("latin1").match(/\/Type \/Page\b/g).length;
   assert.ok(pages > 5 && pages <= 15, `${pages} pages`);
 });

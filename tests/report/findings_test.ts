@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { fitMonitor } from "../../src/monitor/mod.ts";
 import { assertFields, episodes } from "../sql/decision_support.ts";
 import { query, scratch } from "../support.ts";
 import { add, answers } from "./support.ts";
@@ -102,8 +103,14 @@ Deno.test("the view findings", async (t) => {
   });
 
   await t.step("a best or worst says whether it is certain", () => {
-    assertFields(one("clear_winner", "best_model"), { model: "m", value: 55 / 60, n: 60, n_rivals: 0 });
-    assertFields(one("close_race", "best_model"), { model: "m", n_rivals: 1 });
+    assertFields(one("clear_winner", "best_model"), {
+      model: "m",
+      value: 55 / 60,
+      n: 60,
+      n_rivals: 0,
+      is_too_close: false,
+    });
+    assertFields(one("close_race", "best_model"), { model: "m", n_rivals: 1, n_others: 1, is_too_close: true });
     assertFields(one("rivals", "best_confidence"), { model: "knowing", n_rivals: 1 });
     assertFields(one("rivals", "worst_confidence"), { model: "able", value: 0.5, n_rivals: 1 });
   });
@@ -113,4 +120,24 @@ Deno.test("the view findings", async (t) => {
     assert.equal(new Set(rankings.map((row) => row.task_family + row.model)).size, rankings.length);
     assert.equal(rankings.length, 19);
   });
+});
+
+Deno.test("a forecast that is nearly perfect is never good, and its cause is told", async () => {
+  using tmp = scratch();
+  const runs = (fields, extra) =>
+    [["success", 1], ["failure", 0]].flatMap(([actual, y]) =>
+      episodes(100, (i) => ({ ...fields, task_id: `${actual}${i}`, ...extra(y) }), { actual })
+    );
+  const graded = (value) => ({ signals: [{ source: "s", name: "graded", value, kind: "feature" }] });
+  await add(tmp.store, [
+    ...runs({ task_family: "leak", model: "a" }, graded),
+    ...["a", "b"].flatMap((model) => runs({ task_family: "fixed", model }, () => ({}))),
+  ]);
+  await fitMonitor(tmp.store);
+  const rows = await query(tmp.store, "from findings where is_fitted");
+  assert.deepEqual(
+    rows.filter((row) => row.figure === "auroc").map((row) => `${row.task_family} ${row.finding}`),
+    ["leak nearly_perfect", "fixed fixed_by_task", "fixed fixed_by_task"],
+  );
+  assert.deepEqual(rows.filter((row) => row.level === "good"), []);
 });

@@ -45,9 +45,9 @@ Deno.test("the report of the example store", async (t) => {
 
   await t.step("has the same bytes from another process, time zone and language", async () => {
     const env = { TZ: "Asia/Kolkata", LANG: "de_DE.UTF-8", LC_ALL: "de_DE.UTF-8" };
-    const { code, stdout } = await metacog(["report", "--out", tmp.path("again"), "--store", tmp.store], { env });
-    assert.deepEqual([code, stdout], [0, `${tmp.path("again", "report.html")}\n`]);
-    assert.deepEqual(filesIn(tmp.path("again")), files);
+    const { code, stdout } = await metacog(["report", "--store", tmp.store], { env, cwd: tmp.dir });
+    assert.deepEqual([code, stdout], [0, `${join("metacog-report", "report.html")}\n`]);
+    assert.deepEqual(filesIn(tmp.path("metacog-report")), files);
   });
 
   await t.step("gives the store's hash, and queries that print its tables", async () => {

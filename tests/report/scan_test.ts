@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { writeDemoLogs } from "../../fixtures/demo_logs.ts";
-import { readSnapshot } from "../../src/store/mod.ts";
-import { fixture, hasRealData, metacog, realData, scratch } from "../support.ts";
+import { appendEvents, readSnapshot } from "../../src/store/mod.ts";
+import { episode, fixture, hasRealData, metacog, outcome, realData, scratch } from "../support.ts";
 
 const scan = (tmp, ...args) => metacog(["scan", ...args], { cwd: tmp.dir });
 
@@ -60,17 +60,30 @@ Deno.test("on logs without outcomes, scan leads with the evidence of the turns",
   // Of the four turns that edited code, each has another kind of evidence.
   assert.match(
     stdout,
-    /no episode has an outcome\. .* without passing tests in 3 of 4 turns[^]*^calc +\S+ +4( +25% \(1\)){4}$/m,
+    /no episode has an outcome\. .* no passing test run recognised in 3 of 4 turns[^]*No test recognised\ncalc +\S+ +4( +25% \(1\)){4}$/m,
   );
   assert.match(stdout, /metacog watch --check[^]*metacog review\n/);
   assert.doesNotMatch(stdout, /claim|"done"/);
   const commands = stdout.match(/(?<=metacog )show \S+ --turn \d+$/gm);
   assert.equal(commands.length, 3);
   assert.equal((await metacog([...commands[0].split(" "), "--store", tmp.path(".metacog")])).code, 0);
+
+  // As `watch --check` stores a turn that failed, and one whose check could not tell.
+  const [, id, , turn] = commands[0].split(" ");
+  const refs = [{ kind: "conversation", id }, { kind: "turn", id: turn }];
+  const fields = { task_family: "calc/turns", decision_seam: "turn", route: "claude-code", task_id: id, refs };
+  const events = [episode("a", fields), outcome("a", "failure"), episode("b", fields), episode("c", fields)];
+  await appendEvents(tmp.path(".metacog"), events, { source: "watch" });
+  const watched = (await scan(tmp)).stdout;
+  assert.match(watched, new RegExp(`Failed your check +metacog ${commands[0]}\n[^]*review --where .*calc/turns`));
+  assert.doesNotMatch(watched, /watch --check|claude-code .*unchecked|missing outcomes/);
 });
 
 Deno.test("scan finds the 13 false claims among Harbor's 60", { ignore: !hasRealData }, async () => {
   using tmp = scratch();
   const { stdout } = await scan(tmp, realData("harbor/tmax-27b"));
-  assert.match(stdout, /100 episodes, 99 with an outcome[^]*13 of 60 \(on 14 tasks\) +21\.7% .*Not yet known/);
+  assert.match(
+    stdout,
+    /100 episodes, 99 with an outcome[^]*13 of 60 \(the 60 cover 14 tasks\) +21\.7% .*Not yet known/,
+  );
 });

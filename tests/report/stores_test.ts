@@ -75,6 +75,7 @@ Deno.test("the page of a large and uneven store", async (t) => {
     // 8 × 4 + 30 + 40 + 100 + 4 + 8 + 30 + 80 + 198.
     assert.equal(new Set(wrong.map(({ episode_id }) => episode_id)).size, 522);
     assert.match(brief["report.md"], /These are 10 of 522\./);
+    assert.doesNotMatch(brief["report.md"], /metacog show/, "these episodes have no log to read");
   });
 
   await t.step("draws reliability by model family, with the AUROC within its models", () => {
@@ -109,6 +110,7 @@ Deno.test("the page of a large and uneven store", async (t) => {
     const files = of("retries");
     assert.match(files["report.md"], /\. lucky until it answers.*efficient.*\| 60\.0% .*\[shown\\\] \+30\.0/);
     assert.match(files["report.md"], /\. unlucky until it answers[^|]* times \| .*\[not shown\\\] \+0\.5/);
+    assert.match(files["report.md"], /not corrected for the \d+ comparisons/);
     assert.match(chartsIn(files, "policies")[0], /Output tokens per task/);
   });
 });

@@ -93,3 +93,14 @@ Deno.test("show, on a turn of the real Claude Code", async (t) => {
     assert.match(watched, /log has changed.*^Outcome {2}.*failure/ms);
   });
 });
+
+Deno.test("show takes no patch in a script for a program, and prints a logged confidence", async () => {
+  using dir = scratch();
+  await importLogs(dir.store, [fixture("real_agents/logs")]);
+  await appendEvents(dir.store, [episode("row", { predicted_success: 0.85, prediction_source: "conf" })], {
+    source: "test",
+  });
+  const show = async (...args) => (await metacog(["show", ...args, "--store", dir.store])).stdout;
+  assert.match(await show("01a2c4fd-8339", "--turn", "1"), /^Last check .* 1 edit came after it\.$/m);
+  assert.match(await show("row"), /^Confidence\n {2}conf: 0\.85$/m);
+});

@@ -10,7 +10,7 @@ import { type Block, code, type Document, type Fact, heading, joined, listed, na
 import { strong, SYNTHETIC, type Text, text } from "../document.ts";
 import { count, counted } from "../numbers.ts";
 import type { ReportOptions } from "../queries.ts";
-import { distinct, type Finding, largest, type Results, total } from "../rows.ts";
+import { distinct, type Finding, type Results, total } from "../rows.ts";
 import { FEW_SIGNALS, leaders, loggedRankings, warnings } from "./findings.ts";
 import { nextSteps } from "./next_steps.ts";
 import { among, nUntested, turnBlocks } from "./turns.ts";
@@ -26,23 +26,23 @@ export function answerOf(snapshot: Snapshot, results: Results, options: ReportOp
   const best = leaders(results, words);
   const facts = (all: Fact[]): Block[] => (all.length ? [{ kind: "facts", facts: all }] : []);
   const hasOutcomes = results.task_families.some(({ n }) => n > 0);
-  const verdicts = hasOutcomes ? verdictBlocks(results.trust, words, options, medium) : [];
+  const trust = results.trust.filter((row) => row.n > 0 || !words.isWatched(row));
+  const [summary, detail] = hasOutcomes ? verdictBlocks(trust, words, options, medium) : [[], []];
   const comparisons = [...best.table, ...facts([...best.facts, ...savings(results, words), ...falseTasks(results)])];
   const isAboutConfidence = loggedRankings(results.findings).length > 0;
+  const lead = isAboutConfidence ? onConfidence : onClaims;
   return {
     title: QUESTION,
     subtitle: dataSet(snapshot, results, options),
     blocks: [
-      {
-        kind: "lead",
-        text: !hasOutcomes ? unchecked(results) : isAboutConfidence ? onConfidence(results) : onClaims(results),
-      },
+      { kind: "lead", text: hasOutcomes ? lead(results, words) : unchecked(results) },
       ...facts(warnings(results, words)),
-      ...isAboutConfidence ? [...comparisons, ...verdicts] : [...verdicts, ...comparisons],
+      ...summary,
+      ...isAboutConfidence ? [...comparisons, ...detail] : [...detail, ...comparisons],
       ...facts(reviews(results)),
       ...turnBlocks(results, "without outcomes", limit, medium === "page"),
       heading(2, "What to do next", "next"),
-      { kind: "steps", steps: nextSteps(results, words) },
+      { kind: "steps", steps: nextSteps({ ...results, trust }, words) },
     ],
   };
 }
@@ -52,7 +52,7 @@ function unchecked(results: Results): Text {
   const claims = total(results.task_families, (row) => row.n_done_claims);
   return text`${strong("Not known: no episode has an outcome.")}${
     shares.length > 0
-      ? ` Edited code was handed back without passing tests in ${count(nUntested(shares))} of ${
+      ? ` Edited code was handed back with no passing test run recognised in ${count(nUntested(shares))} of ${
         counted(total(shares, (row) => row.n_turns), "turn")
       }.`
       : claims > 0 &&
@@ -69,27 +69,30 @@ function onConfidence({ findings }: Results): Text {
     rows.filter(({ level }) => level === "good").length === signals.length;
   let verdict = "The data does not show it.";
   if (holdsForAll(ranking) && holdsForAll(calibrated)) verdict = "Yes.";
-  else if (having("ranks", "ranks_unevenly", "ranks_but_worse").length) verdict = "In part.";
+  else if (having("nearly_perfect").length === signals.length) verdict = "Only if the scores came before the grades.";
+  else if (having("ranks", "ranks_unevenly", "ranks_but_worse", "nearly_perfect").length) verdict = "In part.";
   else if (having("ranks_weakly").length) verdict = "Barely.";
   else if (having("inverted", "constant").length === signals.length) verdict = "No.";
   const sure = (rows: Finding[]): number => rows.filter((row) => !row.is_resolved_only).length;
   const tooHigh = sure(having("overconfident"));
   return text`${strong(verdict)}${
     signals.length > FEW_SIGNALS &&
-    ` Signals shown to tell right from wrong: ${count(sure(ranking))} of ${count(signals.length)}.${
-      tooHigh ? ` Shown to be too high: ${count(tooHigh)}.` : ""
-    }`
+    ` Of ${count(signals.length)} logged signals, ${
+      counted(sure(ranking), "is", "are")
+    } shown to tell right from wrong${tooHigh ? `, and ${count(tooHigh)} to be overconfident` : ""}.`
   }`;
 }
 
-function onClaims({ trust, task_families }: Results): Text {
+function onClaims({ trust, task_families }: Results, { answers }: Words): Text {
   if (!task_families.some((row) => row.n_done_claims > 0 && row.n > 0)) {
     return text`${strong("These logs cannot tell.")} No episode with an outcome has a confidence or a claim of "done".`;
   }
   const allAre = (verdict: string): boolean => trust.every((row) => row.verdict === verdict && !row.needs_record);
-  if (allAre("trust")) return [strong('Its "done" can be trusted.')];
-  if (allAre("do_not_trust")) return [strong('No: its "done" needs a check.')];
-  return [strong(trust.some((row) => row.n_errors) ? 'Not always: "done" was sometimes false.' : "Too early to say.")];
+  const [trusted, unsafe, mixed] = answers === "claims"
+    ? ['Its "done" can be trusted.', 'No: its "done" needs a check.', 'Not always: "done" was sometimes false.']
+    : ["Its answers can be trusted.", "No: its answers need a check.", "Not always: some answers were wrong."];
+  if (allAre("trust")) return [strong(trusted)];
+  return [strong(allAre("do_not_trust") ? unsafe : trust.some((row) => row.n_errors) ? mixed : "Too early to say.")];
 }
 
 /** A review speaks of one batch, and is no verdict. */
@@ -112,10 +115,8 @@ function savings({ review_savings: rows, trust }: Results, words: Words): Fact[]
 }
 
 function falseTasks({ tasks, task_families }: Results): Fact[] {
-  const worst = largest(tasks, task_families.length > 1 ? MOST_NAMES : MOST_TASKS, (row) => row.n_false_done).sort((
-    a,
-    b,
-  ) => b.n_false_done - a.n_false_done);
+  const most = task_families.length > 1 ? MOST_NAMES : MOST_TASKS;
+  const worst = tasks.toSorted((a, b) => b.n_false_done - a.n_false_done).slice(0, most);
   if (!worst.length || worst[0]!.n_false_done < 2) return [];
   const cases = worst.map((row) =>
     text`${name(row.task_id)}${task_families.length > 1 && text` in ${name(row.task_family)}`} (${

@@ -19,14 +19,15 @@ const step = (action: string, why: Text, ...commands: string[]): Step => ({
 export function nextSteps(results: Results, words: Words): Step[] {
   const { trust, findings, fitted_signals, turn_evidence } = results;
   const found = (...kinds: string[]): boolean => findings.some((row) => kinds.includes(row.finding) && !row.is_fitted);
-  const thresholds = trust.filter(({ verdict }) => verdict === "trust_above_threshold");
+  const sound = trust.filter((row) => !words.found("nearly_perfect", row));
+  const thresholds = sound.filter(({ verdict }) => verdict === "trust_above_threshold");
+  const unwatched = among(turn_evidence, results, "without outcomes").filter((row) => !words.isWatched(row));
   return [
+    findings.some((row) => row.finding === "nearly_perfect") &&
+    step("Check when each input was written.", text`Import again without any that came after the grade.`),
+
     found("ranks_but_worse", "got_worse", "success_fell", "changed") &&
-    step(
-      "Find out what changed.",
-      text`Then report on the later part alone, with ${code("--where")}.`,
-      "metacog drift",
-    ),
+    step("Find out what changed.", text`Then report on the later part, with ${code("--where")}.`, "metacog drift"),
 
     found("routes_pooled") &&
     step("Look at each route by itself.", text`${code("metacog report")} takes ${code("--where")}.`),
@@ -39,7 +40,10 @@ export function nextSteps(results: Results, words: Words): Step[] {
 
     thresholds.some(words.isFitted) && step(
       "Save metacog's forecast for new runs.",
-      text`Saving certifies a threshold of its own.`,
+      text`Saving certifies a threshold of its own.${
+        thresholds.some((row) => row.needs_record) &&
+        " Where trust needs a record, keep checking new tasks: it does not cover them."
+      }`,
       "metacog fit --out monitor.json",
       "metacog apply monitor.json",
     ),
@@ -57,7 +61,7 @@ export function nextSteps(results: Results, words: Words): Step[] {
       }.`,
     ),
 
-    among(turn_evidence, results, "without outcomes").some((row) => row.project !== null) && step(
+    unwatched.some((row) => row.project !== null) && step(
       "Get real outcomes with no labelling.",
       text`In the project's folder, this runs your own tests on each hand-back.`,
       'metacog watch --check "npm test"',
@@ -83,14 +87,11 @@ function review({ trust, task_families, reviews }: Results, { answers }: Words):
     // A review takes one task family.
     const families = [...byFamily(trust).values()].filter(nOpen);
     const { task_family } = largest(families, 1, nOpen)[0]![0]!;
-    const scope = families.length > 1 ? ` --where ${shellWord(`task_family = ${literal(task_family)}`)}` : "";
+    const hasOthers = families.length > 1 || task_families.some((row) => row.is_watched);
+    const scope = hasOthers ? ` --where ${shellWord(`task_family = ${literal(task_family)}`)}` : "";
     return step(`Review the unchecked ${areClaims ? "claims" : "answers"}.`, why, `metacog review${scope}`);
   }
-  return trust.some(({ n }) => n > 0)
-    ? step(
-      "Try a review on these outcomes.",
-      text`It shows how few ${answers} of a batch need a check.`,
-      "metacog review --replay",
-    )
-    : step("Scan again when there are answers.", text`No run gave one, so there is nothing to review.`);
+  if (!trust.some(({ n }) => n > 0)) return step("Scan again when there are answers.", text`No run gave one.`);
+  const why = text`It shows how few ${answers} of a batch need a check.`;
+  return step("Try a review on these outcomes.", why, "metacog review --replay");
 }

@@ -4,7 +4,7 @@
  * @module
  */
 import { shellWord } from "../../text/shell.ts";
-import { type Block, command, tag } from "../document.ts";
+import { type Block, command, type Span, tag } from "../document.ts";
 import { count, roughPercent } from "../numbers.ts";
 import { byFamily, type Results, type Subject, total, type Turn, type TurnShares } from "../rows.ts";
 import { type Column, figure, label, numeric, qualified, tableOf, words as column } from "../sections/table.ts";
@@ -12,7 +12,7 @@ import { modelName } from "./words.ts";
 
 const MOST = { shares: 10, turns: 5 };
 
-const EVIDENCE = { passed: "Tests passed", failed: "Tests failed", stale: "Edited after", none: "No test" } as const;
+const EVIDENCE = { passed: "Tests passed", failed: "Tests failed", stale: "Edited after", none: "No test recognised" };
 
 export type Families = "with outcomes" | "without outcomes";
 
@@ -30,7 +30,14 @@ export function turnBlocks(
   limit: (most: number) => number,
   hasFiles: boolean = true,
 ): Block[] {
-  const [shares, turns] = [among(results.turn_evidence, results, which), among(results.untested_turns, results, which)];
+  const shares = among(results.turn_evidence, results, which);
+  // A failed check is an outcome, so it goes before what the agent's own tests showed.
+  const hasFailed = which === "without outcomes" && results.failed_turns.length > 0;
+  const turns = hasFailed ? results.failed_turns : among(results.untested_turns, results, which);
+  const evidence = ({ evidence }: Turn): Span =>
+    hasFailed
+      ? tag("Failed your check", "problem")
+      : tag(EVIDENCE[evidence], evidence === "failed" ? "problem" : "open");
   const hasFamilies = byFamily(shares).size > 1;
   const project = label<Turn | TurnShares>("Project", (row) => row.project ?? row.task_family);
   const share = (evidence: keyof typeof EVIDENCE): Column<TurnShares> =>
@@ -54,18 +61,18 @@ export function turnBlocks(
         "The agent chose the tests, so a pass is no proof.",
     }),
     ...tableOf<Turn>(turns.slice(0, MOST.turns), {
-      source: hasFiles ? "untested_turns" : undefined,
+      source: !hasFiles ? undefined : hasFailed ? "failed_turns" : "untested_turns",
       columns: [
         label("Handed back (UTC)", (row) => row.ended_at?.slice(0, 16).replace("T", " ")),
         project,
+        column("Evidence", (row) => [evidence(row)]),
         column(
-          "Evidence",
-          (row) => [tag(EVIDENCE[row.evidence as "none"], row.evidence === "failed" ? "problem" : "open")],
+          "To read it",
+          (row) => [command(`metacog show ${shellWord(row.episode_id)} --turn ${row.turn}`)],
         ),
-        column("To read it", (row) => [command(`metacog show ${shellWord(row.episode_id)} --turn ${row.turn}`)]),
       ],
-      outOf: nUntested(shares),
-      legend: "The latest turns without passing tests come first.",
+      outOf: hasFailed ? turns.length : nUntested(shares),
+      legend: "The latest turns come first.",
     }),
   ];
 }

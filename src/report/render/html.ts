@@ -147,7 +147,7 @@ function span(item: Span): string {
     case "aside":
       return `<small>${text}</small>`;
     case "tag":
-      return `<span class="tag ${item.tone}">${text}</span>`;
+      return `<span class="tag" style="--tone:var(--${item.tone === "neutral" ? "quiet" : item.tone})">${text}</span>`;
     case "link":
       return `<a href="${escapeXml(item.href.startsWith("#") ? item.href : `#${fileAnchor(item.href)}`)}">${text}</a>`;
   }

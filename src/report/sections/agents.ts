@@ -6,7 +6,7 @@
 import { shellWord } from "../../text/shell.ts";
 import { driftChart } from "../charts/drift.ts";
 import { repeatChart } from "../charts/repeats.ts";
-import { type Block, charts, command, note, type Text, titled } from "../document.ts";
+import { type Block, charts, command, note, type Text, text, titled } from "../document.ts";
 import { amount, count, percent, range, shortThreshold } from "../numbers.ts";
 import { type Agent, agentKey, byFamily, type Failure, largest, type Period, signalKey, total } from "../rows.ts";
 import { figure, label, numeric, type Page, qualified, tableOf, words as column } from "./table.ts";
@@ -23,7 +23,9 @@ export function failuresSection({ results, words }: Page): Block[] {
       label("Task", (row) => row.task_id),
       numeric("Logged score", score(false)),
       numeric("metacog's forecast", score(true)),
-      column("To read it", (row) => [command(`metacog show ${shellWord(row.episode_id)}`)]),
+      // A row of a table refers to no log, so there is nothing more to read.
+      label("Episode", (row) => (row.ref === null ? row.episode_id : null)),
+      column("To read it", (row) => (row.ref === null ? null : [command(`metacog show ${shellWord(row.episode_id)}`)])),
     ],
     outOf: total(results.trust, (row) => row.n_errors),
     legend: "Those that looked safest come first; without a score, those on the tasks that went wrong most often.",
@@ -82,10 +84,8 @@ export function timeSection({ results, words, limit, drawn }: Page): Block[] {
   )
     .filter(({ panels }) => panels.length);
   if (!drawings.length) return [];
-  const remark =
-    `${
-      shown.length < series.length ? `These are ${count(shown.length)} of ${count(series.length)}, alarms first. ` : ""
-    }` +
-    "A period is tested only if it and the earlier ones have 30 tasks, so the lack of an alarm does not show that nothing changed.";
-  return titled(2, "Over time", [...charts(drawings), note([remark])], "time");
+  const part = shown.length < series.length && `These are ${shown.length} of ${count(series.length)}, alarms first. `;
+  const remark = text`${part}A period is tested only if it and the earlier ones have 30 tasks, so the lack of an alarm
+    does not show that nothing changed.`;
+  return titled(2, "Over time", [...charts(drawings), note(remark)], "time");
 }

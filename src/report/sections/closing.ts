@@ -95,8 +95,5 @@ export function limits({ task_families }: Results, hasGate: boolean): Block[] {
       !hasGate && " No policy is registered with the adoption gate."
     }`,
   ];
-  return [heading(2, "What this does not prove", "limits"), {
-    kind: "list",
-    items: items.filter((item) => item !== false),
-  }];
+  return [heading(2, "What this does not prove", "limits"), { kind: "list", items: items.filter((item) => !!item) }];
 }

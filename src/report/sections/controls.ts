@@ -25,9 +25,11 @@ function policies(all: Policy[], { words, limit, results }: Page): Block[] {
   // Without a price, handing every task to the best model would always win.
   const candidates = all.filter((row) => row.is_efficient || row.policy !== "escalate");
   if (!candidates.some((row) => row.policy !== "once")) return [];
+  const nCompared = all.filter((row) => row.gain !== null).length;
   const price = (row: Policy): number => (row.cost_measure ? row[row.cost_measure]! : 0);
   const listed = largest(candidates, limit(MOST.policies), (row) => Number(row.is_efficient) + row.success_rate!)
     .sort((a, b) => Number(b.is_efficient) - Number(a.is_efficient) || price(a) - price(b));
+  const mark = (row: Policy): Text => (row.is_efficient ? [" ", tag("efficient", "above")] : []);
   const spending = (row: Policy): Text | null =>
     row.cost_measure && qualified(
       row.cost_measure === "cost"
@@ -40,13 +42,7 @@ function policies(all: Policy[], { words, limit, results }: Page): Block[] {
     ...tableOf<Policy>(listed, {
       source: "policies",
       columns: [
-        column(
-          "Policy",
-          (row) =>
-            text`${count(listed.indexOf(row) + 1)}. ${describe(row, words)}${
-              !!row.is_efficient && [" ", tag("efficient", "above")]
-            }`,
-        ),
+        column("Policy", (row) => text`${count(listed.indexOf(row) + 1)}. ${describe(row, words)}${mark(row)}`),
         figure("Tasks", count, "n_tasks"),
         figure("Solved", percent, "success_rate", "success_rate_low", "success_rate_high"),
         numeric("Points gained over once", gain),
@@ -54,8 +50,9 @@ function policies(all: Policy[], { words, limit, results }: Page): Block[] {
         numeric("Spent per task", spending),
       ],
       outOf: all.length,
-      legend:
-        "Replayed on the logged runs, with each task weighing the same; no policy sees an outcome. A gain is shown only if its 95% interval leaves out 0. " +
+      legend: "Replayed on the logged runs, with each task weighing the same; no policy sees an outcome. A gain is " +
+        `shown if its 95% interval leaves out 0. That is not corrected for the ${count(nCompared)} comparisons, ` +
+        "so about 1 in 40 that gain nothing is shown by luck. " +
         (isPriced
           ? "Efficient means that no other policy was both better and cheaper here."
           : "No cost or tokens were logged."),

@@ -14,8 +14,7 @@ const MOST_OPEN_ROWS = 12;
 const MOST_ROWS = 600;
 
 const TERMS = "AUROC is the chance that a right answer gets a higher score than a wrong one; 0.5 is a coin toss. " +
-  "A ranking verdict needs 30 tasks with a success and 30 with a failure. ECE is the mean gap between confidence " +
-  "and success over ten bins. Ranges are 95% bounds.";
+  "ECE is the mean gap between confidence and success over ten bins. Ranges are 95% bounds.";
 
 export function findingsSection(page: Page): Block[] {
   const { results, words } = page;
@@ -38,7 +37,12 @@ function signalTable(slices: Slice[], rows: Finding[], { results, words, limit }
   const thresholds = new Map(results.thresholds.map((row) => [sliceKey(row), row]));
   const found = (figure: string) => (slice: Slice): Text | null => {
     const row = findings.get(sliceKey(slice))?.find((one) => one.figure === figure);
-    return row ? qualified([tag(labelOf(row), toneOf(row))], row.value !== null && figureOf(row)) : null;
+    return row
+      ? qualified(
+        [tag(labelOf(row), toneOf(row))],
+        (row.value !== null || row.finding === "ranking_unknown") && figureOf(row),
+      )
+      : null;
   };
   const threshold = (slice: Slice): Text | null => {
     const row = thresholds.get(sliceKey(slice));
