@@ -7,11 +7,12 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
-import { describeViews } from "../store/catalogue.ts";
+import { describeViews, listViews, viewWords } from "../store/catalogue.ts";
 import { withStore } from "../store/database.ts";
+import { tagNames } from "../store/snapshot.ts";
 import { runStatements, splitStatements } from "../store/statements.ts";
 import type { Format } from "../text/formats.ts";
-import { printStream, say, sayError } from "./output.ts";
+import { printRecords, printStream, say, sayError } from "./output.ts";
 import { printViews } from "./views.ts";
 
 const HISTORY_SIZE = 1000;
@@ -21,7 +22,7 @@ export function prompt(store: string, format: Format): Promise<void> {
   return withStore(store, async (db) => {
     const historyFile = Deno.env.get("METACOG_HISTORY") ?? join(homedir(), ".metacog_history");
     const history = (await Deno.readTextFile(historyFile).catch(() => "")).split("\n").filter(Boolean).reverse();
-    const words = new Set((await describeViews(db)).flatMap((view) => [view, ...view.columns]).map(({ name }) => name));
+    const words = new Set([...listViews().map(({ view }) => view), ...viewWords(), ...tagNames(db.snapshot)]);
     const lines = createInterface({
       input: process.stdin,
       output: process.stderr,
@@ -62,7 +63,8 @@ export function prompt(store: string, format: Format): Promise<void> {
       try {
         if (command === ".format" && /^(table|csv|json|markdown|latex)$/.test(args[0] ?? "")) {
           format = args[0] as Format;
-        } else if (command === ".views") await printViews(await describeViews(db, args), args.length === 0, format);
+        } else if (command === ".views" && args.length) await printViews(await describeViews(db, args), format);
+        else if (command === ".views") await printRecords(listViews(), format);
         else if (command.startsWith(".") || command === "help") say(HELP);
         else {
           const sql = `${pending}${line}\n`;

@@ -18,13 +18,15 @@ export function register(program: Command): void {
       const catalogue = await import("../store/catalogue.ts");
       const { withDatabase } = await import("../store/database.ts");
       if (sql) print(await queryStore(store, catalogue.viewsScript));
-      else if (macros) await printRecords(await withDatabase(catalogue.describeMacros), format);
-      else await printViews(await withDatabase((db) => catalogue.describeViews(db, names)), brief, format);
+      else if (macros) await printRecords(catalogue.describeMacros(), format);
+      else if (brief) {
+        const wanted = names.map(catalogue.knownView);
+        await printRecords(catalogue.listViews().filter(({ view }) => !names.length || wanted.includes(view)), format);
+      } else await printViews(await withDatabase((db) => catalogue.describeViews(db, names)), format);
     });
 }
 
-export async function printViews(views: ViewEntry[], isBrief: boolean, format: Format): Promise<void> {
-  if (isBrief) return await printRecords(views.map(({ name, comment }) => ({ view: name, comment })), format);
+export async function printViews(views: ViewEntry[], format: Format): Promise<void> {
   const columnsOf = ({ columns }: ViewEntry): object[] =>
     columns.map(({ name, type, comment }) => ({ column: name, type, comment }));
   if (format !== "table") {

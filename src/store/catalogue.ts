@@ -5,7 +5,7 @@
  */
 import { InputError, shown } from "../errors.ts";
 import type { Database } from "./database.ts";
-import { CREATE_MACRO, CREATE_VIEW, sqlDefinitions } from "./definitions.ts";
+import { CREATE_MACRO, CREATE_VIEW, type Definition, sqlDefinitions } from "./definitions.ts";
 import { storeDefinitions } from "./stored_views.ts";
 
 export interface ViewEntry {
@@ -14,35 +14,66 @@ export interface ViewEntry {
   columns: { name: string; type: string; comment: string | null }[];
 }
 
-/** The views with these names, or all of them, in the order of their layers. */
+const allDefinitions = (): Definition[] => [
+  ...storeDefinitions({ dir: "", batches: [], hash: null }, "snapshot"),
+  ...sqlDefinitions(),
+];
+
+const listed = (kind: string): Definition[] =>
+  allDefinitions().filter(({ name, sql }) => sql.startsWith(kind) && !name!.startsWith("_"));
+
+/** By "VIEW", "MACRO" or "VIEW.COLUMN". They are read from the SQL, as DuckDB would first plan every view. */
+function comments(): Map<string, string> {
+  return new Map(
+    allDefinitions().flatMap(({ sql }) => {
+      const [, target, text] = sql.match(/^comment on [\w ]+? ([\w."]+) is\s+'(.*)';$/s) ?? [];
+      return target ? [[target.replaceAll('"', ""), text!.replaceAll("''", "'")]] : [];
+    }),
+  );
+}
+
+/** Each view with its comment, in the order of their layers. */
+export function listViews(): { view: string; comment: string | null }[] {
+  const described = comments();
+  return listed(CREATE_VIEW).map(({ name }) => ({ view: name!, comment: described.get(name!) ?? null }))
+    .sort((a, b) => Number(a.view.startsWith("stored_")) - Number(b.view.startsWith("stored_")));
+}
+
+/** The names of the views and of their columns, tags apart. */
+export function viewWords(): string[] {
+  return [...comments().keys()].filter((target) => target.includes(".")).flatMap((target) => target.split("."));
+}
+
+/** The views with these names, or all of them. A column without a comment takes the first one for its name. */
 export async function describeViews(db: Database, names: string[] = []): Promise<ViewEntry[]> {
-  const wanted = names.map(knownView);
-  const views = await db.rows<ViewEntry>(`
-    select view_name as name, views.comment,
-      list({name: column_name, type: lower(data_type), comment: columns.comment} order by column_index) as columns
-    from duckdb_views() as views join duckdb_columns() as columns on table_oid = view_oid
-    where not views.internal and not starts_with(view_name, '_')
-    group by view_oid, view_name, views.comment order by starts_with(view_name, 'stored_'), view_oid`);
-  return wanted.length ? wanted.map((name) => views.find((view) => view.name === name)!) : views;
+  const [described, views] = [comments(), listed(CREATE_VIEW).map(({ name }) => name!)];
+  const entries: ViewEntry[] = [];
+  for (const view of names.length ? names.map(knownView) : listViews().map(({ view }) => view)) {
+    await db.declare(view);
+    const rows = (await db.connection.runAndReadAll(`describe ${view}`)).getRows() as [string, string][];
+    const columns = rows.map(([name, type]) => ({
+      name,
+      type: type.toLowerCase(),
+      comment: [view, ...views].map((owner) => described.get(`${owner}.${name}`)).find(Boolean) ?? null,
+    }));
+    entries.push({ name: view, comment: described.get(view) ?? null, columns });
+  }
+  return entries;
 }
 
 /** A view's own name, or an error that lists the views. */
 export function knownView(name: string): string {
-  const views = [...storeDefinitions({ dir: "", batches: [], hash: null }, "snapshot"), ...sqlDefinitions()]
-    .filter(({ name, sql }) => sql.startsWith(CREATE_VIEW) && !name!.startsWith("_")).map((view) => view.name!);
+  const views = listed(CREATE_VIEW).map((view) => view.name!);
   if (views.includes(name.toLowerCase())) return name.toLowerCase();
   throw new InputError(`there is no view ${shown(name)}`, `The views are: ${views.sort().join(", ")}.`);
 }
 
 /** Each macro as it is called, with its comment. */
-export async function describeMacros(db: Database): Promise<{ macro: string; comment: string | null }[]> {
-  const macros = sqlDefinitions().filter(({ name, sql }) => sql.startsWith(CREATE_MACRO) && !name!.startsWith("_"));
-  const { rows } = await db.table("select function_name, comment from duckdb_functions() where not internal");
-  const comments = new Map(rows as [string, string | null][]);
-  // The catalogue does not give the parameters' defaults.
-  return macros.map(({ name, sql }) => ({
+export function describeMacros(): { macro: string; comment: string | null }[] {
+  const described = comments();
+  return listed(CREATE_MACRO).filter((macro) => sqlDefinitions().includes(macro)).map(({ name, sql }) => ({
     macro: sql.slice(CREATE_MACRO.length, sql.indexOf(") as") + 1).split("\n").map((line) => line.trim()).join(" "),
-    comment: comments.get(name!) ?? null,
+    comment: described.get(name!) ?? null,
   }));
 }
 

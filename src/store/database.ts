@@ -92,6 +92,11 @@ export class Database {
     return done;
   }
 
+  /** Creates what `sql` may use, or else every view and macro, and computes no stage. */
+  declare(sql?: string): Promise<unknown> {
+    return this.#defining = this.#defining.catch(() => {}).then(() => this.#views.declare(sql));
+  }
+
   /** Creates every view, though not yet the macros that it calls. */
   nameViews(): Promise<unknown> {
     return this.#defining = this.#defining.catch(() => {}).then(() => this.#views.createViews());
@@ -146,7 +151,7 @@ export async function withSnapshot<T>(
   settings: Record<string, string>,
   work: (db: Database) => Promise<T>,
 ): Promise<T> {
-  const memoryLimit = Deno.env.get("METACOG_MEMORY");
+  const [memoryLimit, threads] = [Deno.env.get("METACOG_MEMORY"), Deno.env.get("METACOG_THREADS")];
   const opening = DuckDBInstance.create(":memory:", {
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
@@ -154,6 +159,7 @@ export async function withSnapshot<T>(
     async_threads: "0",
     temp_directory: join(tmpdir(), `metacog-${crypto.randomUUID()}`),
     ...(snapshot.batches.length ? { memory_limit: `${defaultMemory(snapshot)}B` } : {}),
+    ...(threads ? { threads } : {}),
     ...settings,
     ...(memoryLimit ? { memory_limit: memoryLimit } : {}),
   });

@@ -28,7 +28,12 @@ export class OnDemand {
       this.#neededBy(unquoted, ({ stage }) => !!stage).find((one) => one.stage && !this.#staged.has(one));
     // One at a time, since a flag may rule out the stages after it.
     for (let definition; this.#isStaging && (definition = next());) await this.#stage(definition);
-    await this.#create(this.#neededBy(sql, (definition) => this.#staged.has(definition)));
+    await this.declare(sql);
+  }
+
+  /** The same without computing a stage. With no `sql`, creates every view and macro. */
+  declare(sql = this.definitions.map(({ name }) => name).join(" ")): Promise<void> {
+    return this.#create(this.#neededBy(sql, (definition) => this.#staged.has(definition)));
   }
 
   /** Makes the stages ordinary views again, because something beneath them is about to change. */

@@ -67,7 +67,7 @@ async function* resultOf(db: Database, statement: string, isQuery: boolean): Asy
   };
   const result = await start()
     .catch(retry(/Catalog Error: Table with name/, () => db.nameViews()))
-    .catch(retry(/Catalog Error: (?!Table with name)/, () => db.defineAll()));
+    .catch(retry(/Catalog Error: (?!Table with name)/, () => db.declare()));
   if (result.returnType !== ResultReturnType.QUERY_RESULT) return;
   yield { columns: result.deduplicatedColumnNames(), parts: partsOf(result) };
   // A connection takes no new query while a result is open.

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { parse } from "csv-parse/sync";
 import { describeMacros } from "../../src/store/catalogue.ts";
 import { exportViews } from "../../src/store/export.ts";
-import { withDatabase, withStore } from "../../src/store/mod.ts";
+import { withStore } from "../../src/store/mod.ts";
 import { exactPattern, parquetScan } from "../../src/store/quote.ts";
 import { fixture, metacog, scratch } from "../support.ts";
 
@@ -16,8 +16,8 @@ Deno.test("views describes each column, also one that is described for another v
   assert.match(brier.comment, /Lower is better/);
 });
 
-Deno.test("the list of macros shows how each is called, and no helper", async () => {
-  const macros = await withDatabase(describeMacros);
+Deno.test("the list of macros shows how each is called, and no helper", () => {
+  const macros = describeMacros();
   assert.deepEqual(macros.filter(({ macro }) => macro.startsWith("_")), []);
   assert.match(macros.find(({ macro }) => macro.startsWith("metrics(")).macro, /closed := 'left'/);
   assert.deepEqual(macros.filter(({ comment }) => !comment), []);
