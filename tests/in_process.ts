@@ -29,6 +29,7 @@ async function run(args) {
   replace(process.stdout, "write", { value: write(out) });
   replace(process.stderr, "write", { value: write(err) });
   replace(console, "error", { value: (...parts) => err.push(`${format(...parts)}\n`) });
-  await main(args);
+  // Most imports of a test are followed by no metric, and a query brings the cache up to date as well.
+  await main(args, { refreshesCache: false });
   return { code, stdout: await new Blob(out).text(), stderr: await new Blob(err).text() };
 }

@@ -85,7 +85,7 @@ export async function buildProgram(name?: string): Promise<Command> {
 }
 
 /** Runs one command. Exit code 0: done. 1: a check did not pass. 2: bad input or usage. */
-export async function main(args: string[]): Promise<void> {
+export async function main(args: string[], { refreshesCache = true } = {}): Promise<void> {
   try {
     const program = await buildProgram(args[0]);
     program.hook("preAction", async (_, command) => {
@@ -94,7 +94,7 @@ export async function main(args: string[]): Promise<void> {
       if (typeof out === "string") (await import("../store/protected_paths.ts")).refuseIfRecords(out);
     });
     program.hook("postAction", async (_, command) => {
-      if (!ADD_BATCHES.includes(args[0]!)) return;
+      if (!refreshesCache || !ADD_BATCHES.includes(args[0]!)) return;
       const { refreshCache } = await import("../store/cache.ts");
       await withProgress("Counting", () => refreshCache(command.getOptionValue("store") as string));
     });

@@ -94,6 +94,9 @@ Deno.test("the review page in Chromium", { ignore: !existsSync(executablePath) &
     () => page.locator("article").getAttribute("data-id"),
     (on = page) => on.locator("#message").textContent(),
   ];
+  // Chromium takes a moment to heed a route that is added to an open page.
+  let isStopped = false;
+  await page.route("**/label", (route) => isStopped ? route.abort() : route.continue());
   await page.goto(served.url);
   await ready();
   const first = await shownId();
@@ -191,7 +194,7 @@ Deno.test("the review page in Chromium", { ignore: !existsSync(executablePath) &
   await t.step("a label that cannot be stored is said not to be, and the page stays", async () => {
     await press("b");
     const last = await shownId();
-    await page.route("**/label", (route) => route.abort());
+    isStopped = true;
     await press("w");
     assert.match(await message(), /not confirmed.*has stopped/);
     assert.equal(await shownId(), last);

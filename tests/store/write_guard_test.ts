@@ -19,40 +19,36 @@ Deno.test("SQL cannot write into the store, however the place is spelt", async (
   Deno.symlinkSync(`${tmp.store}/batches/00000001/new.csv`, tmp.path("dangling"));
   const before = [await fileHashes(tmp.store), await fileHashes(tmp.path("other"))];
 
-  for (
-    const sql of [
-      `copy (select 1) to '${file}'`,
-      `COPY episodes (episode_id) TO/* here */'${relative(Deno.cwd(), file)}' WITH (FORMAT parquet)`,
-      `select 1; copy (select 'é to', (1)) to "${file}" (use_tmp_file false)`,
-      `copy (select 1) to $$${tmp.store}/new.csv$$ header`,
-      `copy (select 1) to ('${tmp.store}/bat' || 'ches/00000001/manifest.json')`,
-      `set variable place = '${file}'; copy (select 1) to (getvariable('place'))`,
-      `copy (select 1) to 'file://${file}'`,
-      `set home_directory = '${tmp.dir}'; copy (select 1) to '~/store/${inner}'`,
-      `copy (select 1) to '${tmp.dir}/link/00000001/episodes.parquet'`,
-      `copy (select 1) to '${tmp.dir}/link/../new.csv'`,
-      `copy (select 1) to '${tmp.dir}/dangling'`,
-      `copy (select 1) to '${tmp.dir}/other/${inner}'`,
-      `explain analyze copy (select 1) to '${file}'`,
-      `prepare later as copy (select 1) to '${file}'; execute later`,
-      `prepare later as copy (select 1) to $1; execute later('${file}')`,
-      `with done as (copy (select 1) to '${file}') select 1`,
-      `copy (select 1 as a, 2 as b) to '${tmp.dir}' (partition_by a, overwrite)`,
-      `copy (select 1) to '${tmp.dir}' (per_thread_output, overwrite_or_ignore, filename_pattern 'store/batches/x')`,
-      `export database '${tmp.store}/batches/00000001'`,
-      `attach '${tmp.store}/bat' || 'ches/00000001/my.db' as mine`,
-      `set log_query_path = '${file}'; select 1`,
-      `pragma profiling_output = '${tmp.store}/batches/00000001/manifest.json'; pragma enable_profiling; select 1`,
-      `set "temp_directory" to "${tmp.store}/batches"`,
-      `call enable_logging(storage_path := '${tmp.store}/batches/00000001')`,
-    ]
-  ) {
-    await assert.rejects(
-      run(tmp.store, sql),
-      /inside the store|holds the store|records of the store|not clear where/,
-      sql,
-    );
-  }
+  const attempts = [
+    `copy (select 1) to '${file}'`,
+    `COPY episodes (episode_id) TO/* here */'${relative(Deno.cwd(), file)}' WITH (FORMAT parquet)`,
+    `select 1; copy (select 'é to', (1)) to "${file}" (use_tmp_file false)`,
+    `copy (select 1) to $$${tmp.store}/new.csv$$ header`,
+    `copy (select 1) to ('${tmp.store}/bat' || 'ches/00000001/manifest.json')`,
+    `set variable place = '${file}'; copy (select 1) to (getvariable('place'))`,
+    `copy (select 1) to 'file://${file}'`,
+    `set home_directory = '${tmp.dir}'; copy (select 1) to '~/store/${inner}'`,
+    `copy (select 1) to '${tmp.dir}/link/00000001/episodes.parquet'`,
+    `copy (select 1) to '${tmp.dir}/link/../new.csv'`,
+    `copy (select 1) to '${tmp.dir}/dangling'`,
+    `copy (select 1) to '${tmp.dir}/other/${inner}'`,
+    `explain analyze copy (select 1) to '${file}'`,
+    `prepare later as copy (select 1) to '${file}'; execute later`,
+    `prepare later as copy (select 1) to $1; execute later('${file}')`,
+    `with done as (copy (select 1) to '${file}') select 1`,
+    `copy (select 1 as a, 2 as b) to '${tmp.dir}' (partition_by a, overwrite)`,
+    `copy (select 1) to '${tmp.dir}' (per_thread_output, overwrite_or_ignore, filename_pattern 'store/batches/x')`,
+    `export database '${tmp.store}/batches/00000001'`,
+    `attach '${tmp.store}/bat' || 'ches/00000001/my.db' as mine`,
+    `set log_query_path = '${file}'; select 1`,
+    `pragma profiling_output = '${tmp.store}/batches/00000001/manifest.json'; pragma enable_profiling; select 1`,
+    `set "temp_directory" to "${tmp.store}/batches"`,
+    `call enable_logging(storage_path := '${tmp.store}/batches/00000001')`,
+  ];
+  const refusal = /inside the store|holds the store|records of the store|not clear where/;
+  await withStore(tmp.store, async (db) => {
+    for (const sql of attempts) await assert.rejects(Array.fromAsync(runStatements(db, sql)), refusal, sql);
+  });
   await assert.rejects(run(tmp.store, `from query($$with done as (copy (select 1) to '${file}') select 1$$)`));
   assert.deepEqual([await fileHashes(tmp.store), await fileHashes(tmp.path("other"))], before);
 
