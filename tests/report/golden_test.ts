@@ -44,7 +44,7 @@ Deno.test("the report of the example store", async (t) => {
   });
 
   await t.step("has the same bytes from another process, time zone and language", async () => {
-    const env = { TZ: "Asia/Kolkata", LANG: "de_DE.UTF-8", LC_ALL: "de_DE.UTF-8" };
+    const env = { TZ: "Asia/Kolkata", LANG: "de_DE.UTF-8", LC_ALL: "de_DE.UTF-8", METACOG_THREADS: "4" };
     const { code, stdout } = await metacog(["report", "--store", tmp.store], { env, cwd: tmp.dir });
     assert.deepEqual([code, stdout], [0, `${join("metacog-report", "report.html")}\n`]);
     assert.deepEqual(filesIn(tmp.path("metacog-report")), files);
