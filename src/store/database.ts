@@ -12,7 +12,7 @@ import { toCell } from "./cells.ts";
 import { sqlDefinitions, wordsOf } from "./definitions.ts";
 import { keptStages } from "./kept_stages.ts";
 import { mergeBatches } from "./merged_batches.ts";
-import { OnDemand } from "./on_demand.ts";
+import { OnDemand, USUAL_PLANNING } from "./on_demand.ts";
 import { literal } from "./quote.ts";
 import { episodesIn, readSnapshot, type Snapshot } from "./snapshot.ts";
 import { rowsToMerge, storeDefinitions } from "./stored_views.ts";
@@ -32,6 +32,8 @@ const CHANGES_CATALOGUE = ["create", "drop", "alter"];
 // What may stand before the name in a statement that creates, drops or renames something.
 const BEFORE_TARGET = ["view", "table", "macro", "function", "exists", "to", "main", "temp", "memory"];
 
+const QUICKLY_PLANNED_EPISODES = 5000;
+
 /** A connection on which the views of `sql/` exist over one snapshot of a store. */
 export class Database {
   readonly #views: OnDemand;
@@ -45,7 +47,8 @@ export class Database {
     readonly connection: DuckDBConnection,
     readonly snapshot: Snapshot,
   ) {
-    this.#views = new OnDemand(connection, [...storeDefinitions(snapshot, "snapshot"), ...sqlDefinitions()]);
+    const definitions = [...storeDefinitions(snapshot, "snapshot"), ...sqlDefinitions()];
+    this.#views = new OnDemand(connection, definitions, episodesIn(snapshot.batches) < QUICKLY_PLANNED_EPISODES);
     this.#views.kept = keptStages(connection, snapshot);
   }
 
@@ -167,9 +170,8 @@ export async function withSnapshot<T>(
   const instance = await opening;
   const db = new Database(instance, await instance.connect(), snapshot);
   try {
-    // A metric scans each batch several times. Pulling up projections takes a seventh of its planning, for no gain.
-    await db.connection.run(`set global TimeZone = 'UTC'; set global parquet_metadata_cache = true;
-      set global disabled_optimizers = 'projection_pullup'`);
+    // A metric scans each batch several times.
+    await db.connection.run(`set global TimeZone = 'UTC'; set global parquet_metadata_cache = true; ${USUAL_PLANNING}`);
     await mergeBatches(
       snapshot,
       (batches, file, path) =>

@@ -9,6 +9,12 @@ import { CREATE_MACRO, CREATE_VIEW, type Definition, definitionsFor, type Stage,
 import type { KeptStages } from "./kept_stages.ts";
 import { identifier, literal } from "./quote.ts";
 
+/** Pulling up projections takes a seventh of a metric's planning, for no gain. */
+export const USUAL_PLANNING = "set global disabled_optimizers = 'projection_pullup'";
+/** Over few rows, these passes too take longer than they save. */
+const QUICK_PLANNING = `set global disabled_optimizers =
+  'projection_pullup,cte_inlining,statistics_propagation,common_subexpressions,common_subplan'`;
+
 export class OnDemand {
   readonly #created = new Set<Definition>();
   /** With the statement that stands in for each. */
@@ -18,7 +24,11 @@ export class OnDemand {
   /** Where stages outlast the connection, if anywhere. */
   kept?: KeptStages;
 
-  constructor(private readonly connection: DuckDBConnection, private readonly definitions: Definition[]) {}
+  constructor(
+    private readonly connection: DuckDBConnection,
+    private readonly definitions: Definition[],
+    private readonly hasFewRows: boolean,
+  ) {}
 
   /** Creates what `sql` may use. */
   async createFor(sql: string): Promise<void> {
@@ -95,7 +105,9 @@ export class OnDemand {
     const isBySlice = !!kept && kind === "kept stage, by slice";
     await this.createFor(isBySlice ? `${query} _model_digests` : query);
     if (!isBySlice || !await kept.update(table, name, query, this.#slicedInputs(query))) {
-      await this.connection.run(`create or replace temp table ${table} as ${query}`);
+      const create = `create or replace temp table ${table} as ${query}`;
+      if (!this.hasFewRows) await this.connection.run(create);
+      else await this.connection.run(`${QUICK_PLANNING}; ${create}`).finally(() => this.connection.run(USUAL_PLANNING));
     }
     await kept?.save(table, name, isBySlice);
   }
