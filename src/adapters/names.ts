@@ -3,6 +3,7 @@
  *
  * @module
  */
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { COMPRESSED } from "../text/compressed.ts";
 import { statOf } from "../text/paths.ts";
@@ -18,9 +19,12 @@ export const plainName = (path: string): string => basename(plainPath(path));
 /** The same without the mark of a copy. */
 export const originalName = (path: string): string => plainName(path).replace(COPY, "");
 
+// Most of these files do not exist, and a failed stat costs an exception.
+const isFile = (path: string): boolean => existsSync(path) && !!statOf(path)?.isFile;
+
 /** The file that has this path when it is unpacked, if there is one. */
 export const fileAt = (path: string): string | undefined =>
-  ["", ".gz", ".zst"].map((suffix) => path + suffix).find((file) => statOf(file)?.isFile);
+  ["", ".gz", ".zst"].map((suffix) => path + suffix).find(isFile);
 
 /** Whether it is a second form of a file beside it, as `gzip --keep` leaves. */
 export const isSpare = (path: string): boolean => (fileAt(plainPath(path)) ?? path) !== path;

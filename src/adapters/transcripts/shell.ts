@@ -78,7 +78,7 @@ export function partsOf(command: string): Part[] {
     "\\\n",
     " ",
   ).trim();
-  const mayAct = MAY_ACT.test(line);
+  let mayAct: boolean | undefined;
   const parts: Part[] = [];
   let folder = "";
   for (const [, whole, then = ""] of line.matchAll(SIMPLE_COMMAND).take(MOST_PARTS)) {
@@ -97,7 +97,7 @@ export function partsOf(command: string): Part[] {
     const files = action?.files?.map((file) => /^[/~$]/.test(file) ? file : folder + file);
     if (action) parts.push({ action: action.action, files, then });
     else if (previous) previous.then += then;
-    if (!mayAct && action?.action === "other") break;
+    if (action?.action === "other" && then && !(mayAct ??= MAY_ACT.test(line))) break;
   }
   return parts;
 }
