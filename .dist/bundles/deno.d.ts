@@ -12,6 +12,236 @@ export declare class InputError extends Error {
 	 */
 	constructor(message: string, advice?: string | undefined);
 }
+declare const TABLES: {
+	readonly "episodes.parquet": {
+		readonly columns: {
+			readonly outcome: "varchar";
+			readonly outcome_source: "varchar";
+			readonly outcome_cycle: "bigint";
+			readonly outcome_refs: "struct(kind varchar, id varchar)[]";
+			readonly n_signals: "integer";
+			readonly episode_id: "varchar";
+			readonly task_family: "varchar";
+			readonly decision_seam: "varchar";
+			readonly control: "varchar";
+			readonly plain_control: "varchar";
+			readonly shadow_control: "varchar";
+			readonly predicted_success: "double";
+			readonly predicted_error: "double";
+			readonly prediction_source: "varchar";
+			readonly signals: "struct(source varchar, name varchar, value double, kind varchar, spread double, repeats bigint)[]";
+			readonly knowledge_boundary: "varchar";
+			readonly run_id: "varchar";
+			readonly cycle: "bigint";
+			readonly observed_at: "timestamp";
+			readonly task_id: "varchar";
+			readonly trial: "bigint";
+			readonly refs: "struct(kind varchar, id varchar)[]";
+			readonly model_family: "varchar";
+			readonly model: "varchar";
+			readonly route: "varchar";
+			readonly expected_cost: "double";
+			readonly actual_cost: "double";
+			readonly plain_cost: "double";
+			readonly currency: "varchar";
+			readonly calls: "bigint";
+			readonly plain_calls: "bigint";
+			readonly steps: "bigint";
+			readonly useful_steps: "bigint";
+			readonly seconds: "double";
+			readonly input_tokens: "bigint";
+			readonly output_tokens: "bigint";
+			readonly ending: "varchar";
+			readonly stop_reason: "varchar";
+			readonly is_synthetic: "boolean";
+			readonly monitor_version: "varchar";
+			readonly config_hash: "varchar";
+			readonly tags: "map(varchar, varchar)";
+		};
+		readonly all: "_episode_files";
+		readonly inForce: "_first_episodes";
+	};
+	readonly "outcomes.parquet": {
+		readonly columns: {
+			readonly outcome_path: "varchar";
+			readonly position: "bigint";
+			readonly outcome: "varchar";
+			readonly outcome_source: "varchar";
+			readonly outcome_cycle: "bigint";
+			readonly outcome_refs: "struct(kind varchar, id varchar)[]";
+			readonly episode_id: "varchar";
+		};
+		readonly all: "_outcome_files";
+		readonly inForce: "stored_outcomes";
+	};
+	readonly "signals.parquet": {
+		readonly columns: {
+			readonly episode_id: "varchar";
+			readonly source: "varchar";
+			readonly name: "varchar";
+			readonly value: "double";
+			readonly kind: "varchar";
+			readonly spread: "double";
+			readonly repeats: "bigint";
+			readonly position: "bigint";
+		};
+		readonly all: "_signal_files";
+		readonly inForce: "_stored_signals";
+	};
+	readonly "revisions.parquet": {
+		readonly columns: {
+			readonly first_batch: "integer";
+			readonly is_withdrawn: "boolean";
+			readonly outcome: "varchar";
+			readonly outcome_source: "varchar";
+			readonly outcome_cycle: "bigint";
+			readonly outcome_refs: "struct(kind varchar, id varchar)[]";
+			readonly n_signals: "integer";
+			readonly episode_id: "varchar";
+			readonly task_family: "varchar";
+			readonly decision_seam: "varchar";
+			readonly control: "varchar";
+			readonly plain_control: "varchar";
+			readonly shadow_control: "varchar";
+			readonly predicted_success: "double";
+			readonly predicted_error: "double";
+			readonly prediction_source: "varchar";
+			readonly signals: "struct(source varchar, name varchar, value double, kind varchar, spread double, repeats bigint)[]";
+			readonly knowledge_boundary: "varchar";
+			readonly run_id: "varchar";
+			readonly cycle: "bigint";
+			readonly observed_at: "timestamp";
+			readonly task_id: "varchar";
+			readonly trial: "bigint";
+			readonly refs: "struct(kind varchar, id varchar)[]";
+			readonly model_family: "varchar";
+			readonly model: "varchar";
+			readonly route: "varchar";
+			readonly expected_cost: "double";
+			readonly actual_cost: "double";
+			readonly plain_cost: "double";
+			readonly currency: "varchar";
+			readonly calls: "bigint";
+			readonly plain_calls: "bigint";
+			readonly steps: "bigint";
+			readonly useful_steps: "bigint";
+			readonly seconds: "double";
+			readonly input_tokens: "bigint";
+			readonly output_tokens: "bigint";
+			readonly ending: "varchar";
+			readonly stop_reason: "varchar";
+			readonly is_synthetic: "boolean";
+			readonly monitor_version: "varchar";
+			readonly config_hash: "varchar";
+			readonly tags: "map(varchar, varchar)";
+		};
+		readonly all: "_revision_files";
+		readonly inForce: "_revisions";
+	};
+	readonly "logged_runs.parquet": {
+		readonly columns: {
+			/** What counts in another run. */
+			readonly copied_steps: "integer[]";
+			readonly copied_turns: "integer[]";
+			readonly responses: "struct(turn integer, step integer, response_id varchar, input_tokens bigint, cached_tokens bigint,\n    output_tokens bigint, cost_usd double, responded_at varchar)[]";
+			readonly tool_calls: "struct(turn integer, step integer, \"call\" integer, tool varchar, action varchar, is_error boolean,\n    exit_code bigint, check_result varchar, edited varchar, is_repeat boolean, is_subagent boolean, called_at varchar)[]";
+			readonly turns: "struct(turn integer, turn_id varchar, project varchar, model varchar, started_at varchar, ended_at varchar,\n    is_interrupted boolean, is_finished boolean)[]";
+			readonly episode_id: "varchar";
+			readonly digest: "varchar";
+			readonly is_offered: "boolean";
+			readonly is_current: "boolean";
+			readonly facts: "varchar";
+			/** Runs that share one of these may be copies of each other, in whole or in part. A version lists only its new ones. */
+			readonly links: "varchar[]";
+		};
+		readonly all: "_run_files";
+		readonly inForce: "_run_versions";
+	};
+	readonly "answers.parquet": {
+		readonly columns: {
+			readonly episode_id: "varchar";
+			readonly answer_hash: "ubigint";
+		};
+		readonly all: "_answer_files";
+		readonly inForce: "_stored_answer_hashes";
+	};
+	readonly "held_episodes.parquet": {
+		readonly columns: {
+			readonly outcome: "varchar";
+			readonly outcome_source: "varchar";
+			readonly outcome_cycle: "bigint";
+			readonly outcome_refs: "struct(kind varchar, id varchar)[]";
+			readonly n_signals: "integer";
+			readonly episode_id: "varchar";
+			readonly task_family: "varchar";
+			readonly decision_seam: "varchar";
+			readonly control: "varchar";
+			readonly plain_control: "varchar";
+			readonly shadow_control: "varchar";
+			readonly predicted_success: "double";
+			readonly predicted_error: "double";
+			readonly prediction_source: "varchar";
+			readonly signals: "struct(source varchar, name varchar, value double, kind varchar, spread double, repeats bigint)[]";
+			readonly knowledge_boundary: "varchar";
+			readonly run_id: "varchar";
+			readonly cycle: "bigint";
+			readonly observed_at: "timestamp";
+			readonly task_id: "varchar";
+			readonly trial: "bigint";
+			readonly refs: "struct(kind varchar, id varchar)[]";
+			readonly model_family: "varchar";
+			readonly model: "varchar";
+			readonly route: "varchar";
+			readonly expected_cost: "double";
+			readonly actual_cost: "double";
+			readonly plain_cost: "double";
+			readonly currency: "varchar";
+			readonly calls: "bigint";
+			readonly plain_calls: "bigint";
+			readonly steps: "bigint";
+			readonly useful_steps: "bigint";
+			readonly seconds: "double";
+			readonly input_tokens: "bigint";
+			readonly output_tokens: "bigint";
+			readonly ending: "varchar";
+			readonly stop_reason: "varchar";
+			readonly is_synthetic: "boolean";
+			readonly monitor_version: "varchar";
+			readonly config_hash: "varchar";
+			readonly tags: "map(varchar, varchar)";
+		};
+		readonly all: "_held_episode_files";
+		readonly inForce: "_held_episodes";
+	};
+	readonly "held_outcomes.parquet": {
+		readonly columns: {
+			readonly outcome_path: "varchar";
+			readonly position: "bigint";
+			readonly outcome: "varchar";
+			readonly outcome_source: "varchar";
+			readonly outcome_cycle: "bigint";
+			readonly outcome_refs: "struct(kind varchar, id varchar)[]";
+			readonly episode_id: "varchar";
+		};
+		readonly all: "_held_outcome_files";
+		readonly inForce: "_held_outcomes";
+	};
+	readonly "held_signals.parquet": {
+		readonly columns: {
+			readonly episode_id: "varchar";
+			readonly source: "varchar";
+			readonly name: "varchar";
+			readonly value: "double";
+			readonly kind: "varchar";
+			readonly spread: "double";
+			readonly repeats: "bigint";
+			readonly position: "bigint";
+		};
+		readonly all: "_held_signal_files";
+		readonly inForce: "_held_signals";
+	};
+};
+type DataFile = keyof typeof TABLES;
 type Cell = string | number | bigint | boolean | null | Cell[] | {
 	[key: string]: Cell;
 };
@@ -19,13 +249,6 @@ interface Table {
 	columns: string[];
 	rows: Cell[][];
 }
-declare const DATA_FILES: readonly [
-	"episodes.parquet",
-	"outcomes.parquet",
-	"signals.parquet",
-	"revisions.parquet"
-];
-type DataFile = (typeof DATA_FILES)[number];
 interface FileEntry {
 	sha256: string;
 	bytes: number;
@@ -40,30 +263,41 @@ interface Manifest {
 	previous: string | null;
 	/** The command that wrote the batch. */
 	source: string;
-	/** The names of the first few files that it read, without their folders. */
+	/** The names of the first few files that it read, without their folders, and then how many more there were. */
 	inputs?: string[];
 	/** For a table whose rows are known by their numbers: the name under which they are counted, and the file's hash. */
 	numbered?: {
 		dataset: string;
 		sha256: string;
 	};
+	/** The fields to which the user gave a value with `--set`. */
+	set?: string[];
 	/** The names of the tags in its rows. */
 	tags?: string[];
-	/** The batches that it takes back. Such a batch has no files. */
+	/** The batch of the same command with which this one is undone. */
+	part_of?: number;
+	/** The batches that it takes back. Its files hold what other imports brought too, until the next undo does so anew. */
 	undoes?: number[];
 	files: Partial<Record<DataFile, FileEntry>>;
+}
+interface Merge {
+	dir: string;
+	batches: Batch[];
+	/** The checksum of each merged file. */
+	checksums: Partial<Record<DataFile, number>>;
 }
 interface Batch extends Manifest {
 	number: number;
 	/** SHA-256 of the manifest, which covers this batch's files and every earlier batch. */
 	hash: string;
-	dir: string;
 }
 interface Snapshot {
 	dir: string;
 	batches: Batch[];
 	/** The newest batch's hash; null for an empty store. */
 	hash: string | null;
+	/** Copies of its small batches, which are quicker to read. */
+	merges?: Merge[];
 }
 type Value = string | number | bigint | boolean | null | Value[];
 type Values = Value[] | Record<string, Value>;
@@ -88,11 +322,15 @@ export declare class Database {
 	define(sql: string): Promise<unknown>;
 	/** Creates every view, macro and comment, and returns the statements of the comments that columns inherit. */
 	defineAll(): Promise<string[]>;
-	/** Computes the tallies afresh from now on. */
-	ignoreKeptTallies(): Promise<void>;
-	/** Runs `work` on another connection, with views and tables of its own. It sees this one's under `memory`. */
-	aside<T>(snapshot: Snapshot, work: (db: Database) => Promise<T>): Promise<T>;
-	close(): Promise<void>;
+	/** Creates what `sql` may use, or else every view and macro, and computes no stage. */
+	declare(sql?: string): Promise<unknown>;
+	/** Creates every view, though not yet the macros that it calls. */
+	nameViews(): Promise<unknown>;
+	/** Computes every stage afresh from now on, and keeps none in the store's cache. */
+	forgetStages(): Promise<unknown>;
+	/** Puts no more stages into the store's cache. */
+	keepNoStages(): void;
+	close(): void;
 }
 /** Runs `work` on the store as it is now. */
 export declare function withStore<T>(dir: string, work: (db: Database) => Promise<T>): Promise<T>;
@@ -102,6 +340,7 @@ interface ParquetFile {
 	/** The file as a table expression. */
 	scan: string;
 }
+type Trait = "settled" | "restored" | "withdrawn" | "graded" | "regraded" | "tentative" | "undated";
 interface Staged {
 	episodes?: ParquetFile;
 	outcomes?: ParquetFile;
@@ -109,25 +348,35 @@ interface Staged {
 	signals?: ParquetFile;
 	/** Set when those are distinct, of stored episodes, and from a source that no episode carries itself. */
 	signalsAreChecked?: boolean;
-	/** Set when a stored episode may come again with further signals or tags, which are then added to it. */
-	extendsEpisodes?: boolean;
+	runs?: ParquetFile;
+	answers?: ParquetFile;
+	/** The traits that occur in the table `traits`, of `episode_id` and `trait`. */
+	traits?: Set<Trait>;
+	/** Set when every episode is settled or restored, which spares the comparison field by field. */
+	areAllSettled?: boolean;
 	numbered?: Manifest["numbered"];
+	set?: Manifest["set"];
 	/** Where an episode stands in the input, such as `runs.jsonl:12`, from the first time that it does to the last. */
 	locate(episodeId: string): Promise<string[]>;
 	/** What to do about two different episodes under one id. */
 	conflictAdvice: string;
 	/** Set when ids are too weak to trust that a changed outcome is a correction. */
 	refusesCorrections?: boolean;
-	/** Set when the input is sure not to repeat an earlier one, so that an outcome seen before may be a new correction. */
-	isContinuation?: boolean;
+	/**
+	 * Whether an outcome that the store has seen before, and that was since corrected, is meant to stand again.
+	 * - `unknown`: it is if it comes without its episode. With its episode, it is part of a log that is read again.
+	 * - `yes`, `no`: the input is known to be new, or may well be old.
+	 * - `over tables`: a table's row overrules only what another table of episodes said.
+	 */
+	restates?: "unknown" | "yes" | "no" | "over tables";
 }
 interface AppendOptions {
 	/** The command that is importing, for the manifest. */
 	source: string;
 	/** The files or folders that it reads. `metacog log` shows their names. */
 	inputs?: string[];
-	/** Lets a changed episode under a known id supersede the stored one. */
-	revise?: boolean;
+	/** An earlier batch of the same command. An undo of that one takes this one back too. */
+	partOf?: number;
 	onProgress?: (text: string) => void;
 }
 export interface AppendSummary {
@@ -136,8 +385,10 @@ export interface AppendSummary {
 	episodesAdded: number;
 	episodesPresent: number;
 	episodesRevised: number;
-	/** Of those present: equal to a version that has since been revised. */
+	/** Of those present: older than the stored version. */
 	episodesOutdated: number;
+	/** Stored earlier, and now known to be copies of others. */
+	episodesWithdrawn: number;
 	/** Identical to another episode of the same input. */
 	episodesRepeated: number;
 	/** Of the episodes added. */
@@ -217,6 +468,7 @@ declare const episodeFields: z.ZodObject<{
 	run_id: z.ZodOptional<z.ZodNullable<z.ZodString>>;
 	cycle: z.ZodOptional<z.ZodNullable<z.ZodInt>>;
 	observed_at: z.ZodOptional<z.ZodNullable<z.ZodString>>;
+	recorded_at: z.ZodOptional<z.ZodNullable<z.ZodString>>;
 	task_id: z.ZodOptional<z.ZodNullable<z.ZodString>>;
 	trial: z.ZodOptional<z.ZodNullable<z.ZodInt>>;
 	refs: z.ZodOptional<z.ZodNullable<z.ZodArray<z.ZodObject<{
@@ -366,15 +618,130 @@ declare const settable: z.ZodObject<{
 	tags: z.ZodOptional<z.ZodOptional<z.ZodNullable<z.ZodRecord<z.ZodString, z.ZodString>>>>;
 }, z.core.$strict>;
 type Settings = Partial<Pick<Episode, keyof z.infer<typeof settable>>>;
-type Events = Iterable<Event$1> | AsyncIterable<Event$1>;
-/**
- * Appends events as one batch. `settings` are laid over every episode.
- *
- * @param events The events, or a function that makes them with a view of the store before the import.
- */
-export declare function appendEvents(store: string, events: Events | ((db: Database) => Events), options: AppendOptions & {
+type LogRecord = Event$1 | Run | Reading | Doubt | Series;
+type Result = Omit<Outcome, "type" | "episode_id">;
+interface Run {
+	type: "run";
+	/** The place in the input, for messages. */
+	where: string;
+	episode: Episode;
+	/** Absent while the outcome is unknown. */
+	result?: Result;
+	/** The log disowns any grade that an earlier version of it gave. */
+	isInDoubt?: boolean;
+	steps?: Steps;
+	origin?: Origin;
+	/** Of two versions of a run, the one that sorts last is newer. Where these are equal, it is the longer. */
+	version?: string;
+	/** Fields that the user's options gave. Like `--set` values, they outlast a later import without those options. */
+	chosen?: Settings;
+	/** When its log was begun. Of two runs with the same `attempt` ref, that of the older log is the original. */
+	loggedAt?: string;
+	/** Set if its labels come from the name of a file or folder: one as the tool gives them, or any other. */
+	namedBy?: "convention" | "guess";
+	/** Whether the answer came from a cache. Undefined where the source has none. */
+	isReplay?: boolean;
+	/** For a run that is known only by its content. It is a lesser copy of a run whose trail begins with its own. */
+	content?: {
+		opening: string;
+		trail: string;
+	};
+	/** The ids under which an earlier release may have stored it. */
+	formerIds?: string[];
+	/** The same, where those ids held labels. It is asked for each set of labels that such a release stored. */
+	formerIdsUnder?: (labels: Pick<Episode, "model" | "task_family" | "run_id" | "route">) => string[];
+	/** The model under which an earlier release stored it. */
+	formerModel?: string;
+}
+interface Origin {
+	/** The name of the source that read it. */
+	source?: string;
+	/** Its files, the main one first. */
+	paths: string[];
+	/** The id that the reader gives it, by which it is found among the other runs in those files. */
+	key: string;
+}
+interface Steps {
+	responses: StoredResponse[];
+	calls: StoredCall[];
+	turns: StoredTurn[];
+}
+interface StoredResponse {
+	turn: number;
+	/** From 1, in the order of the run. */
+	step: number;
+	/** The same in every run that holds a copy of this response. */
+	response_id: string | null;
+	input_tokens: number | null;
+	cached_tokens: number | null;
+	output_tokens: number | null;
+	cost_usd: number | null;
+	responded_at: string | null;
+}
+interface Classified {
+	/** A command that both edits and runs tests has the action that came last. */
+	action: "read" | "edit" | "check" | "submit" | "other";
+	is_error: boolean | null;
+	exit_code: number | null;
+	check_result: "passed" | "failed" | null;
+	/** Whether the call changed documentation alone, or anything else. Scratch files are neither. */
+	edited: "code" | "docs" | null;
+}
+interface StoredCall extends Classified {
+	turn: number;
+	step: number;
+	/** From 1, in the order of the run. One step may make several calls. */
+	call: number;
+	tool: string;
+	/** Whether an earlier call had the same tool and arguments. */
+	is_repeat: boolean | null;
+	is_subagent: boolean;
+	called_at: string | null;
+}
+interface StoredTurn {
+	turn: number;
+	turn_id: string | null;
+	/** The name of the working directory, without its path. */
+	project: string | null;
+	model: string | null;
+	started_at: string | null;
+	ended_at: string | null;
+	is_interrupted: boolean | null;
+	is_finished: boolean | null;
+}
+interface Reading {
+	type: "reading";
+	event: Event$1;
+	where: string;
+	/** It rests on parts of a log that are lost with time, so a stored episode that differs is the better one. */
+	isTentative?: boolean;
+}
+interface Doubt {
+	type: "doubt";
+	episode_id: string;
+	of: Pick<Result, "outcome" | "outcome_source">;
+}
+interface Series {
+	type: "series";
+	/** Each episode id is this prefix, a hash of the run's name, a dash and the decision's key. */
+	prefix: string;
+	/** The name in the log, and the pattern of all such names. */
+	name?: string;
+	namePattern: RegExp;
+	/** Names to use in turn where the log has none. */
+	fallbackNames: string[];
+	/** The keys of the decisions, except those of `commonFamily`, which every run makes alike. */
+	keys: string[];
+	commonFamily: string;
+	recordsIn(run: string): Iterable<Event$1 | Reading | Doubt>;
+}
+interface EventOptions extends AppendOptions, Pick<Staged, "restates"> {
+	/** Laid over every episode. */
 	settings?: Settings;
-}): Promise<AppendSummary>;
+	note?: (message: string) => void;
+}
+/** Appends events, and any other records of an adapter, as one batch. */
+export declare function appendEvents(store: string, records: Iterable<LogRecord> | AsyncIterable<LogRecord>, options: EventOptions): Promise<AppendSummary>;
 interface IngestOptions extends Pick<AppendOptions, "onProgress"> {
 	/** If given, a line that cannot be stored is left out and reported here, and the others are stored. */
 	onSkip?: (message: string) => void;
@@ -448,8 +815,6 @@ interface Attachment {
 	note: (message: string) => void;
 }
 export interface LateOutcomeMapping extends OutcomeMapping, Pick<Attachment, "match" | "where"> {
-	id: string[];
-	outcome: string;
 	/** The column that holds each outcome's `outcome_cycle`. */
 	outcomeCycle?: string;
 	outcomePath?: NonNullable<Outcome["outcome_path"]>;

@@ -92,6 +92,7 @@ declare const episodeFields: z.ZodObject<{
 	run_id: z.ZodOptional<z.ZodNullable<z.ZodString>>;
 	cycle: z.ZodOptional<z.ZodNullable<z.ZodInt>>;
 	observed_at: z.ZodOptional<z.ZodNullable<z.ZodString>>;
+	recorded_at: z.ZodOptional<z.ZodNullable<z.ZodString>>;
 	task_id: z.ZodOptional<z.ZodNullable<z.ZodString>>;
 	trial: z.ZodOptional<z.ZodNullable<z.ZodInt>>;
 	refs: z.ZodOptional<z.ZodNullable<z.ZodArray<z.ZodObject<{
@@ -219,7 +220,7 @@ export declare class Recorder {
 	#private;
 	constructor(path: string, options?: RecorderOptions);
 	/**
-	 * Records a decision and returns its id.
+	 * Records a decision and returns its id. Without `observed_at`, it is dated when it is first recorded.
 	 *
 	 * @param key Tells the decision from all others with the same run, family, seam, model, task and trial.
 	 */
@@ -236,13 +237,15 @@ export declare class Recorder {
 }
 type Scale = "linear" | "log" | "logit";
 interface Term {
-	/** A count or cost such as `steps`, or `ending:ENDING`, `signal:SOURCE` or `feature:SOURCE/NAME`. */
+	/** A count or cost such as `steps`, or `evidence:EVIDENCE`, `signal:SOURCE` or `feature:SOURCE/NAME`. */
 	input: string;
 	scale: Scale;
 	x: number[];
 	y: number[];
 	/** What is added when the input is unknown. */
 	missing: number;
+	/** The fit never saw it unknown, so no threshold speaks for an episode that lacks it. */
+	is_required?: boolean;
 	/** The lowest and highest value seen while fitting, as given. */
 	range: [
 		number,
@@ -284,6 +287,12 @@ declare const INPUT_FIELDS: readonly [
 	"expected_cost",
 	"actual_cost"
 ];
+declare const EVIDENCE: readonly [
+	"passed",
+	"failed",
+	"stale",
+	"none"
+];
 /** The fields of an episode event that a monitor reads. */
 export type ScoredEpisode = {
 	[Field in (typeof INPUT_FIELDS)[number]]?: number | null;
@@ -293,6 +302,8 @@ export type ScoredEpisode = {
 	control?: string | null;
 	ending?: string | null;
 	stop_reason?: string | null;
+	/** No field of an event: give it where the monitor was fitted on transcripts. */
+	evidence?: (typeof EVIDENCE)[number] | null;
 	predicted_success?: number | null;
 	predicted_error?: number | null;
 	prediction_source?: string | null;

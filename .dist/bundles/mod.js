@@ -104,7 +104,7 @@ var EVENT_LIMITS = {
   magnitude: 1e12
 };
 var VIEW_COLUMNS = `batch n_signals outcome outcome_source outcome_cycle outcome_refs y plain_outcome
-  shadow_outcome signal_source kind p score slice_id labels answer_y n n_episodes verdict`.split(/\s+/);
+  shadow_outcome signal_source kind p score slice_id labels answer_y is_answer n n_episodes verdict`.split(/\s+/);
 
 // src/events/schema.ts
 import { z } from "zod";
@@ -204,6 +204,7 @@ var episodeFields = z.strictObject({
   run_id: id.nullish(),
   cycle: count.nullish(),
   observed_at: time.nullish(),
+  recorded_at: time.nullish().describe("Stands in for observed_at. A repeat of the episode may differ in it."),
   task_id: id.nullish().describe("Repeats of one task share it."),
   trial: count.nullish(),
   refs: refs.nullish(),
@@ -349,7 +350,7 @@ var Recorder = class {
     this.#options = options ?? {};
   }
   /**
-   * Records a decision and returns its id.
+   * Records a decision and returns its id. Without `observed_at`, it is dated when it is first recorded.
    *
    * @param key Tells the decision from all others with the same run, family, seam, model, task and trial.
    */
@@ -372,8 +373,12 @@ var Recorder = class {
       id2 = episode.episode_id ?? stableId(...scope, ...[
         key
       ].flat());
+      const time2 = episode.observed_at === void 0 && {
+        recorded_at: (/* @__PURE__ */ new Date()).toISOString()
+      };
       return {
         type: "episode",
+        ...time2,
         ...episode,
         episode_id: id2
       };
@@ -484,7 +489,8 @@ function scoreInputs(slice, valueOf) {
   }
   const p = probabilityOf(logOdds);
   const { verdict, value } = slice.threshold;
-  const advice = verdict === "none_needed" ? "keep" : value === null ? null : p >= value ? "keep" : "review";
+  const isCovered = !slice.terms.some(({ input, is_required }) => is_required && missing.includes(input));
+  const advice = verdict === "none_needed" ? "keep" : value === null ? null : p >= value && isCovered ? "keep" : "review";
   return {
     p,
     advice,
@@ -493,7 +499,14 @@ function scoreInputs(slice, valueOf) {
   };
 }
 function inputOf(episode, input) {
-  if (input.startsWith("ending:")) return episode.ending == null ? NaN : Number(input === `ending:${episode.ending}`);
+  for (const field of [
+    "ending",
+    "evidence"
+  ]) {
+    if (input.startsWith(`${field}:`)) {
+      return episode[field] == null ? NaN : Number(input === `${field}:${episode[field]}`);
+    }
+  }
   if (!input.includes(":")) return episode[input] ?? NaN;
   const predicted = episode.predicted_success ?? 1 - (episode.predicted_error ?? NaN);
   if (input === `signal:${episode.prediction_source}` && !Number.isNaN(predicted)) return snapped(predicted);

@@ -184,7 +184,7 @@ export class Reading {
     if (!chosen.size) return;
     const { reviewSavings } = await import("../review/replay.ts");
     const rows = await reviewSavings(this.db, this.options.target, (answer) => chosen.has(agentKey(answer)));
-    const description = "Means of three replays, each on at most 1,000 answers of one model. " +
+    const description = "Means of up to three replays, each on at most 1,000 answers of one model. " +
       "`metacog review --replay` runs more.";
     rows.sort((a, b) => a.share_reviewed - b.share_reviewed);
     if (rows.length) this.#add({ name: "review_savings", table: toTable(rows), origin: { description } });

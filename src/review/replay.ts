@@ -91,7 +91,7 @@ export async function replayReviews(db: Database, options: ReplayOptions = {}): 
   });
 }
 
-/** What a review would have saved for each task family and model, from three replays. */
+/** What a review would have saved for each task family and model, from three replays, or fewer of a large batch. */
 export async function reviewSavings(
   db: Database,
   target: number = DEFAULT_TARGET,
@@ -105,7 +105,7 @@ export async function reviewSavings(
   const claims = facts.filter(({ is_claim }) => is_claim).map((row) => ({ ...row, earlier_runs: null }));
   return [...Map.groupBy(claims, ({ task_family, model }) => `${task_family}\n${model}`).values()].map((rows) => ({
     model: rows[0]!.model,
-    ...replay(rows, inputs, { target, nReplays: 3 }),
+    ...replay(rows, inputs, { target, nReplays: Math.min(3, Math.ceil(1.5 * MOST_SAVED_CLAIMS / rows.length)) }),
   }));
 }
 

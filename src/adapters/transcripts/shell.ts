@@ -58,9 +58,9 @@ const INCIDENTAL = /^(cd|echo|printf|export|set|source|true|done|fi|\}|\.|\w+=\S
 const SHELL = /^(?:ba|z)?sh +-\w*c +(['"])(.*)\1/s;
 const SCRIPT = /^(python[\d.]*|node|ruby|perl)\s+(-\s|-[ce]\s|<<)/;
 const WRITE_IN_SCRIPT = /open\((?:['"]([^'"\n]+)['"]|[^,()\n]{1,200}),\s*['"][wa]|\.write_text\(|writeFileSync\(/g;
-/** A line without any of these changes no file and runs no test. */
+/** A line without any of these or a `>` changes no file and runs no test. A leading `\b` would slow the search. */
 const MAY_ACT =
-  />|test|spec|tox|nose2|mocha|phpunit|bats|verify|jest|npm t|\b(sed|perl|tee|cp|mv|rm|git|python[\d.]*|node)\b|patch/;
+  /test|spec|tox|nose2|mocha|phpunit|bats|verify|jest|npm t|patch|python|(sed|perl|tee|cp|mv|rm|git|node)\b/;
 
 /**
  * The parts of a command, in order, without those like `cd` and `echo`.
@@ -97,7 +97,7 @@ export function partsOf(command: string): Part[] {
     const files = action?.files?.map((file) => /^[/~$]/.test(file) ? file : folder + file);
     if (action) parts.push({ action: action.action, files, then });
     else if (previous) previous.then += then;
-    if (action?.action === "other" && then && !(mayAct ??= MAY_ACT.test(line))) break;
+    if (action?.action === "other" && then && !(mayAct ??= line.includes(">") || MAY_ACT.test(line))) break;
   }
   return parts;
 }
