@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers";
 import { existsSync } from "node:fs";
 import type { Command } from "@commander-js/extra-typings";
 import { InputError } from "../errors.ts";
@@ -24,7 +25,7 @@ export function register(program: Command): void {
         Deno.addSignalListener(name, () => {
           stop.abort();
           // A check that is still running is not waited for. The next watch runs it again.
-          Deno.unrefTimer(Number(setTimeout(Deno.exit, 3000)));
+          setTimeout(Deno.exit, 3000).unref();
         });
       }
       const notes = new Set<string>();
