@@ -1,8 +1,5 @@
 -- What an action gave. An outcome speaks only for the action of the path that it was recorded on.
 
--- Whether a control gives no answer: abstain or defer.
-create or replace macro _is_withholding(action) as action in ('abstain', 'defer');
-
 -- 1 or 0 where some path took this action and has a binary outcome, otherwise null.
 create or replace macro _result_of(action, control, y, plain_control, plain_outcome, shadow_control, shadow_outcome) as
   coalesce(
